@@ -1,0 +1,181 @@
+//! The arguments that several commands share, and their parsers.
+
+use std::{ops::RangeInclusive, str::FromStr, time::Duration};
+
+use anyhow::bail;
+use clap::{
+    Args, ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use queens::{Count, Kernel, MAX_N, MAX_THREADS, Method, Split};
+
+use crate::progress::{Progress, When};
+
+/// One board size, or an inclusive range of them.
+#[derive(Clone, Debug)]
+pub struct Sizes {
+    pub range: RangeInclusive<u32>,
+    /// Whether it was written as a range, even of one.
+    pub is_range: bool,
+}
+
+impl Sizes {
+    pub fn one(n: u32) -> Sizes {
+        Sizes { range: n..=n, is_range: false }
+    }
+
+    pub fn largest(&self) -> u32 {
+        *self.range.end()
+    }
+
+    /// Refuses a range, because `what` is for one board.
+    pub fn single(&self, what: &str) -> anyhow::Result<u32> {
+        if self.is_range {
+            bail!("{what} is for one N, not a range");
+        }
+        Ok(self.largest())
+    }
+}
+
+impl FromStr for Sizes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Sizes, String> {
+        let range = inclusive_range(text, size)
+            .map_err(|problem| format!("{problem}; give N, or a range such as 8..12"))?;
+        Ok(Sizes { range, is_range: text.contains("..") })
+    }
+}
+
+/// `A..B`, `A..=B` or just `A`.
+pub fn inclusive_range<T: PartialOrd>(
+    text: &str,
+    one: fn(&str) -> Result<T, String>,
+) -> Result<RangeInclusive<T>, String> {
+    let (first, last) = text.split_once("..=").or_else(|| text.split_once("..")).unwrap_or((text, text));
+    let range = one(first)?..=one(last)?;
+    if range.is_empty() {
+        Err(format!("the range runs backwards; did you mean {last}..{first}?"))
+    } else {
+        Ok(range)
+    }
+}
+
+pub fn whole_number(text: &str, what: &str, allowed: RangeInclusive<u64>) -> Result<u64, String> {
+    let number = text.trim().parse().ok().filter(|number| allowed.contains(number));
+    number
+        .ok_or_else(|| format!("{what} must be a whole number from {} to {}", allowed.start(), allowed.end()))
+}
+
+pub fn size(text: &str) -> Result<u32, String> {
+    whole_number(text, "N", 0..=MAX_N.into()).map(|n| n as u32)
+}
+
+pub fn any_size(text: &str) -> Result<u32, String> {
+    whole_number(text, "N", 0..=queens::MAX_BOARD_N.into()).map(|n| n as u32)
+}
+
+pub fn threads(text: &str) -> Result<usize, String> {
+    whole_number(text, "the number of threads", 1..=MAX_THREADS as u64).map(|threads| threads as usize)
+}
+
+pub fn split(text: &str) -> Result<Split, String> {
+    whole_number(text, "the rows to split at", 1..=2)
+        .map(|rows| if rows == 1 { Split::OneRow } else { Split::TwoRows })
+}
+
+/// Seconds, or a span such as `90m` or `1h 30m`.
+pub fn duration(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    // To humantime a capital M is a month, which no one means here.
+    let span = seconds.or_else(|| humantime::parse_duration(&text.to_ascii_lowercase()).ok());
+    span.filter(|span| !span.is_zero())
+        .ok_or_else(|| "give a time above zero, such as 30s, 90m or 12h".to_owned())
+}
+
+pub fn bytes(text: &str) -> Result<u64, String> {
+    let parsed = parse_size::Config::new().with_binary().parse_size(text);
+    parsed.map_err(|_| "give an amount of memory, such as 512M or 4G".to_owned())
+}
+
+/// A parser of the library's named choices, which also lists them in help and completions.
+pub fn choice<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+where
+    T: FromStr<Err = queens::Error> + Copy + Send + Sync + 'static,
+{
+    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|text| text.parse::<T>())
+}
+
+/// The algorithm.
+#[derive(Args, Debug)]
+pub struct Algorithm {
+    /// How to count; auto is the fastest that fits the request
+    #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Method::ALL, Method::name))]
+    pub method: Method,
+    /// The instruction set; auto is the widest that this CPU has
+    #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
+    pub kernel: Kernel,
+    /// Backtrack branch by branch, split at the first one or two rows
+    #[arg(long, value_name = "1|2", value_parser = split)]
+    pub split: Option<Split>,
+    /// Cap the parity method's memory, as in 512M [default: 4G, or less on a smaller machine]
+    #[arg(long, value_name = "BYTES", value_parser = bytes)]
+    pub memory: Option<u64>,
+}
+
+impl Algorithm {
+    pub fn count(&self, n: u32) -> Count {
+        let count = Count::new(n).method(self.method).kernel(self.kernel);
+        count.maybe(self.split, Count::split).maybe(self.memory, Count::memory)
+    }
+}
+
+#[derive(Args, Debug)]
+pub struct Threads {
+    /// Worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may use]
+    #[arg(long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
+    pub threads: Option<usize>,
+}
+
+/// Applies an optional setting to a builder.
+pub trait Maybe: Sized {
+    fn maybe<T>(self, value: Option<T>, set: impl FnOnce(Self, T) -> Self) -> Self {
+        match value {
+            Some(value) => set(self, value),
+            None => self,
+        }
+    }
+}
+
+impl<T> Maybe for T {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Json,
+    Csv,
+}
+
+/// How figures are reported.
+#[derive(Args, Debug)]
+pub struct Reporting {
+    /// The form of the output
+    #[arg(long, default_value = "table", ignore_case = true)]
+    pub format: Format,
+    /// Print only the answer
+    #[arg(short, long, conflicts_with = "format")]
+    pub quiet: bool,
+}
+
+#[derive(Args, Debug)]
+pub struct Watching {
+    /// Show progress on stderr: a bar on a terminal, an occasional line elsewhere
+    #[arg(long, default_value = "auto", value_name = "WHEN")]
+    progress: When,
+}
+
+impl Watching {
+    pub fn start(&self, quiet: bool) -> Progress {
+        Progress::new(if quiet && self.progress == When::Auto { When::Never } else { self.progress })
+    }
+}

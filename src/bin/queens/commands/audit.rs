@@ -1,0 +1,150 @@
+//! `queens audit`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use queens::{Audit, AuditReport, Kernel, Method, Route};
+use serde_json::{Value, json};
+
+use crate::{
+    Status,
+    args::{self, Maybe, Reporting, Threads, Watching, choice},
+    output::{Figures, facts, say, table, tell},
+    stop::Stop,
+};
+
+/// Recount some units of checkpoints by another route, and compare
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  queens audit shards/*.ckpt --sample 8
+  queens audit all.ckpt --sample 100 --kernel portable --seed 7
+
+The status is 1 if anything differs.")]
+pub struct Command {
+    /// Checkpoints of one count, finished or not
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// How many units to recount
+    #[arg(long, value_name = "K", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..))]
+    sample: u32,
+    /// Draw the sample with this seed [default: a random one, which is reported]
+    #[arg(long)]
+    seed: Option<u64>,
+    /// Recount with this kernel instead of a scalar search: much faster, but it shares the method's code
+    #[arg(long, ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
+    kernel: Option<Kernel>,
+    /// Use the scalar search even if it would take over an hour
+    #[arg(long, conflicts_with = "kernel")]
+    scalar: bool,
+    /// Cap the memory of a recount by a kernel, as in 512M
+    #[arg(long, value_name = "BYTES", value_parser = args::bytes)]
+    memory: Option<u64>,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    watching: Watching,
+}
+
+impl Command {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+        let checkpoints = super::merge::read(&self.files)?;
+        if checkpoints.units_done() == 0 && checkpoints.units() > 0 {
+            tell("incomplete: no unit is finished yet, so there is nothing to audit");
+            return Ok(Status::Incomplete);
+        }
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let route = self.kernel.map_or(if self.scalar { Route::Scalar } else { Route::Auto }, Route::Kernel);
+        let audit = Audit::new(self.sample as usize).seed(seed).route(route).cancel(stop.graceful());
+        let audit = audit.maybe(self.threads.threads, Audit::threads).maybe(self.memory, Audit::memory);
+        let report = self
+            .watching
+            .start(self.reporting.quiet)
+            .watch("Audit".to_owned(), |observe| audit.run(&checkpoints, observe));
+        let report = report.map_err(|error| match (route, error.kind()) {
+            (Route::Auto, queens::ErrorKind::Unsupported) => {
+                anyhow::anyhow!("{error} (--sample, --scalar, --kernel portable)")
+            }
+            _ => error.into(),
+        })?;
+
+        if self.reporting.quiet {
+            say(outcome(report.passed()))?;
+        } else {
+            figures(&report, checkpoints.board().n(), checkpoints.method(), seed)
+                .print(self.reporting.format)?;
+        }
+        for wrong in report.recounts.iter().filter(|recount| recount.recorded != recount.recounted) {
+            let (path, line) = (wrong.path.display(), wrong.line);
+            tell(format_args!(
+                "error: {path}, line {line}: unit {} is recorded as {}, but recounts as {}",
+                wrong.unit, wrong.recorded, wrong.recounted
+            ));
+        }
+        if report.symmetry.is_some_and(|check| !check.holds) {
+            tell("error: the total fails the multiple-of-8 identity, so some subtotal is wrong");
+        }
+        Ok(Status::of_check(report.passed()))
+    }
+}
+
+fn outcome(passed: bool) -> &'static str {
+    if passed { "passed" } else { "FAILED" }
+}
+
+fn figures(report: &AuditReport, n: u32, method: Method, seed: u64) -> Figures {
+    let route = match (report.route, method) {
+        (Route::Kernel(kernel), _) => format!("the {method} method on the {kernel} kernel"),
+        (_, Method::Parity) => "a scalar search of each colour".to_owned(),
+        _ => "a scalar row-by-row search".to_owned(),
+    };
+    let identity = report.symmetry.map_or_else(
+        || "not checked: it needs a complete count of an empty board, up to N = 29".to_owned(),
+        |check| {
+            format!(
+                "{}, with the {} symmetric counts",
+                outcome(check.holds),
+                if check.counted { "recounted" } else { "published" }
+            )
+        },
+    );
+    let (mut rows, mut cells): (Vec<Value>, Vec<Vec<String>>) = Default::default();
+    for recount in &report.recounts {
+        let (recorded, recounted) = (recount.recorded.to_string(), recount.recounted.to_string());
+        let agrees = recorded == recounted;
+        rows.push(json!({ "n": n, "unit": recount.unit, "recorded": recorded, "recounted": recounted, "agrees": agrees }));
+        cells.push(vec![
+            recount.unit.to_string(),
+            recorded,
+            recounted,
+            if agrees { "agrees" } else { "DIFFERS" }.to_owned(),
+        ]);
+    }
+    let json = json!({
+        "n": n,
+        "method": method.name(),
+        "route": route,
+        "seed": seed.to_string(),
+        "identity_holds": report.symmetry.map(|check| check.holds),
+        "passed": report.passed(),
+        "results": rows,
+    });
+    let summary = [
+        ("N", n.to_string()),
+        ("route", route),
+        ("seed", seed.to_string()),
+        ("multiple of 8", identity),
+        ("audit", outcome(report.passed()).to_owned()),
+    ];
+    Figures {
+        table: format!(
+            "{}\n\n{}",
+            table(&["unit", "recorded", "recounted", "result"], cells),
+            facts(&summary)
+        ),
+        json,
+        rows,
+    }
+}

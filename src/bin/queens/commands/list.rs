@@ -1,0 +1,73 @@
+//! `queens list`.
+
+use std::ops::ControlFlow;
+
+use clap::Args;
+use queens::List;
+
+use crate::{
+    Status,
+    args::{self, Maybe, Threads},
+    boards::{Drawing, Position, no_solution},
+    output::tell,
+};
+
+/// Print every solution, in lexicographic order of the columns from the top row down
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  queens list 6
+  queens list 8 --unique --format svg > eight.svg
+  queens list 32 --limit 1 --format algebraic
+  queens list --board puzzle.txt")]
+pub struct Command {
+    /// The board size, from 0 to 32
+    #[arg(value_parser = args::size, allow_negative_numbers = true)]
+    n: Option<u32>,
+    /// Stop after this many solutions
+    #[arg(long, value_name = "K", allow_negative_numbers = true)]
+    limit: Option<u64>,
+    /// Print only the least solution of each class under the eight symmetries
+    #[arg(long)]
+    unique: bool,
+    #[command(flatten)]
+    drawing: Drawing,
+    #[command(flatten)]
+    threads: Threads,
+    #[command(flatten)]
+    position: Position,
+}
+
+/// From this size, solutions can be so far apart that none should wait in a buffer.
+const SLOW_FROM: u32 = 19;
+
+impl Command {
+    pub fn run(&self) -> anyhow::Result<Status> {
+        let (n, position) = self.position.read(self.n)?;
+        let list = List::new(n)
+            .unique(self.unique)
+            .maybe(position, List::position)
+            .maybe(self.threads.threads, List::threads);
+        let mut writer = self.drawing.writer(n)?;
+        let (mut listed, mut outcome) = (0, Ok(()));
+        if self.limit != Some(0) {
+            list.run(|solution| {
+                outcome = writer
+                    .write(solution)
+                    .and_then(|()| if n >= SLOW_FROM { writer.flush() } else { Ok(()) });
+                listed += 1;
+                if outcome.is_err() || Some(listed) == self.limit {
+                    ControlFlow::Break(())
+                } else {
+                    ControlFlow::Continue(())
+                }
+            })?;
+            outcome?;
+            if listed == 0 {
+                tell(no_solution(n, self.position.is_given()));
+            }
+        }
+        writer.finish()?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,44 @@
+//! `queens solve`.
+
+use clap::Args;
+use queens::Cancel;
+
+use crate::{
+    Status, args,
+    boards::{Drawing, Position, no_solution},
+    output::tell,
+};
+
+/// Print one solution: by construction for an empty board, by search for a position
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  queens solve 8
+  queens solve 1000000 --format perm
+  queens solve 8 --queen d4")]
+pub struct Command {
+    /// The board size, up to 10000000, or up to 32 for a position
+    #[arg(value_parser = args::any_size, allow_negative_numbers = true)]
+    n: Option<u32>,
+    #[command(flatten)]
+    drawing: Drawing,
+    #[command(flatten)]
+    position: Position,
+}
+
+impl Command {
+    pub fn run(&self) -> anyhow::Result<Status> {
+        let (n, position) = self.position.read(self.n)?;
+        let mut writer = self.drawing.writer(n)?;
+        let solution = match position.filter(|board| !board.is_empty()) {
+            Some(board) => board.complete(&Cancel::new())?,
+            None => queens::solve(n)?,
+        };
+        match solution {
+            Some(solution) => writer.write(&solution)?,
+            None => tell(no_solution(n, self.position.is_given())),
+        }
+        writer.finish()?;
+        Ok(Status::Done)
+    }
+}

@@ -1,0 +1,134 @@
+//! Squares, boards and solutions, their symmetries, and who attacks whom.
+
+mod position;
+mod solution;
+mod square;
+mod symmetry;
+mod verdict;
+
+pub(crate) use position::Position;
+pub use solution::Solution;
+pub use square::Square;
+pub(crate) use square::{file_name, file_number};
+pub(crate) use symmetry::Symmetry;
+pub use verdict::Verdict;
+
+use crate::Error;
+
+/// The largest board that can be counted, listed or completed.
+pub const MAX_N: u32 = 32;
+/// The largest board that can be constructed, read or checked.
+pub const MAX_BOARD_N: u32 = 10_000_000;
+
+/// A square board with any number of queens and blocked squares.
+///
+/// ```
+/// use queens::{Board, Square};
+///
+/// let mut board = Board::new(4)?;
+/// board.add_queen(Square::new(0, 0))?;
+/// board.add_queen(Square::new(2, 2))?;
+/// assert_eq!(board.check().attacks, [(Square::new(0, 0), Square::new(2, 2))]);
+/// # Ok::<(), queens::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Board {
+    n: u32,
+    // Both are sorted, without repeats.
+    queens: Vec<Square>,
+    blocked: Vec<Square>,
+}
+
+impl Board {
+    /// An empty `n` x `n` board.
+    ///
+    /// # Errors
+    /// If `n` is over [`MAX_BOARD_N`].
+    pub fn new(n: u32) -> Result<Board, Error> {
+        if n > MAX_BOARD_N {
+            return Err(Error::invalid(format!("a board has at most {MAX_BOARD_N} rows, not {n}")));
+        }
+        Ok(Board { n, queens: Vec::new(), blocked: Vec::new() })
+    }
+
+    /// The number of rows, and of columns.
+    pub fn n(&self) -> u32 {
+        self.n
+    }
+
+    /// The queens, row by row.
+    pub fn queens(&self) -> &[Square] {
+        &self.queens
+    }
+
+    /// The squares that must stay empty, row by row.
+    pub fn blocked(&self) -> &[Square] {
+        &self.blocked
+    }
+
+    /// Whether there is no queen and no blocked square.
+    pub fn is_empty(&self) -> bool {
+        self.queens.is_empty() && self.blocked.is_empty()
+    }
+
+    /// Puts a queen on `square`, whether or not she is attacked there.
+    ///
+    /// # Errors
+    /// If the square is off the board or blocked.
+    pub fn add_queen(&mut self, square: Square) -> Result<(), Error> {
+        mark(self.n, square, &mut self.queens, &self.blocked)
+    }
+
+    /// Blocks `square`. Queens attack through it, but none may stand on it.
+    ///
+    /// # Errors
+    /// If the square is off the board or has a queen.
+    pub fn block(&mut self, square: Square) -> Result<(), Error> {
+        mark(self.n, square, &mut self.blocked, &self.queens)
+    }
+}
+
+/// Adding squares in order takes constant time each.
+fn mark(n: u32, square: Square, marked: &mut Vec<Square>, excluded: &[Square]) -> Result<(), Error> {
+    if square.row >= n || square.column >= n {
+        return Err(Error::invalid(format!("{square} is off the {n} x {n} board")));
+    }
+    if excluded.binary_search(&square).is_ok() {
+        return Err(Error::invalid(format!("{square} cannot both hold a queen and be blocked")));
+    }
+    if marked.last() < Some(&square) {
+        marked.push(square);
+    } else if let Err(at) = marked.binary_search(&square) {
+        marked.insert(at, square);
+    }
+    Ok(())
+}
+
+/// Refuses boards that do not fit the searches' bit masks.
+pub(crate) fn check_searchable(n: u32) -> Result<(), Error> {
+    if n > MAX_N {
+        return Err(Error::invalid(format!(
+            "N runs from 0 to {MAX_N} for counts, lists and positions, not {n}"
+        )));
+    }
+    Ok(())
+}
+
+/// A mask of the first `n` lines, for `n` up to 32.
+pub(crate) fn all_lines(n: u32) -> u32 {
+    ((1u64 << n) - 1) as u32
+}
+
+/// Each set bit of `mask` as a mask of its own, lowest first.
+pub(crate) fn bits(mut mask: u32) -> impl Iterator<Item = u32> {
+    std::iter::from_fn(move || {
+        let lowest = mask & mask.wrapping_neg();
+        mask ^= lowest;
+        (lowest != 0).then_some(lowest)
+    })
+}
+
+/// The position of each set bit of `mask`, lowest first.
+pub(crate) fn members(mask: u32) -> impl Iterator<Item = u32> {
+    bits(mask).map(u32::trailing_zeros)
+}

@@ -1,0 +1,71 @@
+//! A board as the searches see it: the squares still open in each row.
+
+use super::{Board, MAX_N, Square, all_lines, check_searchable, members};
+use crate::Error;
+
+/// Some queens on a board of at most [`MAX_N`] rows, none attacking another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Position {
+    pub n: u32,
+    /// For each row, the columns where its queen may stand: just her own if she is placed.
+    pub allowed: [u32; MAX_N as usize],
+    /// The rows that have no queen yet.
+    pub open_rows: u32,
+}
+
+impl Position {
+    pub fn empty(n: u32) -> Position {
+        let mut allowed = [0; MAX_N as usize];
+        allowed[..n as usize].fill(all_lines(n));
+        Position { n, allowed, open_rows: all_lines(n) }
+    }
+
+    /// # Errors
+    /// If the board is too large, or its queens attack each other.
+    pub fn of(board: &Board) -> Result<Position, Error> {
+        check_searchable(board.n())?;
+        let verdict = board.check();
+        if !verdict.attacks.is_empty() {
+            let attacks = verdict.describe_attacks();
+            return Err(Error::invalid(format!("the given queens attack each other: {attacks}")));
+        }
+        let mut position = Position::empty(board.n());
+        for square in board.blocked() {
+            position.allowed[square.row as usize] &= !(1 << square.column);
+        }
+        Ok(board.queens().iter().fold(position, |position, &queen| position.with_queen(queen)))
+    }
+
+    /// The position with one more queen, who must be allowed there.
+    pub fn with_queen(mut self, queen: Square) -> Position {
+        let column = 1u32 << queen.column;
+        self.open_rows &= !(1 << queen.row);
+        for row in members(self.open_rows) {
+            let distance = row.abs_diff(queen.row);
+            self.allowed[row as usize] &= !(column | column << distance | column >> distance);
+        }
+        self.allowed[queen.row as usize] = column;
+        self
+    }
+
+    /// The squares where the queen of `row` may stand, or does, from the left.
+    pub fn choices(&self, row: u32) -> impl Iterator<Item = Square> + use<> {
+        members(self.allowed[row as usize]).map(move |column| Square::new(row, column))
+    }
+
+    /// The open row with the fewest choices; of several, the highest on the board.
+    pub fn tightest_row(&self) -> Option<u32> {
+        members(self.open_rows).min_by_key(|&row| self.allowed[row as usize].count_ones())
+    }
+
+    /// Whether some row or column has no square left.
+    pub fn is_stuck(&self) -> bool {
+        let rows = &self.allowed[..self.n as usize];
+        rows.contains(&0) || rows.iter().fold(0, |columns, row| columns | row) != all_lines(self.n)
+    }
+
+    /// Whether nothing is placed or blocked.
+    pub fn is_empty(&self) -> bool {
+        *self == Position::empty(self.n)
+    }
+}

@@ -1,0 +1,91 @@
+//! Whether a board is a solution, and if not, why not.
+
+use std::{collections::HashMap, fmt};
+
+use super::{Board, Square};
+
+/// What [`Board::check`] found. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Verdict {
+    /// The size of the board.
+    pub n: u32,
+    /// The pairs of queens on one line with no queen between them.
+    pub attacks: Vec<(Square, Square)>,
+    /// How many queens short of N the board is.
+    pub missing: u32,
+}
+
+impl Verdict {
+    /// Whether there are N queens and no attacks.
+    pub fn is_solution(&self) -> bool {
+        self.attacks.is_empty() && self.missing == 0
+    }
+
+    /// The first few attacks, in words.
+    pub(crate) fn describe_attacks(&self) -> String {
+        const SHOWN: usize = 10;
+        let describe =
+            |(a, b): &(Square, Square)| format!("{} attacks {}", a.describe(self.n), b.describe(self.n));
+        let mut parts: Vec<String> = self.attacks.iter().take(SHOWN).map(describe).collect();
+        if self.attacks.len() > SHOWN {
+            parts.push(format!("and {} more", self.attacks.len() - SHOWN));
+        }
+        parts.join("; ")
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_solution() {
+            return write!(f, "a solution for N = {}", self.n);
+        }
+        write!(f, "not a solution for N = {}: {}", self.n, self.describe_attacks())?;
+        let separator = if self.attacks.is_empty() { "" } else { "; " };
+        match self.missing {
+            0 => Ok(()),
+            1 => write!(f, "{separator}1 queen is missing"),
+            missing => write!(f, "{separator}{missing} queens are missing"),
+        }
+    }
+}
+
+impl Board {
+    /// Checks the board, in time linear in the number of its queens.
+    pub fn check(&self) -> Verdict {
+        let n = self.n;
+        let lines: [&dyn Fn(Square) -> u32; 4] =
+            [&|at| at.row, &|at| at.column, &|at| at.row + at.column, &|at| n + at.row - at.column];
+        let mut attacks = Vec::new();
+        for line_of in lines {
+            let mut last_on = LastOnLine::new(2 * n as usize, self.queens.len());
+            for (number, &queen) in (1..).zip(&self.queens) {
+                if let Some(earlier) = last_on.replace(line_of(queen), number).checked_sub(1) {
+                    attacks.push((self.queens[earlier as usize], queen));
+                }
+            }
+        }
+        attacks.sort_unstable();
+        Verdict { n, attacks, missing: (n as usize).saturating_sub(self.queens.len()) as u32 }
+    }
+}
+
+/// For each line, the number from 1 of the last queen seen on it. A huge board with few queens
+/// gets a map, so that it costs no more than its description.
+enum LastOnLine {
+    Table(Vec<u32>),
+    Map(HashMap<u32, u32>),
+}
+
+impl LastOnLine {
+    fn new(lines: usize, queens: usize) -> Self {
+        if lines <= 8 * queens { Self::Table(vec![0; lines]) } else { Self::Map(HashMap::new()) }
+    }
+
+    fn replace(&mut self, line: u32, number: u32) -> u32 {
+        match self {
+            Self::Table(table) => std::mem::replace(&mut table[line as usize], number),
+            Self::Map(map) => map.insert(line, number).unwrap_or(0),
+        }
+    }
+}

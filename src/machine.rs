@@ -1,0 +1,93 @@
+//! The limits that the machine and its control groups put on this process.
+//!
+//! Schedulers put a job in a group well below the root, and a limit may be set at any level. The
+//! crates for this read only the root, so the groups are walked here.
+
+use std::path::{Path, PathBuf};
+
+/// The memory cap when none is given: 4 GiB, or three quarters of what there is if that is less.
+pub(crate) fn default_memory() -> u64 {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    let installed = Some(system.total_memory()).filter(|&bytes| bytes > 0);
+    let limits = installed.into_iter().chain(memory_limit(Path::new("/")));
+    limits.map(|bytes| bytes / 4 * 3).fold(4 << 30, u64::min)
+}
+
+/// The tightest memory limit of this process's groups, under the file system root `root`.
+fn memory_limit(root: &Path) -> Option<u64> {
+    let files = groups(root, "memory").into_iter();
+    let files = files.flat_map(|group| {
+        ["memory.max", "memory.high", "memory.limit_in_bytes"].map(|name| group.join(name))
+    });
+    files.filter_map(|file| std::fs::read_to_string(file).ok()?.trim().parse().ok()).min()
+}
+
+/// The tightest CPU quota of this process's groups, in cores.
+#[cfg(any(test, feature = "cli"))]
+pub(crate) fn cpu_quota(root: &Path) -> Option<f64> {
+    let quota = |group: PathBuf| {
+        let read = |name| std::fs::read_to_string(group.join(name)).ok();
+        let text = read("cpu.max")
+            .or_else(|| Some(read("cpu.cfs_quota_us")? + " " + &read("cpu.cfs_period_us")?))?;
+        let mut numbers = text.split_whitespace().map(|number| number.parse::<f64>().ok());
+        Some(numbers.next()?? / numbers.next()??).filter(|&cores| cores > 0.0)
+    };
+    groups(root, "cpu").into_iter().filter_map(quota).min_by(f64::total_cmp)
+}
+
+/// The folders of this process's group and all its ancestors, in both versions of cgroups.
+fn groups(root: &Path, controller: &str) -> Vec<PathBuf> {
+    let membership = std::fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
+    let mut folders = Vec::new();
+    for line in membership.lines() {
+        if let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..]
+            && (controllers.is_empty() || controllers.split(',').any(|name| name == controller))
+        {
+            let mount = root.join("sys/fs/cgroup").join(controllers);
+            folders
+                .extend(Path::new(path.trim_start_matches('/')).ancestors().map(|group| mount.join(group)));
+        }
+    }
+    folders
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn tree(files: &[(&str, &str)]) -> tempfile::TempDir {
+        let root = tempfile::tempdir().unwrap();
+        for (name, text) in files {
+            let path = root.path().join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, text).unwrap();
+        }
+        root
+    }
+
+    #[test]
+    fn a_parent_group_limits_its_children() {
+        let root = tree(&[
+            ("proc/self/cgroup", "0::/job/step\n"),
+            ("sys/fs/cgroup/job/step/memory.max", "max\n"),
+            ("sys/fs/cgroup/job/step/cpu.max", "max 100000\n"),
+            ("sys/fs/cgroup/job/memory.max", "1000000\n"),
+            ("sys/fs/cgroup/job/cpu.max", "150000 100000\n"),
+        ]);
+        assert_eq!(memory_limit(root.path()), Some(1_000_000));
+        assert_eq!(cpu_quota(root.path()), Some(1.5));
+    }
+
+    #[test]
+    fn version_one_groups_are_read() {
+        let root = tree(&[
+            ("proc/self/cgroup", "4:memory:/job\n2:cpu,cpuacct:/job\n"),
+            ("sys/fs/cgroup/memory/job/memory.limit_in_bytes", "4096\n"),
+            ("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "-1\n"),
+            ("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n"),
+        ]);
+        assert_eq!(memory_limit(root.path()), Some(4096));
+        assert_eq!(cpu_quota(root.path()), None);
+    }
+}

@@ -1,0 +1,64 @@
+//! The nodes at each level of the plain row-by-row tree.
+
+use super::sweep::{Pruning, Sweep};
+use crate::{
+    Error,
+    board::Position,
+    simd::{Isa, Simd, with_simd},
+    workers::Crew,
+};
+
+/// The nodes of levels 0 to `n`. `progress` gets the share done.
+pub(crate) fn levels(
+    n: u32,
+    isa: Isa,
+    crew: &Crew,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Vec<u128>, Error> {
+    with_simd!(isa, simd => levels_with(simd, n, crew, progress))
+}
+
+fn levels_with<S: Simd>(
+    simd: S,
+    n: u32,
+    crew: &Crew,
+    progress: &mut dyn FnMut(f64),
+) -> Result<Vec<u128>, Error> {
+    const SPLIT_ROWS: u32 = 4;
+    const LEAST_OPEN_ROWS: u32 = 12;
+    let mut nodes = vec![0; n as usize + 1];
+    nodes[0] = 1;
+    // Each task stands for itself and, unless its first queen is in the middle, its mirror image.
+    let mut tasks = vec![(Position::empty(n), 1)];
+    let split_rows = n.saturating_sub(LEAST_OPEN_ROWS).clamp(1, SPLIT_ROWS).min(n);
+    for row in 0..split_rows {
+        let children = |(position, weight): (Position, u128)| {
+            position.choices(row).filter(move |queen| row > 0 || 2 * queen.column < n).map(move |queen| {
+                (position.with_queen(queen), if row == 0 && 2 * queen.column + 1 < n { 2 } else { weight })
+            })
+        };
+        tasks = tasks.into_iter().flat_map(children).collect();
+        nodes[row as usize + 1] = tasks.iter().map(|(_, weight)| weight).sum();
+    }
+    let (all, mut done) = (tasks.len(), 0);
+    Crew { threads: crew.threads.min(all), ..*crew }.for_each(
+        tasks.into_iter(),
+        |_| Sweep::new(simd),
+        |sweep, (position, weight), stop| {
+            sweep.count(&position, Pruning::Off, stop)?;
+            Some(sweep.nodes.map(|found| found * weight))
+        },
+        |found| {
+            if let Some(found) = found {
+                nodes[split_rows as usize + 1..]
+                    .iter_mut()
+                    .zip(found)
+                    .for_each(|(total, found)| *total += found);
+                done += 1;
+            }
+            progress(f64::from(done) / all as f64);
+            Ok(())
+        },
+    )?;
+    Ok(nodes)
+}

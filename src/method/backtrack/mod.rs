@@ -1,0 +1,141 @@
+//! Bitboard backtracking: the tree is cut at some seeds, and a vector kernel searches on from each.
+
+mod branches;
+mod levels;
+mod seeds;
+mod sweep;
+
+pub use branches::{Branch, Split};
+pub(crate) use levels::levels;
+pub(crate) use seeds::Layout;
+use seeds::Seed;
+use sweep::{Pruning, Sweep};
+
+use super::{Counter, Rank, Tally, Work, timed};
+use crate::{
+    board::{Position, members},
+    search,
+    simd::{Isa, Simd, with_simd},
+    workers::Cancel,
+};
+
+/// The time for a node of the plain tree, with 256-bit vectors and in scalar code.
+pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
+const SCALAR_SECONDS_PER_NODE: f64 = 8e-9;
+
+pub(crate) struct Backtrack {
+    base: Position,
+    layout: Layout,
+    isa: Isa,
+    seeds: Vec<Seed>,
+    /// For each seed, the squares left in its open rows, and about how many nodes its tree has.
+    sizes: Vec<(u32, f64)>,
+}
+
+impl Backtrack {
+    pub fn new(base: Position, layout: Layout, isa: Isa) -> Backtrack {
+        const PROBES: usize = 256;
+        let seeds = seeds::seeds(&base, layout);
+        // A tree grows with the product of its rows' choices; random paths give the scale.
+        let size = |seed: &Seed| {
+            let position = seed.position(&base);
+            let choices =
+                || members(position.open_rows).map(|row| position.allowed[row as usize].count_ones());
+            (choices().sum(), choices().map(|count| f64::from(count.max(1))).product::<f64>().powf(0.75))
+        };
+        let mut sizes: Vec<(u32, f64)> = seeds.iter().map(size).collect();
+        let mut random = fastrand::Rng::with_seed(0);
+        let (mut nodes, mut modelled) = (0.0, 0.0);
+        for _ in 0..PROBES.min(4 * seeds.len()) {
+            let unit = random.usize(..seeds.len());
+            nodes += search::probe_nodes(seeds[unit].position(&base), &mut random);
+            modelled += sizes[unit].1;
+        }
+        sizes.iter_mut().for_each(|(_, size)| *size *= nodes / modelled);
+        Backtrack { base, layout, isa, seeds, sizes }
+    }
+
+    fn position(&self, unit: usize) -> Position {
+        self.seeds[unit].position(&self.base)
+    }
+
+    fn weight(&self, unit: usize) -> u128 {
+        self.seeds[unit].weight.into()
+    }
+}
+
+impl Work for Backtrack {
+    fn units(&self) -> usize {
+        self.seeds.len()
+    }
+
+    fn cost(&self, unit: usize) -> f64 {
+        self.sizes[unit].1 * SECONDS_PER_NODE
+    }
+
+    fn rank(&self, unit: usize) -> Rank {
+        Rank { class: 0, size: self.sizes[unit].0.into() }
+    }
+
+    fn memory(&self) -> u64 {
+        (size_of_val(self.seeds.as_slice()) + size_of_val(self.sizes.as_slice())) as u64
+    }
+
+    fn counter(&self, _worker: usize) -> Box<dyn Counter + '_> {
+        with_simd!(self.isa, simd => Box::new(Searcher { work: self, sweep: Sweep::new(simd) }))
+    }
+
+    fn branches(&self, split: Split, tallies: &mut dyn Iterator<Item = Tally>) -> Option<Vec<Branch>> {
+        (self.layout == Layout::Rows).then(|| self.tabulate(split, tallies))
+    }
+
+    fn recount(&self, unit: usize, _piece: usize, cancel: &Cancel) -> Option<u128> {
+        Some(self.weight(unit) * search::count(&self.position(unit), cancel)?)
+    }
+
+    fn recount_cost(&self, unit: usize) -> f64 {
+        self.sizes[unit].1 * SCALAR_SECONDS_PER_NODE
+    }
+}
+
+struct Searcher<'a, S> {
+    work: &'a Backtrack,
+    sweep: Sweep<S>,
+}
+
+impl<S: Simd> Searcher<'_, S> {
+    /// The sweep goes from the top down, so it would meet a narrow row further down only after
+    /// searching all that lies above it. Such rows get their queens first.
+    fn search(&mut self, position: &Position, cancel: &Cancel) -> Option<u128> {
+        const WORTH_SPLITTING: u32 = 10;
+        if position.is_stuck() {
+            return Some(0);
+        }
+        let choices = |row: u32| position.allowed[row as usize].count_ones();
+        match position.tightest_row() {
+            Some(row)
+                if position.open_rows.count_ones() > WORTH_SPLITTING
+                    && 2 * choices(row) <= choices(position.open_rows.trailing_zeros()) =>
+            {
+                position.choices(row).map(|queen| self.search(&position.with_queen(queen), cancel)).sum()
+            }
+            _ => self.sweep.count(position, Pruning::LookAhead, cancel),
+        }
+    }
+}
+
+impl<S: Simd> Counter for Searcher<'_, S> {
+    fn count(&mut self, unit: usize, _task: usize, cancel: &Cancel) -> Option<u128> {
+        Some(self.work.weight(unit) * self.search(&self.work.position(unit), cancel)?)
+    }
+
+    fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64> {
+        const ROWS_TO_TIME: u32 = 17;
+        let Some((position, weight)) = search::random_descent(self.work.position(unit), ROWS_TO_TIME, random)
+        else {
+            return Some(0.0);
+        };
+        let (counted, seconds) = timed(|| self.search(&position, cancel));
+        counted.map(|_| seconds * weight)
+    }
+}

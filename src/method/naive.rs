@@ -1,0 +1,123 @@
+//! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
+
+use super::{Counter, Rank, Work, timed};
+use crate::{Board, Error, board::Position, search, workers::Cancel};
+
+/// One unit for each square of the first row.
+pub(crate) struct Naive {
+    n: usize,
+    /// Whether a queen may stand on each square.
+    open: Vec<Vec<bool>>,
+    position: Position,
+    seconds: f64,
+}
+
+impl Naive {
+    pub fn new(board: &Board) -> Result<Naive, Error> {
+        const SECONDS_PER_NODE_AND_ROW: f64 = 1e-8;
+        let (n, position) = (board.n() as usize, Position::of(board)?);
+        let mut open = vec![vec![true; n]; n];
+        for queen in board.queens() {
+            open[queen.row as usize] = (0..board.n()).map(|column| column == queen.column).collect();
+        }
+        for square in board.blocked() {
+            open[square.row as usize][square.column as usize] = false;
+        }
+        let nodes = search::estimate_nodes(position);
+        Ok(Naive { n, open, position, seconds: nodes * (n + 1) as f64 * SECONDS_PER_NODE_AND_ROW })
+    }
+
+    fn count_from(&self, board: &mut [Vec<u8>], row: usize, cancel: &Cancel) -> Option<u128> {
+        if row == self.n {
+            return Some(1);
+        }
+        cancel.check()?;
+        let mut solutions = 0;
+        for column in 0..self.n {
+            if self.open[row][column] && is_safe(board, row, column) {
+                board[row][column] = 1;
+                solutions += self.count_from(board, row + 1, cancel)?;
+                board[row][column] = 0;
+            }
+        }
+        Some(solutions)
+    }
+
+    /// The solutions with the first queens in these `columns`.
+    fn count_after(&self, columns: &[usize], cancel: &Cancel) -> Option<u128> {
+        let mut board = vec![vec![0; self.n]; self.n];
+        for (row, &column) in columns.iter().enumerate().take(self.n) {
+            if !self.open[row][column] || !is_safe(&board, row, column) {
+                return Some(0);
+            }
+            board[row][column] = 1;
+        }
+        self.count_from(&mut board, columns.len().min(self.n), cancel)
+    }
+}
+
+/// Whether no queen in a higher row shares the square's column or one of its diagonals.
+fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
+    (1..=row).all(|up| {
+        let above = &board[row - up];
+        let upper_left = column >= up && above[column - up] == 1;
+        let upper_right = column + up < above.len() && above[column + up] == 1;
+        above[column] == 0 && !upper_left && !upper_right
+    })
+}
+
+impl Work for Naive {
+    fn units(&self) -> usize {
+        self.n.max(1)
+    }
+
+    fn cost(&self, _unit: usize) -> f64 {
+        self.seconds / self.units() as f64
+    }
+
+    fn rank(&self, _unit: usize) -> Rank {
+        Rank::default()
+    }
+
+    /// One for each square of the second row.
+    fn tasks(&self, _unit: usize) -> usize {
+        self.n.max(1)
+    }
+
+    fn memory(&self) -> u64 {
+        0
+    }
+
+    fn counter(&self, _worker: usize) -> Box<dyn Counter + '_> {
+        Box::new(self)
+    }
+
+    fn recount(&self, unit: usize, _piece: usize, cancel: &Cancel) -> Option<u128> {
+        self.count_after(&[unit], cancel)
+    }
+
+    fn recount_cost(&self, unit: usize) -> f64 {
+        self.cost(unit)
+    }
+}
+
+impl Counter for &Naive {
+    fn count(&mut self, unit: usize, task: usize, cancel: &Cancel) -> Option<u128> {
+        self.count_after(&[unit, task], cancel)
+    }
+
+    fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64> {
+        const ROWS_TO_TIME: usize = 12;
+        let (mut position, mut columns, mut weight) = (self.position, Vec::new(), 1.0);
+        for row in 0..self.n.saturating_sub(ROWS_TO_TIME).max(1).min(self.n) as u32 {
+            let choices: Vec<_> =
+                position.choices(row).filter(|at| row > 0 || at.column as usize == unit).collect();
+            weight *= choices.len() as f64;
+            let Some(queen) = random.choice(choices) else { return Some(0.0) };
+            position = position.with_queen(queen);
+            columns.push(queen.column as usize);
+        }
+        let (counted, seconds) = timed(|| self.count_after(&columns, cancel));
+        counted.map(|_| seconds * weight)
+    }
+}

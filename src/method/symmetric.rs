@@ -1,0 +1,101 @@
+//! Counts the solutions that a half or a quarter turn leaves unchanged, by placing whole orbits of
+//! queens. These trees are about the square root of the full one, so scalar code will do.
+
+use crate::{
+    Error, Square,
+    board::{Symmetry, all_lines, members},
+    workers::{Cancel, Crew},
+};
+
+/// The lines that some queens take.
+#[derive(Clone, Copy, Default)]
+struct Taken {
+    rows: u32,
+    columns: u32,
+    sums: u64,
+    diffs: u64,
+}
+
+impl Taken {
+    fn by(n: u32, queen: Square) -> Taken {
+        Taken {
+            rows: 1 << queen.row,
+            columns: 1 << queen.column,
+            sums: 1 << (queen.row + queen.column),
+            diffs: 1 << (n - 1 - queen.row + queen.column),
+        }
+    }
+
+    /// Both together, unless they share a line.
+    #[inline]
+    fn with(self, other: Taken) -> Option<Taken> {
+        let shared = u64::from(self.rows & other.rows | self.columns & other.columns)
+            | self.sums & other.sums
+            | self.diffs & other.diffs;
+        (shared == 0).then_some(Taken {
+            rows: self.rows | other.rows,
+            columns: self.columns | other.columns,
+            sums: self.sums | other.sums,
+            diffs: self.diffs | other.diffs,
+        })
+    }
+}
+
+struct Orbits {
+    n: u32,
+    /// For each square, what its orbit takes, unless the orbit attacks itself.
+    of_square: Vec<Option<Taken>>,
+}
+
+impl Orbits {
+    fn new(n: u32, turn: Symmetry) -> Orbits {
+        let orbit = |first: Square| {
+            let next = |&square: &Square| Some(turn.apply(n, square)).filter(|&image| image != first);
+            std::iter::successors(Some(first), next)
+                .try_fold(Taken::default(), |all, queen| all.with(Taken::by(n, queen)))
+        };
+        Orbits { n, of_square: (0..n * n).map(|index| orbit(Square::new(index / n, index % n))).collect() }
+    }
+
+    /// The ways to give the first open row a queen, with her orbit.
+    #[inline]
+    fn children(&self, taken: Taken) -> impl Iterator<Item = Taken> + '_ {
+        let (n, row) = (self.n, taken.rows.trailing_ones());
+        let attacked = taken.columns | (taken.sums >> row) as u32 | (taken.diffs >> (n - 1 - row)) as u32;
+        members(all_lines(n) & !attacked)
+            .filter_map(move |column| taken.with(self.of_square[(row * n + column) as usize]?))
+    }
+
+    fn is_complete(&self, taken: Taken) -> bool {
+        taken.rows == all_lines(self.n)
+    }
+
+    fn count(&self, taken: Taken, cancel: &Cancel) -> Option<u128> {
+        if self.is_complete(taken) {
+            return Some(1);
+        }
+        cancel.check()?;
+        self.children(taken).map(|child| self.count(child, cancel)).sum()
+    }
+}
+
+/// The solutions of the `n` x `n` board that `turn` maps to themselves.
+pub(crate) fn count(n: u32, turn: Symmetry, crew: &Crew) -> Result<u128, Error> {
+    const SPLIT_ROWS: usize = 3;
+    let orbits = Orbits::new(n, turn);
+    // Only the centre is its own image, so an odd board has a queen there.
+    let mut tasks = vec![if n % 2 == 1 { Taken::by(n, Square::new(n / 2, n / 2)) } else { Taken::default() }];
+    for _ in 0..SPLIT_ROWS {
+        if !tasks.iter().any(|&taken| orbits.is_complete(taken)) {
+            tasks = tasks.into_iter().flat_map(|taken| orbits.children(taken)).collect();
+        }
+    }
+    let mut total = 0;
+    let add = |found: Option<u128>| {
+        total += found.unwrap_or(0);
+        Ok(())
+    };
+    let crew = Crew { threads: crew.threads.min(tasks.len()), ..*crew };
+    crew.for_each(tasks.into_iter(), |_| (), |(), taken, stop| orbits.count(taken, stop), add)?;
+    Ok(total)
+}

@@ -1,0 +1,20 @@
+//! Reads boards as people type and save them, and writes solutions.
+//!
+//! ```
+//! use queens::notation::{Notation, Reader, Writer};
+//!
+//! let board = Reader::new().read_one(b"1Q2/4/4/4 w - - 0 1")?;
+//! let solution = board.complete(&queens::Cancel::new())?.unwrap();
+//!
+//! let mut writer = Writer::new(Vec::new(), Notation::Algebraic, 4)?;
+//! writer.write(&solution)?;
+//! assert_eq!(writer.finish()?, b"b4 d3 a2 c1\n");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod read;
+mod svg;
+mod write;
+
+pub use read::{MAX_INPUT_BYTES, Meaning, Reader};
+pub use write::{Notation, Writer};

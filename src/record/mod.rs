@@ -1,0 +1,14 @@
+//! The checkpoint file: a header line, then one checksummed line for each finished unit.
+//! docs/checkpoints.md defines the format.
+
+mod contents;
+mod header;
+mod journal;
+mod line;
+mod shard;
+
+pub(crate) use contents::{Contents, Ledger};
+pub(crate) use header::{Header, Subject};
+pub(crate) use journal::{Journal, Locked};
+pub(crate) use line::Record;
+pub use shard::Shard;

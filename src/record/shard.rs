@@ -1,0 +1,62 @@
+//! One share of a count.
+
+use std::{fmt, str::FromStr};
+
+use crate::Error;
+
+/// One of several shares into which a count's units are dealt. It is written `I/K`, with I from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Shard {
+    of: u32,
+    index: u32,
+}
+
+impl Shard {
+    pub(crate) const WHOLE: Shard = Shard { index: 0, of: 1 };
+    const MOST: u32 = 1_000_000;
+
+    /// Shard `index` of `of`.
+    ///
+    /// # Errors
+    /// Unless `index` is below `of`, and `of` is at most 1,000,000.
+    pub fn new(index: u32, of: u32) -> Result<Shard, Error> {
+        if index >= of || of > Shard::MOST {
+            return Err(Shard::misspelt(&format!("{index}/{of}")));
+        }
+        Ok(Shard { index, of })
+    }
+
+    /// Which shard this is, from 0.
+    pub fn index(self) -> u32 {
+        self.index
+    }
+
+    /// How many shards there are.
+    pub fn of(self) -> u32 {
+        self.of
+    }
+
+    fn misspelt(text: &str) -> Error {
+        Error::invalid(format!(
+            "{text:?} is no shard: write I/K, with I from 0 to K - 1 and K at most {}",
+            Shard::MOST
+        ))
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.of)
+    }
+}
+
+impl FromStr for Shard {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Shard, Error> {
+        let numbers =
+            text.split_once('/').and_then(|(index, of)| Some((index.parse().ok()?, of.parse().ok()?)));
+        let (index, of) = numbers.ok_or_else(|| Shard::misspelt(text))?;
+        Shard::new(index, of)
+    }
+}

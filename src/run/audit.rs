@@ -1,0 +1,199 @@
+//! Recounts a sample of recorded units by another route.
+
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use super::{
+    Checkpoints, Count, Event, Symmetric,
+    progress::{Meter, wall_time},
+    request::divide,
+    schedule::{Schedule, Via},
+};
+use crate::{Cancel, Error, Kernel, published};
+
+/// How an audit recounts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Route {
+    /// As `Scalar`, but refused if that would take more than about an hour.
+    #[default]
+    Auto,
+    /// A plain search that shares nothing with the vector code: of each colour, for the parity method.
+    Scalar,
+    /// The count's own method on this kernel. It finds faults of hardware and files, but not of the method.
+    Kernel(Kernel),
+}
+
+/// A request to recount some recorded units.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Audit {
+    sample: usize,
+    seed: u64,
+    route: Route,
+    /// Carries the threads, the memory cap and the cancelling.
+    count: Count,
+}
+
+/// What an audit found.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct AuditReport {
+    /// The route that was taken, with no `Auto` in it.
+    pub route: Route,
+    /// The units that were recounted, in order.
+    pub recounts: Vec<Recount>,
+    /// The test of the total, if the count is complete, of an empty board, and has symmetric counts
+    /// that are cheap or published.
+    pub symmetry: Option<SymmetryCheck>,
+}
+
+/// One unit, twice.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recount {
+    /// Its number.
+    pub unit: usize,
+    /// The subtotal in the checkpoint.
+    pub recorded: u128,
+    /// The subtotal by the audit's route.
+    pub recounted: u128,
+    /// The file that has the record.
+    pub path: PathBuf,
+    /// The record's line, from 1.
+    pub line: usize,
+}
+
+/// Whether the total, the half-turn count and twice the quarter-turn count add up to a multiple of 8.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymmetryCheck {
+    /// The symmetric counts that were used.
+    pub symmetric: Symmetric,
+    /// Whether they were counted for this audit, or else are the published ones.
+    pub counted: bool,
+    /// Whether the identity holds.
+    pub holds: bool,
+}
+
+impl AuditReport {
+    /// Whether everything agreed.
+    pub fn passed(&self) -> bool {
+        self.recounts.iter().all(|recount| recount.recorded == recount.recounted)
+            && self.symmetry.is_none_or(|check| check.holds)
+    }
+}
+
+impl Audit {
+    /// An audit of `sample` units, or of all that are recorded if those are fewer.
+    pub fn new(sample: usize) -> Audit {
+        Audit { sample, seed: 0, route: Route::Auto, count: Count::new(0) }
+    }
+
+    /// Draws the sample with this seed, instead of 0.
+    pub fn seed(self, seed: u64) -> Audit {
+        Audit { seed, ..self }
+    }
+
+    /// Recounts by this route.
+    pub fn route(self, route: Route) -> Audit {
+        Audit { route, ..self }
+    }
+
+    /// As [`Count::threads`].
+    pub fn threads(self, threads: usize) -> Audit {
+        Audit { count: self.count.threads(threads), ..self }
+    }
+
+    /// As [`Count::memory`].
+    pub fn memory(self, bytes: u64) -> Audit {
+        Audit { count: self.count.memory(bytes), ..self }
+    }
+
+    /// As [`Count::cancel`].
+    pub fn cancel(self, cancel: Cancel) -> Audit {
+        Audit { count: self.count.cancel(cancel), ..self }
+    }
+
+    /// Recounts, and tells `observe` how it is going. A disagreement is in the report, not an error.
+    ///
+    /// # Errors
+    /// If the route is refused, or the audit is cancelled.
+    pub fn run(
+        &self,
+        checkpoints: &Checkpoints,
+        mut observe: impl FnMut(Event),
+    ) -> Result<AuditReport, Error> {
+        const PATIENCE: Duration = Duration::from_secs(3600);
+        let mut count = self.count.clone();
+        count.n = checkpoints.board().n();
+        let (via, route) = match self.route {
+            Route::Auto | Route::Scalar => {
+                // The scalar search needs no tiles, so no cap can be too small for it.
+                count = count.memory(u64::MAX);
+                (Via::ScalarSearch, Route::Scalar)
+            }
+            Route::Kernel(kernel) => {
+                count = count.kernel(kernel);
+                (Via::Kernel, Route::Kernel(kernel.resolve()?))
+            }
+        };
+        let resources = count.resources()?;
+        let work = divide(&checkpoints.subject, None, resources)?;
+        let mut units: Vec<usize> = checkpoints.ledger.records().map(|record| record.unit).collect();
+        fastrand::Rng::with_seed(self.seed).shuffle(&mut units);
+        units.truncate(self.sample);
+
+        let schedule = Schedule { work: &*work, via, units, began: Instant::now() };
+        let forecast = wall_time(schedule.cost(), resources.threads);
+        if self.route == Route::Auto && forecast > PATIENCE {
+            return Err(Error::unsupported(format!(
+                "a scalar recount of this sample would take about {:.0} hours; take a smaller sample, choose the scalar route \
+                 outright, or recount with another kernel than the count's, such as portable",
+                forecast.as_secs_f64() / 3600.0
+            )));
+        }
+        observe(Event::Started { forecast });
+        let mut meter = Meter::new(schedule.cost(), 0.0, &mut observe);
+        let mut recounts = Vec::new();
+        schedule.run(count.crew(resources.threads), &mut meter, |step| {
+            recounts.extend(step.finished.and_then(|(unit, tally)| {
+                let (record, (path, line)) =
+                    checkpoints.ledger.get(unit).zip(checkpoints.ledger.source(unit))?;
+                Some(Recount {
+                    unit,
+                    recorded: record.tally.subtotal,
+                    recounted: tally.subtotal,
+                    path: path.to_owned(),
+                    line,
+                })
+            }));
+            Ok(())
+        })?;
+        meter.finish();
+        recounts.sort_by_key(|recount| recount.unit);
+        Ok(AuditReport { route, recounts, symmetry: check_symmetry(checkpoints, &count)? })
+    }
+}
+
+fn check_symmetry(checkpoints: &Checkpoints, count: &Count) -> Result<Option<SymmetryCheck>, Error> {
+    /// The symmetric counts take seconds up to here.
+    const CHEAP: u32 = 24;
+    let Some(solutions) = checkpoints.solutions().filter(|_| checkpoints.board().is_empty()) else {
+        return Ok(None);
+    };
+    let (n, counted) = (count.n, count.n <= CHEAP);
+    let symmetric = if counted {
+        Some(count.symmetric()?)
+    } else {
+        let known = published::half_turn(n).zip(published::quarter_turn(n));
+        known.map(|(half, quarter)| Symmetric { n, half_turn: half.value, quarter_turn: quarter.value })
+    };
+    Ok(symmetric.map(|symmetric| SymmetryCheck {
+        symmetric,
+        counted,
+        holds: symmetric.unique(solutions).is_ok(),
+    }))
+}

@@ -1,0 +1,108 @@
+//! The other published tables: symmetric solutions, and the levels of the search tree.
+
+use super::{
+    Count, Event,
+    progress::{Meter, wall_time},
+};
+use crate::{
+    Error, Method,
+    board::{Position, Symmetry},
+    method::{backtrack, symmetric},
+    search,
+};
+
+/// The solutions that a turn of the board leaves unchanged.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Symmetric {
+    /// The size of the board.
+    pub n: u32,
+    /// Unchanged by a half turn. These include the next.
+    pub half_turn: u128,
+    /// Unchanged by a quarter turn.
+    pub quarter_turn: u128,
+}
+
+impl Symmetric {
+    /// The solutions that are distinct under the eight symmetries, given all the `solutions`.
+    ///
+    /// By Burnside's lemma that is (solutions + half turn + 2 x quarter turn) / 8, since from N = 2
+    /// no solution is its own reflection.
+    ///
+    /// ```
+    /// let symmetric = queens::Count::new(8).symmetric()?;
+    /// assert_eq!(symmetric.unique(92)?, 12);
+    /// assert!(symmetric.unique(91).is_err());
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If that is no whole number, which proves `solutions` wrong.
+    pub fn unique(&self, solutions: u128) -> Result<u128, Error> {
+        let reflections = if self.n < 2 { 4 } else { 0 };
+        match solutions.checked_add(self.half_turn + 2 * self.quarter_turn + reflections) {
+            Some(fixed) if fixed % 8 == 0 => Ok(fixed / 8),
+            _ => Err(Error::mismatch(format!(
+                "the count {solutions} for N = {} is wrong: with {} for the half turn and twice {} for the quarter turn, \
+                 it is no multiple of 8",
+                self.n, self.half_turn, self.quarter_turn
+            ))),
+        }
+    }
+}
+
+impl Count {
+    /// Counts the solutions that a half turn and a quarter turn leave unchanged. This takes far
+    /// less time than the full count. It uses only the request's size, threads and cancelling.
+    ///
+    /// # Errors
+    /// If the request has a position or a row set, or is cancelled.
+    pub fn symmetric(&self) -> Result<Symmetric, Error> {
+        if self.position.is_some() || self.row_set.is_some() {
+            return Err(Error::invalid(
+                "symmetry classes are of the whole empty board, not of a position or a row set",
+            ));
+        }
+        let crew = self.crew(self.resources()?.threads);
+        Ok(Symmetric {
+            n: self.n,
+            half_turn: symmetric::count(self.n, Symmetry::HALF_TURN, &crew)?,
+            quarter_turn: symmetric::count(self.n, Symmetry::QUARTER_TURN, &crew)?,
+        })
+    }
+
+    /// The nodes at each level of the plain row-by-row tree, from the root to the solutions.
+    ///
+    /// ```
+    /// assert_eq!(queens::Count::new(4).levels(|_| {})?, [1, 4, 6, 4, 2]);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the request has another method than backtracking, a split, a position, a row set or a
+    /// checkpoint, or is cancelled.
+    pub fn levels(&self, mut observe: impl FnMut(Event)) -> Result<Vec<u128>, Error> {
+        let others = [
+            self.split.is_some(),
+            self.position.is_some(),
+            self.row_set.is_some(),
+            self.checkpoint.is_some(),
+            self.shard.is_some(),
+        ];
+        if others.contains(&true) || !matches!(self.method, Method::Auto | Method::Backtrack) {
+            return Err(Error::invalid(
+                "levels are counted by the backtrack method on the whole empty board, without a split, a checkpoint or shards",
+            ));
+        }
+        let resources = self.resources()?;
+        // The mirror symmetry halves the work.
+        let seconds = search::estimate_nodes(Position::empty(self.n)) / 2.0 * backtrack::SECONDS_PER_NODE;
+        observe(Event::Started { forecast: wall_time(seconds, resources.threads) });
+        let mut meter = Meter::new(1.0, 0.0, &mut observe);
+        let nodes = backtrack::levels(self.n, resources.isa, &self.crew(resources.threads), &mut |done| {
+            meter.reach(done)
+        })?;
+        meter.finish();
+        Ok(nodes)
+    }
+}

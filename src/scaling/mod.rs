@@ -1,0 +1,18 @@
+//! Thread sweeps, their statistics, and the record of the machine.
+//!
+//! This serves the `queens` program alone. It is not part of the library's interface, and may
+//! change in any release.
+
+mod machine_record;
+mod projection;
+mod statistics;
+mod sweep;
+#[cfg(test)]
+mod tests;
+
+pub use machine_record::Machine;
+pub use projection::Projection;
+pub use statistics::Row;
+pub use sweep::{Sample, Series, Stopwatch, Sweep};
+
+pub use crate::run::Span;

@@ -1,0 +1,100 @@
+//! Times a count at several thread counts, in rounds, so that drift hits all of them alike.
+
+use super::Span;
+use crate::{Count, Error, Kernel, Method, published};
+
+/// One timed count.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    pub solutions: u128,
+    pub method: Method,
+    pub kernel: Kernel,
+    pub seconds: f64,
+    /// Every task, in queue order.
+    pub spans: Vec<Span>,
+}
+
+/// The timed runs at one thread count.
+#[derive(Clone, Debug)]
+pub struct Series {
+    pub threads: usize,
+    pub samples: Vec<Sample>,
+}
+
+/// Runs real counts.
+pub struct Stopwatch {
+    pub count: Count,
+    /// The CPUs to pin the workers to, in turn; none to leave them free.
+    pub cpus: Vec<usize>,
+}
+
+impl Stopwatch {
+    pub fn time(&self, threads: usize) -> Result<Sample, Error> {
+        self.time_cut_for(threads, None)
+    }
+
+    /// Runs on `threads` the tasks that `cut_for` threads would get.
+    pub fn time_cut_for(&self, threads: usize, cut_for: Option<usize>) -> Result<Sample, Error> {
+        let mut count = self.count.clone().threads(threads);
+        (count.probe.cpus, count.probe.cut_for, count.probe.keep_spans) = (self.cpus.clone(), cut_for, true);
+        let mut report = count.run()?;
+        report.spans.sort_by_key(|span| span.order);
+        Ok(Sample {
+            solutions: report.solutions,
+            method: report.method,
+            kernel: report.kernel,
+            seconds: report.wall.as_secs_f64(),
+            spans: report.spans,
+        })
+    }
+}
+
+/// The runs for one board size.
+pub struct Sweep {
+    pub n: u32,
+    pub warmup: usize,
+    pub runs: usize,
+    pub series: Vec<Series>,
+}
+
+impl Sweep {
+    /// `threads` are in rising order.
+    pub fn new(n: u32, threads: &[usize], warmup: usize, runs: usize) -> Sweep {
+        Sweep {
+            n,
+            warmup,
+            runs,
+            series: threads.iter().map(|&threads| Series { threads, samples: Vec::new() }).collect(),
+        }
+    }
+
+    /// Takes every sample with `time`, which is given the threads. On an error, those taken stay.
+    pub fn run(&mut self, mut time: impl FnMut(usize) -> Result<Sample, Error>) -> Result<(), Error> {
+        let mut expected = published::solutions(self.n).map(|known| known.value);
+        for round in 0..self.warmup + self.runs {
+            for series in &mut self.series {
+                let sample = time(series.threads)?;
+                check_total(self.n, &sample, *expected.get_or_insert(sample.solutions))?;
+                if round >= self.warmup {
+                    series.samples.push(sample);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The series that have all their runs.
+    pub fn complete(&self) -> impl Iterator<Item = &Series> {
+        self.series.iter().filter(|series| series.samples.len() == self.runs)
+    }
+}
+
+pub(super) fn check_total(n: u32, sample: &Sample, expected: u128) -> Result<(), Error> {
+    if sample.solutions == expected {
+        return Ok(());
+    }
+    Err(Error::mismatch(format!(
+        "a run counted {} for N = {n}, not {expected}; this machine's results cannot be trusted",
+        sample.solutions
+    )))
+}

@@ -1,0 +1,108 @@
+//! 128-bit vectors on 64-bit Arm.
+
+use std::arch::aarch64::*;
+
+use bytemuck::cast;
+
+use super::{Simd, positions_by_mask};
+
+/// Proof that the CPU has NEON.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Neon(());
+
+impl Neon {
+    pub(super) fn detect() -> Option<Self> {
+        // The packing table counts bytes from the low end of a word.
+        (cfg!(target_endian = "little") && std::arch::is_aarch64_feature_detected!("neon"))
+            .then_some(Self(()))
+    }
+}
+
+/// For each mask, the byte indices that move its words to the front.
+static PACKINGS: [[u32; 4]; 16] = {
+    let mut table = positions_by_mask::<4, 16>();
+    let mut at = 0;
+    while at < 64 {
+        table[at / 4][at % 4] = table[at / 4][at % 4] * 0x0404_0404 + 0x0302_0100;
+        at += 1;
+    }
+    table
+};
+
+impl Simd for Neon {
+    type Vector = uint32x4_t;
+    type Packing = uint8x16_t;
+
+    #[inline(always)]
+    fn enter<R>(self, body: impl FnOnce() -> R) -> R {
+        #[target_feature(enable = "neon")]
+        #[inline(never)]
+        fn with_features<R>(body: impl FnOnce() -> R) -> R {
+            body()
+        }
+        // SAFETY: `detect` found NEON.
+        unsafe { with_features(body) }
+    }
+
+    intrinsics! {
+        and => vandq_u32,
+        or => vorrq_u32,
+        xor => veorq_u32,
+        without => vbicq_u32,
+        sub => vsubq_u32,
+        min => vminq_u32,
+        interleave_low => vzip1q_u32,
+        interleave_high => vzip2q_u32,
+    }
+
+    #[inline(always)]
+    fn splat(self, word: u32) -> uint32x4_t {
+        cast([word; 4])
+    }
+
+    #[inline(always)]
+    fn shl(self, a: uint32x4_t, bits: u32) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { vshlq_u32(a, vdupq_n_s32(bits as i32)) }
+    }
+
+    #[inline(always)]
+    fn shr(self, a: uint32x4_t, bits: u32) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { vshlq_u32(a, vdupq_n_s32(-(bits as i32))) }
+    }
+
+    #[inline(always)]
+    fn zeros(self, a: uint32x4_t) -> u32 {
+        // SAFETY: `self` proves that the CPU has NEON.
+        unsafe { vaddvq_u32(vandq_u32(vceqzq_u32(a), cast([1u32, 2, 4, 8]))) }
+    }
+
+    #[inline(always)]
+    fn packing(self, mask: u32) -> uint8x16_t {
+        cast(PACKINGS[(mask & Self::EVERY_WORD) as usize])
+    }
+
+    #[inline(always)]
+    fn pack(self, packing: uint8x16_t, a: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        cast(unsafe { vqtbl1q_u8(cast(a), packing) })
+    }
+
+    #[inline(always)]
+    fn shuffle_bytes(self, a: uint32x4_t, from: uint32x4_t) -> uint32x4_t {
+        self.pack(cast(from), a)
+    }
+
+    #[inline(always)]
+    fn add_bytes(self, a: uint32x4_t, b: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        cast(unsafe { vaddq_u8(cast(a), cast(b)) })
+    }
+
+    #[inline(always)]
+    fn count_byte_bits(self, a: uint32x4_t) -> uint32x4_t {
+        // SAFETY: `self` proves that the CPU has NEON.
+        cast(unsafe { vcntq_u8(cast(a)) })
+    }
+}

@@ -1,0 +1,28 @@
+//! One solution that extends a position.
+
+use crate::{Board, Cancel, Error, Solution, board::Position};
+
+impl Board {
+    /// A solution that keeps this board's queens and avoids its blocked squares, if there is one.
+    /// Proving that there is none can take very long on a large board, hence `cancel`.
+    ///
+    /// # Errors
+    /// If the board is larger than [`MAX_N`](crate::MAX_N), its queens attack each other, or the
+    /// search is cancelled.
+    pub fn complete(&self, cancel: &Cancel) -> Result<Option<Solution>, Error> {
+        let found = complete(&Position::of(self)?, cancel);
+        if found.is_none() && cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(found) }
+    }
+}
+
+/// Takes the tightest row first, so that a dead end shows early.
+fn complete(position: &Position, cancel: &Cancel) -> Option<Solution> {
+    if position.is_stuck() || cancel.is_cancelled() {
+        return None;
+    }
+    let Some(row) = position.tightest_row() else {
+        let rows = &position.allowed[..position.n as usize];
+        return Some(Solution::new(rows.iter().map(|queen| queen.trailing_zeros()).collect()));
+    };
+    position.choices(row).find_map(|queen| complete(&position.with_queen(queen), cancel))
+}

@@ -1,0 +1,38 @@
+//! One solution for any N, without a search.
+
+use crate::{Board, Error, Solution};
+
+/// A solution for the `n` x `n` board, in linear time; `None` for 2 and 3, which have none.
+///
+/// The queens step down the even columns and then the odd ones, a knight's move apart. Where
+/// N mod 6 is 2 or 3 the two runs would share a diagonal, and a few queens change places.
+///
+/// ```
+/// let solution = queens::solve(1000)?.unwrap();
+/// assert!(queens::Board::from(&solution).check().is_solution());
+/// # Ok::<(), queens::Error>(())
+/// ```
+///
+/// # Errors
+/// If `n` is over [`MAX_BOARD_N`](crate::MAX_BOARD_N).
+pub fn solve(n: u32) -> Result<Option<Solution>, Error> {
+    Board::new(n)?;
+    if n == 2 || n == 3 {
+        return Ok(None);
+    }
+    // The columns that are even and odd when counted from 1.
+    let mut columns: Vec<u32> = (1..n).step_by(2).chain((0..n).step_by(2)).collect();
+    let (evens, odds) = columns.split_at_mut(n as usize / 2);
+    match n % 6 {
+        2 => {
+            odds.swap(0, 1);
+            odds[2..].rotate_left(1);
+        }
+        3 => {
+            evens.rotate_left(1);
+            odds.rotate_left(2);
+        }
+        _ => {}
+    }
+    Ok(Some(Solution::new(columns)))
+}

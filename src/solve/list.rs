@@ -1,0 +1,188 @@
+//! Every solution, in order, from all cores and in bounded memory.
+//!
+//! Workers take openings in order, and each opening has a short channel of its own. The caller
+//! drains the channels in the same order, so a worker that runs too far ahead simply blocks.
+
+use std::{
+    ops::ControlFlow,
+    sync::{
+        Mutex,
+        mpsc::{self, Receiver, RecvTimeoutError, SyncSender},
+    },
+};
+
+use crate::{
+    Board, Cancel, Error, Solution,
+    board::{Position, check_searchable},
+    search,
+    workers::{Crew, TICK, lock, resolve_threads},
+};
+
+/// The most solutions in a batch, the batches that may wait for one opening, and the openings that
+/// may wait for each worker.
+const BATCH: usize = 1024;
+const BATCHES: usize = 8;
+const OPENINGS: usize = 4;
+
+/// Some solutions' columns, end to end.
+#[derive(Default)]
+struct Batch {
+    solutions: usize,
+    columns: Vec<u8>,
+}
+
+/// A request for solutions in lexicographic order of their columns, from the top row down.
+///
+/// ```
+/// use std::ops::ControlFlow;
+///
+/// let mut found = Vec::new();
+/// queens::List::new(4).run(|solution| {
+///     found.push(solution.columns().to_vec());
+///     ControlFlow::Continue(())
+/// })?;
+/// assert_eq!(found, [[1, 3, 0, 2], [2, 0, 3, 1]]);
+/// # Ok::<(), queens::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct List {
+    n: u32,
+    position: Option<Board>,
+    unique: bool,
+    threads: Option<usize>,
+    cancel: Cancel,
+}
+
+impl List {
+    /// All the solutions of the `n` x `n` board.
+    pub fn new(n: u32) -> List {
+        List { n, position: None, unique: false, threads: None, cancel: Cancel::new() }
+    }
+
+    /// Only those that keep the queens of `board` and avoid its blocked squares.
+    pub fn position(self, board: Board) -> List {
+        List { position: Some(board), ..self }
+    }
+
+    /// Only the least of each class under the eight symmetries.
+    pub fn unique(self, unique: bool) -> List {
+        List { unique, ..self }
+    }
+
+    /// As [`Count::threads`](crate::Count::threads). The order is the same on any number.
+    pub fn threads(self, threads: usize) -> List {
+        List { threads: Some(threads), ..self }
+    }
+
+    /// As [`Count::cancel`](crate::Count::cancel).
+    pub fn cancel(self, cancel: Cancel) -> List {
+        List { cancel, ..self }
+    }
+
+    /// Gives each solution to `visit`, on the calling thread, until it breaks.
+    ///
+    /// # Errors
+    /// If the request is refused or cancelled.
+    pub fn run(&self, mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<(), Error> {
+        let start = self.start()?;
+        let threads = resolve_threads(self.threads)?;
+        // Deep enough that an opening's solutions seldom fill its channel, and shallow enough that
+        // handing openings out costs nothing. Small boards have too few for many threads.
+        let rows = self.n.saturating_sub(12).min(self.n / 3).max(self.n.min(2));
+        let threads = search::openings(start, rows).take(threads).count();
+        // The least of a class is no greater than its mirror image.
+        let in_left_half = |opening: &Position| opening.allowed[0].trailing_zeros() * 2 < self.n;
+        let openings = search::openings(start, rows)
+            .take_while(|opening| !self.unique || rows == 0 || in_left_half(opening));
+        let (announce, announced) = mpsc::sync_channel(OPENINGS * threads);
+        let queue = Mutex::new(Some((openings, announce)));
+        let take = || {
+            let mut queue = lock(&queue);
+            let (openings, announce) = queue.as_mut()?;
+            let (sender, batches) = mpsc::sync_channel(BATCHES);
+            let opening = openings.next().filter(|_| announce.send(batches).is_ok());
+            if opening.is_none() {
+                *queue = None;
+            }
+            Some((opening?, sender))
+        };
+        let work = |_, stop: &Cancel| {
+            while let Some((opening, sender)) = take() {
+                self.search(&opening, &sender, stop);
+            }
+        };
+        let crew = Crew { threads, cpus: &[], cancel: &self.cancel };
+        crew.run_beside(work, |_| self.deliver(announced, &mut visit))?
+    }
+
+    fn start(&self) -> Result<Position, Error> {
+        check_searchable(self.n)?;
+        match &self.position {
+            None => Ok(Position::empty(self.n)),
+            Some(board) if board.n() != self.n => {
+                Err(Error::invalid(format!("N is {}, but the board is {1} x {1}", self.n, board.n())))
+            }
+            Some(_) if self.unique => {
+                Err(Error::invalid("symmetry classes are of the whole empty board, not of a position"))
+            }
+            Some(board) => Position::of(board),
+        }
+    }
+
+    fn search(&self, opening: &Position, sender: &SyncSender<Batch>, stop: &Cancel) {
+        // Small openings end quickly. In a large one solutions may be seconds apart, so the first
+        // go at once.
+        let mut size = if self.n > 18 { 1 } else { BATCH };
+        let mut batch = Batch::default();
+        let walked = search::in_order(opening, stop, &mut |columns| {
+            if !self.unique || Solution::is_least_of_class(columns) {
+                batch.columns.extend_from_slice(columns);
+                batch.solutions += 1;
+            }
+            if batch.solutions == size {
+                size = BATCH.min(size + 1);
+                if sender.send(std::mem::take(&mut batch)).is_err() {
+                    return ControlFlow::Break(());
+                }
+            }
+            ControlFlow::Continue(())
+        });
+        if walked.is_continue() && batch.solutions > 0 {
+            // This fails only if the caller has had enough.
+            let _ = sender.send(batch);
+        }
+    }
+
+    /// Dropping the channels on return releases any worker that is blocked on one.
+    fn deliver(
+        &self,
+        announced: Receiver<Receiver<Batch>>,
+        visit: &mut dyn FnMut(&Solution) -> ControlFlow<()>,
+    ) -> Result<(), Error> {
+        let (n, mut solution) = (self.n as usize, Solution::new(Vec::new()));
+        while let Some(batches) = self.receive(&announced)? {
+            while let Some(batch) = self.receive(&batches)? {
+                for index in 0..batch.solutions {
+                    solution.set(&batch.columns[index * n..][..n]);
+                    if visit(&solution).is_break() {
+                        return Ok(());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The channel's next item, or `None` at its end.
+    fn receive<T>(&self, channel: &Receiver<T>) -> Result<Option<T>, Error> {
+        while !self.cancel.is_cancelled() {
+            match channel.recv_timeout(TICK) {
+                Ok(item) => return Ok(Some(item)),
+                Err(RecvTimeoutError::Disconnected) => return Ok(None),
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        Err(Error::cancelled())
+    }
+}

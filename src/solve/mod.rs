@@ -1,0 +1,8 @@
+//! Produces solutions: all of them in order, one by construction, or one that completes a position.
+
+mod complete;
+mod construct;
+mod list;
+
+pub use construct::solve;
+pub use list::List;
