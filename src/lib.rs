@@ -49,3 +49,8 @@ pub use run::{
 pub use simd::Kernel;
 pub use solve::{List, solve};
 pub use workers::{Cancel, MAX_THREADS};
+
+/// Runs the README's Rust examples as doc tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

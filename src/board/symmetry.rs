@@ -14,6 +14,7 @@ impl Symmetry {
     pub const HALF_TURN: Symmetry = Symmetry { transpose: false, flip_rows: true, flip_columns: true };
     pub const QUARTER_TURN: Symmetry = Symmetry { transpose: true, flip_rows: false, flip_columns: true };
 
+    /// The identity comes first.
     pub fn all() -> impl Iterator<Item = Symmetry> {
         (0..8).map(|bits| Symmetry {
             transpose: bits & 4 != 0,

@@ -85,7 +85,7 @@ impl Count {
         let schedule = Schedule { work: &*work, via: Via::Kernel, units, began };
         let (to_do, total) = (schedule.cost(), mine.iter().map(|&unit| work.cost(unit)).sum::<f64>());
         observe(Event::Started { forecast: wall_time(to_do, resources.threads) });
-        if to_do > LONG_COUNT && subject.method != Method::Naive {
+        if to_do > LONG_COUNT && subject.method != Method::Naive && !self.probe.timing {
             self_check(&subject, resources)?;
         }
 
@@ -96,7 +96,7 @@ impl Count {
             if let Some(span) = span {
                 worker_time.resize(worker_time.len().max(span.worker + 1), Duration::ZERO);
                 worker_time[span.worker] += Duration::from_secs_f64(span.end - span.start);
-                spans.extend(self.probe.keep_spans.then_some(span));
+                spans.extend(self.probe.timing.then_some(span));
             }
             if let Some((unit, tally)) = finished {
                 tallies[unit] = Some(tally);

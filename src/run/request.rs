@@ -57,7 +57,8 @@ pub(crate) struct Probe {
     pub cpus: Vec<usize>,
     /// Cuts the tasks as for this many threads, whatever number runs them.
     pub cut_for: Option<usize>,
-    pub keep_spans: bool,
+    /// Keeps every task's times, and skips the self-check, since a benchmark checks each total.
+    pub timing: bool,
 }
 
 /// What a count runs on.

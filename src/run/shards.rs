@@ -35,3 +35,35 @@ pub(super) fn units_of(work: &dyn Work, shard: Shard) -> Vec<usize> {
     units.sort_unstable();
     units
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        Count, Method, Split,
+        run::request::{Resources, divide},
+    };
+
+    /// The sample checkpoints are of small boards. This holds the units and shards of the large ones still.
+    #[test]
+    fn format_1_keeps_its_units_and_shards() {
+        let by_parity = (0..=32).map(|n| Count::new(n).method(Method::Parity));
+        let by_edges = [1, 12, 17, 22].map(|n| Count::new(n).method(Method::Backtrack));
+        let by_rows = [1, 12, 17, 22].map(|n| Count::new(n).split(Split::OneRow));
+        let mut digests = String::new();
+        for count in by_parity.chain(by_edges).chain(by_rows) {
+            let subject = count.subject(None).unwrap();
+            let resources = Resources { threads: 1, memory: u64::MAX, ..count.resources().unwrap() };
+            let work = divide(&subject, None, resources).unwrap();
+            let mut digest = crc32fast::Hasher::new();
+            for (unit, shard) in Deck::new(&*work).deal(1000) {
+                [unit as u64, shard.into(), work.rank(unit).size]
+                    .iter()
+                    .for_each(|word| digest.update(&word.to_le_bytes()));
+            }
+            digests += &format!("{subject} units={} {:08x}\n", work.units(), digest.finalize());
+        }
+        let expected = include_str!("../../tests/data/format-1/digests.txt");
+        assert!(digests.lines().eq(expected.lines()), "{digests}");
+    }
+}

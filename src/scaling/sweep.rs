@@ -36,7 +36,7 @@ impl Stopwatch {
     /// Runs on `threads` the tasks that `cut_for` threads would get.
     pub fn time_cut_for(&self, threads: usize, cut_for: Option<usize>) -> Result<Sample, Error> {
         let mut count = self.count.clone().threads(threads);
-        (count.probe.cpus, count.probe.cut_for, count.probe.keep_spans) = (self.cpus.clone(), cut_for, true);
+        (count.probe.cpus, count.probe.cut_for, count.probe.timing) = (self.cpus.clone(), cut_for, true);
         let mut report = count.run()?;
         report.spans.sort_by_key(|span| span.order);
         Ok(Sample {

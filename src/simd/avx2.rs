@@ -68,13 +68,13 @@ impl Simd for Avx2 {
     #[inline(always)]
     fn shl(self, a: __m256i, bits: u32) -> __m256i {
         // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_sllv_epi32(a, self.splat(bits)) }
+        unsafe { _mm256_sllv_epi32(a, self.splat(bits % 32)) }
     }
 
     #[inline(always)]
     fn shr(self, a: __m256i, bits: u32) -> __m256i {
         // SAFETY: `self` proves that the CPU has AVX2.
-        unsafe { _mm256_srlv_epi32(a, self.splat(bits)) }
+        unsafe { _mm256_srlv_epi32(a, self.splat(bits % 32)) }
     }
 
     #[inline(always)]

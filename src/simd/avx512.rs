@@ -60,13 +60,13 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn shl(self, a: __m512i, bits: u32) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512F.
-        unsafe { _mm512_sllv_epi32(a, self.splat(bits)) }
+        unsafe { _mm512_sllv_epi32(a, self.splat(bits % 32)) }
     }
 
     #[inline(always)]
     fn shr(self, a: __m512i, bits: u32) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512F.
-        unsafe { _mm512_srlv_epi32(a, self.splat(bits)) }
+        unsafe { _mm512_srlv_epi32(a, self.splat(bits % 32)) }
     }
 
     #[inline(always)]

@@ -34,14 +34,15 @@ pub(crate) struct Backtrack {
 
 impl Backtrack {
     pub fn new(base: Position, layout: Layout, isa: Isa) -> Backtrack {
-        const PROBES: usize = 256;
+        const PROBES: usize = 96;
         let seeds = seeds::seeds(&base, layout);
-        // A tree grows with the product of its rows' choices; random paths give the scale.
+        // A tree grows with about the 3/4 power of its rows' choices multiplied; random paths give the scale.
         let size = |seed: &Seed| {
             let position = seed.position(&base);
             let choices =
                 || members(position.open_rows).map(|row| position.allowed[row as usize].count_ones());
-            (choices().sum(), choices().map(|count| f64::from(count.max(1))).product::<f64>().powf(0.75))
+            let root = choices().map(|count| f64::from(count.max(1))).product::<f64>().sqrt();
+            (choices().sum(), root * root.sqrt())
         };
         let mut sizes: Vec<(u32, f64)> = seeds.iter().map(size).collect();
         let mut random = fastrand::Rng::with_seed(0);

@@ -119,15 +119,29 @@ fn edge_seeds(base: &Position) -> Vec<Seed> {
         a == b || rows != 0 && columns != 0 && rows != columns
     };
     let mut seeds = Vec::new();
-    // The least image has its top queen in the left half.
-    for index in 0..n.div_ceil(2) * n.pow(3) {
-        let edges = [3, 2, 1, 0].map(|digit| index / n.pow(digit) % n);
-        let queens = queens_of(edges);
-        if queens.iter().all(|a| queens.iter().all(|b| apart(a, b)))
-            && Symmetry::all().all(|symmetry| edges <= image(queens, symmetry))
-        {
-            let fixing = Symmetry::all().filter(|&symmetry| edges == image(queens, symmetry)).count();
-            seeds.push(Seed { weight: 8 / fixing as u8, ..queens.into_iter().fold(Seed::EMPTY, Seed::with) });
+    // In the least image no queen is nearer to a corner than the top one is to the left. If all
+    // are further, no symmetry can tie with it.
+    for top in 0..n.div_ceil(2) {
+        let places = || top..=last - top;
+        for (bottom, left) in places().flat_map(|bottom| places().map(move |left| (bottom, left))) {
+            for right in places() {
+                let edges = [top, bottom, left, right];
+                let queens = queens_of(edges);
+                if !(1..4).all(|later| queens[..later].iter().all(|earlier| apart(earlier, &queens[later]))) {
+                    continue;
+                }
+                let may_tie = edges[1..].iter().any(|&place| place == top || place == last - top);
+                let images = || {
+                    Symmetry::all().take(if may_tie { 8 } else { 1 }).map(|symmetry| image(queens, symmetry))
+                };
+                if images().all(|image| edges <= image) {
+                    let fixing = images().filter(|&image| edges == image).count();
+                    seeds.push(Seed {
+                        weight: 8 / fixing as u8,
+                        ..queens.into_iter().fold(Seed::EMPTY, Seed::with)
+                    });
+                }
+            }
         }
     }
     seeds

@@ -135,7 +135,8 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
     next: &mut Queue,
     rows: &[Row],
 ) -> (usize, usize) {
-    let rows = &rows[..=AHEAD];
+    // Copies, so that the compiler need not read them again after every store.
+    let ahead: [_; AHEAD] = std::array::from_fn(|i| (rows[i + 1].index - rows[0].index, rows[i + 1].allowed));
     let end = here.len;
     let first = end.saturating_sub(PASS);
     let (mut kept, mut queued, mut alive) = (first, next.len, 0);
@@ -152,10 +153,9 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
         let (columns, left, right) = (simd.or(columns, queen), simd.or(left, queen), simd.or(right, queen));
         let mut child = [columns; 4];
         let (mut fewest, mut covered) = (simd.splat(u32::MAX), columns);
-        for row in rows[1..].iter().rev() {
-            let distance = row.index - rows[0].index;
+        for &(distance, allowed) in ahead.iter().rev() {
             let (left, right) = (simd.shl(left, distance), simd.shr(right, distance));
-            let free = simd.without(simd.splat(row.allowed), simd.or(columns, simd.or(left, right)));
+            let free = simd.without(simd.splat(allowed), simd.or(columns, simd.or(left, right)));
             (fewest, covered) = (simd.min(fewest, free), simd.or(covered, free));
             child = [columns, left, right, free];
         }

@@ -82,7 +82,8 @@ fn run<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
         move || {
             let slots = slots.fill(simd, &layers[..(OWN + SPILL).div_ceil(2)], program);
             let loans = deal.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
-            let mut pass = Groups::<S, C, OWN, SPILL> { simd, slots, loans, table };
+            let mut pass =
+                Groups::<S, C, OWN, SPILL> { simd, slots, loans, few_loans: deal.loans_in_use <= 2, table };
             for (length, cells, entries) in program.groups() {
                 pass.count(length, cells, entries);
             }
@@ -95,6 +96,8 @@ struct Groups<'a, S: Simd, C, const OWN: usize, const SPILL: usize> {
     simd: S,
     slots: Filled<'a, S>,
     loans: [S::Vector; MAX_LOANS],
+    /// Whether the first two are enough.
+    few_loans: bool,
     table: &'a mut [C],
 }
 
@@ -130,8 +133,11 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OW
                     add_to::<S, C>(lanes, own);
                     own = simd.splat(0);
                 }
-                for &shuffle in &self.loans[1..] {
-                    own = simd.add_bytes(own, simd.shuffle_bytes(spilt, shuffle));
+                own = simd.add_bytes(own, simd.shuffle_bytes(spilt, self.loans[1]));
+                if !self.few_loans {
+                    for &shuffle in &self.loans[2..] {
+                        own = simd.add_bytes(own, simd.shuffle_bytes(spilt, shuffle));
+                    }
                 }
             }
             add_to::<S, C>(lanes, own);

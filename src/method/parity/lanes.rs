@@ -26,6 +26,8 @@ pub(super) struct Deal {
     pub spill: usize,
     /// Shuffles of the spill's counts whose sum brings each count to the lane that it is for.
     pub loans: [[u8; MAX_BYTES]; MAX_LOANS],
+    /// How many of those are needed.
+    pub loans_in_use: usize,
 }
 
 /// For each byte of a vector, a run of placements.
@@ -54,9 +56,15 @@ pub(super) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
         *tiers = (end - start).div_ceil(TIER as u32);
         start = end;
     }
-    let (own, spill) = cheapest_shape::<S>(&tiers);
+    let largest = tiers.into_iter().fold(0, u32::max) as usize;
+    let (own, spill) = cheapest_shape::<S>(&tiers, largest);
 
-    let mut deal = Deal { own, spill, loans: [[NO_BYTE; MAX_BYTES]; MAX_LOANS] };
+    let mut deal = Deal {
+        own,
+        spill,
+        loans: [[NO_BYTE; MAX_BYTES]; MAX_LOANS],
+        loans_in_use: (largest - own).div_ceil(spill.max(1)),
+    };
     let mut lent = Runs::EMPTY;
     if spill > 0 {
         lend::<S>(&lanes, &tiers, &mut deal, &mut lent);
@@ -79,15 +87,11 @@ pub(super) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
 
 /// The own and spill tiers that hold lanes of these sizes and take the least time to count.
 #[inline(always)]
-fn cheapest_shape<S: Simd>(tiers: &[u32; MAX_BYTES]) -> (usize, usize) {
+fn cheapest_shape<S: Simd>(tiers: &[u32; MAX_BYTES], largest: usize) -> (usize, usize) {
     /// The shuffles of a group, shared among its entries, in the units of `COUNT_COST`.
     const LOAN_COST: usize = 2;
     let [half, whole] = S::COUNT_COST;
     let cost = |tiers: usize| tiers / 2 * whole + tiers % 2 * half;
-    let mut largest = 0;
-    for &needed in &tiers[..S::BYTES] {
-        largest = largest.max(needed as usize);
-    }
     let mut best = (cost(largest), largest, 0);
     for spill in [1, 2] {
         for own in largest.saturating_sub(spill * MAX_LOANS)..largest {

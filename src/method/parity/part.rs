@@ -124,7 +124,7 @@ impl Part {
         (least..=half).map(|k| Part::new(n, k)).collect()
     }
 
-    fn new(n: u32, k: u32) -> Part {
+    pub fn new(n: u32, k: u32) -> Part {
         let (even, odd) = lines(n);
         let sets = even.subsets(k + n % 2);
         if n % 2 == 1 {

@@ -55,8 +55,10 @@ impl Tuning {
         if part.us.len() < part.xs.len().min(256) {
             tuning.us = tuning.us.min(8);
         }
-        while tuning.vs > LEAST_SHARED && tuning.task_seconds(part, means.lanes) > means.longest_task {
-            tuning.vs = tuning.vs.div_ceil(2);
+        while tuning.us.max(tuning.vs) > LEAST_SHARED
+            && tuning.task_seconds(part, means.lanes) > means.longest_task
+        {
+            tuning.shrink();
         }
         while !tuning.fits(part, means) && tuning.shrink() {}
         tuning

@@ -13,7 +13,7 @@ pub(super) struct Unit {
 /// large ones need many, for shards, but not so many that a checkpoint passes tens of megabytes.
 pub(super) fn sides(n: u32) -> [usize; 3] {
     match n {
-        ..=23 => [16, 64, 512],
+        ..=23 => [if n % 2 == 1 { 32 } else { 16 }, 64, 512],
         24..=28 => [16, 16, 128],
         29 => [16, 16, 512],
         30.. => [16, 16, 4096],

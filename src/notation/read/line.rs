@@ -163,7 +163,7 @@ impl Reader {
         let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         let whole = word.split_once('.').filter(|(whole, zeros)| {
             is_digits(whole)
-                && (zeros.len() > 0 || whole.len() == 1 || whole.contains(|c| c > '1'))
+                && (!zeros.is_empty() || whole.len() == 1 || whole.contains(|c| c > '1'))
                 && zeros.bytes().all(|byte| byte == b'0')
         });
         let mut rest = whole.map_or(word, |(whole, _)| whole);

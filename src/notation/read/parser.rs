@@ -45,6 +45,11 @@ impl<'a, 'b> Parser<'a, 'b> {
                 Line::Cells(tokens)
                     if is_ruler(&tokens) && (was_after_drawing || self.drawing_at(self.at + 1).is_some()) => {
                 }
+                Line::Cells(tokens) if tokens.len() == 2 && self.has_coordinates() => {
+                    let cause =
+                        "pairs of numbers are not read, since sources differ on their order and origin";
+                    return problem(tokens[0].text, format!("{cause}; name squares as in a1"));
+                }
                 Line::Cells(tokens) => match self.labels_of_drawing(&tokens, self.at) {
                     Some(labels) => {
                         self.drawing(labels, &tokens, &std::mem::take(&mut fillers))?;
@@ -89,6 +94,15 @@ impl<'a, 'b> Parser<'a, 'b> {
         rows.flatten()
     }
 
+    /// Whether the next lines are pairs such as `(2, 0)`, and not rows with labels.
+    fn has_coordinates(&self) -> bool {
+        let rows: Vec<_> = self.rows_from(self.at).take(3).map(|(_, row)| row).collect();
+        let is_pair = |row: &Vec<Token>| {
+            row.len() == 2 && row.iter().all(|token| token.number().is_some() && token.text.len() <= 2)
+        };
+        rows.len() == 3 && rows.iter().all(is_pair) && !rows.iter().all(|row| is_drawn(row))
+    }
+
     fn drawing_at(&self, index: usize) -> Option<Labels> {
         let (index, tokens) = self.rows_from(index).next()?;
         self.labels_of_drawing(&tokens, index)
@@ -119,10 +133,12 @@ impl<'a, 'b> Parser<'a, 'b> {
         for row in fillers.iter().map(Vec::as_slice).chain([first]) {
             grid.add(self.reader, row)?;
         }
+        let mut double_spaced = false;
         while !grid.is_full() {
             match self.line(self.at + 1)? {
-                Some(Line::Blank) if grid.may_end() => break,
-                Some(Line::Blank | Line::Border) => {}
+                Some(Line::Blank) if grid.may_end() && !double_spaced => break,
+                Some(Line::Blank) => double_spaced = true,
+                Some(Line::Border) => {}
                 Some(Line::Cells(tokens)) if grid.may_end() && is_ruler(&tokens) => break,
                 Some(Line::Cells(tokens)) => grid.add(self.reader, &tokens)?,
                 _ => break,
@@ -146,13 +162,6 @@ impl<'a, 'b> Parser<'a, 'b> {
     /// Reads a permutation: on one line, one number to a line, or with its digits run together.
     fn numbers(&mut self, tokens: &[Token<'a>]) -> Parsed<'a, ()> {
         let at = tokens[0].text;
-        if tokens.len() == 2 && self.rows_from(self.at).take(3).filter(|(_, row)| row.len() == 2).count() == 3
-        {
-            return problem(
-                at,
-                "pairs of numbers are not read, since sources differ on their order and origin; name squares as in a1",
-            );
-        }
         let [only] = tokens else {
             return self.give(at, lists::permutation(tokens)?);
         };

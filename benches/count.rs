@@ -1,0 +1,29 @@
+//! Each method on each kernel that this CPU has, on one thread.
+
+use criterion::{BenchmarkId, Criterion};
+use queens::{Count, Kernel, Method, Split};
+
+fn main() {
+    let mut criterion = Criterion::default().sample_size(10).configure_from_args();
+    let naive = Count::new(10).method(Method::Naive).threads(1);
+    criterion.bench_function("naive/10", |bencher| bencher.iter(|| naive.run().unwrap().solutions));
+
+    let counts = [
+        ("backtrack/15", Count::new(15).method(Method::Backtrack)),
+        ("backtrack-by-rows/15", Count::new(15).split(Split::TwoRows)),
+        ("parity/17", Count::new(17).method(Method::Parity)),
+        ("parity/18", Count::new(18).method(Method::Parity)),
+        ("parity-row-set/24", Count::new(24).row_set(0x006b_b59c)),
+    ];
+    for (name, count) in counts {
+        let mut group = criterion.benchmark_group(name);
+        for kernel in Kernel::available() {
+            let count = count.clone().kernel(kernel).threads(1);
+            group.bench_function(BenchmarkId::from_parameter(kernel), |bencher| {
+                bencher.iter(|| count.run().unwrap().solutions)
+            });
+        }
+        group.finish();
+    }
+    criterion.final_summary();
+}

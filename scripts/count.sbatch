@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Counts one shard of Q(N) for each task of a Slurm job array.
+#
+#     sbatch --array=0-15 --cpus-per-task=32 --time=12:00:00 scripts/count.sbatch N SHARDS FOLDER [COUNT OPTIONS]
+#
+# Before its time limit a task saves and requeues itself. Submitting again, whole or in part, resumes.
+# The last task to finish merges the shards into FOLDER/report.txt.
+#
+# QUEENS is the program, if it is not on the PATH. FIRST_SHARD is added to the array index, for more
+# shards than the cluster allows in one array.
+#
+#SBATCH --job-name=queens
+#SBATCH --requeue
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@90
+set -euo pipefail
+
+# SHARDS is an argument because SLURM_ARRAY_TASK_COUNT shrinks when only some are submitted again.
+usage="usage: sbatch --array=0-LAST count.sbatch N SHARDS FOLDER [COUNT OPTIONS]"
+n=${1:?$usage} shards=${2:?$usage} folder=${3:?$usage}
+shift 3
+queens=${QUEENS:-queens}
+shard=$((${SLURM_ARRAY_TASK_ID:?$usage} + ${FIRST_SHARD:-0}))
+mkdir -p "$folder"
+
+"$queens" count "$n" --shard "$shard/$shards" --checkpoint "$folder/$shard.ckpt" "$@" &
+counter=$!
+
+# This shell must outlive the signals, or Slurm would close the job while the count is still saving.
+out_of_time=false
+trap 'out_of_time=true; kill -USR1 "$counter" 2>/dev/null || true' USR1
+trap 'kill -TERM "$counter" 2>/dev/null || true' TERM
+# A signal cuts a wait short. The last one gives the count's own status.
+while kill -0 "$counter" 2>/dev/null; do wait "$counter" || true; done
+status=0
+wait "$counter" || status=$?
+
+if [ "$status" -eq 3 ] && $out_of_time; then
+  # Slurm does not requeue a job that runs into its limit.
+  exec scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
+fi
+[ "$status" -eq 0 ] || exit "$status"
+
+touch "$folder/$shard.done"
+finished=("$folder"/*.done)
+if [ "${#finished[@]}" -ge "$shards" ]; then
+  # Two tasks may get here at once, so each writes its own file and renames it.
+  "$queens" merge "$folder"/*.ckpt | tee "$folder/report.$shard"
+  mv "$folder/report.$shard" "$folder/report.txt"
+fi

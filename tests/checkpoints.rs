@@ -1,0 +1,262 @@
+//! Checkpoints under damage, in shards, and from earlier releases.
+
+mod common;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use common::{data, kernels, q, random_position, with_wrong_subtotal};
+use queens::{Audit, Checkpoints, Count, ErrorKind, Event, Kernel, Method, Route, Shard, Split};
+use tempfile::{TempDir, tempdir};
+
+/// Small counts with a handful of units, by each method.
+fn small_counts() -> [(Count, u128); 2] {
+    [(Count::new(9).method(Method::Parity), q(9)), (Count::new(6).split(Split::OneRow), q(6))]
+        .map(|(count, total)| (count.threads(1), total))
+}
+
+/// A folder, and in it the finished checkpoint of `count`.
+fn finished(count: &Count) -> (TempDir, PathBuf, String) {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("count.ckpt");
+    count.clone().checkpoint(&path).run().unwrap();
+    let text = fs::read_to_string(&path).unwrap();
+    (folder, path, text)
+}
+
+/// Resumes from `bytes`. True if that gave the right total, and false if the file was refused untouched.
+fn resumes(count: &Count, total: u128, path: &Path, bytes: &[u8]) -> bool {
+    fs::write(path, bytes).unwrap();
+    assert!(
+        Checkpoints::read(&[path]).map_or(true, |merged| merged.solutions().is_none_or(|sum| sum == total))
+    );
+    match count.clone().checkpoint(path).run() {
+        Ok(report) => {
+            assert_eq!(
+                (report.solutions, Checkpoints::read(&[path]).unwrap().solutions()),
+                (total, Some(total))
+            );
+            true
+        }
+        Err(error) => {
+            assert!(error.kind() == ErrorKind::Checkpoint && error.to_string().contains("line "), "{error}");
+            assert_eq!(fs::read(path).unwrap(), bytes);
+            false
+        }
+    }
+}
+
+#[test]
+fn truncation_at_every_byte_resumes() {
+    for (count, total) in small_counts() {
+        let (_folder, path, text) = finished(&count);
+        for length in 0..=text.len() {
+            assert!(resumes(&count, total, &path, &text.as_bytes()[..length]), "cut at {length}");
+        }
+        // What a power cut can leave, and what an editor on Windows does.
+        assert!(resumes(&count, total, &path, &[&text.as_bytes()[..text.len() - 20], &[0; 500]].concat()));
+        assert!(resumes(&count, total, &path, format!("\u{feff}{}", text.replace('\n', "\r\n")).as_bytes()));
+    }
+}
+
+#[test]
+fn a_flipped_bit_is_refused_in_the_header_and_recounted_elsewhere() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for (count, total) in small_counts() {
+        let (_folder, path, text) = finished(&count);
+        for at in 0..text.len() {
+            let mut bytes = text.clone().into_bytes();
+            bytes[at] ^= 1 << random.u8(..8);
+            assert_eq!(resumes(&count, total, &path, &bytes), at > text.find('\n').unwrap(), "byte {at}");
+        }
+    }
+}
+
+#[test]
+fn deleted_repeated_and_reordered_lines_resume() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for (count, total) in small_counts() {
+        let (_folder, path, text) = finished(&count);
+        let lines: Vec<&str> = text.split_inclusive('\n').collect();
+        for _ in 0..40 {
+            let records: String =
+                (0..random.usize(..20)).map(|_| lines[random.usize(1..lines.len())]).collect();
+            assert!(resumes(&count, total, &path, format!("{}{records}", lines[0]).as_bytes()));
+        }
+        assert!(!resumes(&count, total, &path, lines[1..].concat().as_bytes()));
+    }
+}
+
+#[test]
+fn a_record_of_another_count_is_ignored_with_a_warning() {
+    let [(count, _), (other, _)] = small_counts();
+    let ((_folder, path, text), (.., foreign)) = (finished(&count), finished(&other));
+    fs::write(&path, format!("{}\n{}\n", text.lines().next().unwrap(), foreign.lines().nth(1).unwrap()))
+        .unwrap();
+    let mut events = Vec::new();
+    assert_eq!(count.checkpoint(&path).run_with(|event| events.push(event)).unwrap().solutions, q(9));
+    assert!(matches!(&events[0], Event::Warning(warning) if warning.contains("line 2 is damaged")));
+}
+
+#[test]
+fn another_count_or_a_newer_format_is_refused_untouched() {
+    let (_folder, path, text) = finished(&Count::new(10));
+    let refused = |count: Count, text: &str, cause: &str| {
+        fs::write(&path, text).unwrap();
+        let error = count.checkpoint(&path).run().unwrap_err();
+        assert!(error.kind() == ErrorKind::Checkpoint && error.to_string().contains(cause), "{error}");
+        assert_eq!(fs::read_to_string(&path).unwrap(), text);
+    };
+    let torn = &text[..text.len() - 3];
+    refused(Count::new(11), torn, "another count");
+    refused(Count::new(10).method(Method::Backtrack), torn, "another count");
+    refused(Count::new(10).position(random_position(10, 1)), torn, "another count");
+    refused(Count::new(10).shard(Shard::new(1, 2).unwrap()), torn, "holds shard 0/1");
+    refused(Count::new(10), &text.replace("format=1", "format=2"), "use a newer queens");
+    refused(Count::new(10), "my notes", "not the header");
+}
+
+#[test]
+fn a_finished_file_resumes_by_its_own_method_without_counting() {
+    let (_folder, path, text) = finished(&Count::new(10).split(Split::TwoRows));
+    let report = Count::new(10).checkpoint(&path).run().unwrap();
+    assert_eq!((report.solutions, report.method, report.resumed), (q(10), Method::Backtrack, true));
+    assert!(report.worker_time.is_empty() && report.cpu >= Checkpoints::read(&[&path]).unwrap().cpu());
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+}
+
+#[test]
+fn a_file_in_use_is_refused() {
+    let folder = tempdir().unwrap();
+    let count = Count::new(8).checkpoint(folder.path().join("count.ckpt"));
+    let mut second = None;
+    count.run_with(|_| _ = second.get_or_insert_with(|| count.run())).unwrap();
+    assert!(second.unwrap().unwrap_err().to_string().contains("another process is writing"));
+}
+
+fn shard_files(count: &Count, folder: &Path, of: u32) -> Vec<PathBuf> {
+    let run = |index| {
+        let path = folder.join(format!("{index}-of-{of}.ckpt"));
+        let kernel = kernels()[index as usize % kernels().len()];
+        count.clone().kernel(kernel).shard(Shard::new(index, of).unwrap()).checkpoint(&path).run().unwrap();
+        path
+    };
+    (0..of).map(run).collect()
+}
+
+#[test]
+fn shards_partition_the_units_and_merge_in_any_mix() {
+    let position = Count::new(11).position(random_position(11, 3));
+    for count in [
+        Count::new(15),
+        Count::new(12).method(Method::Backtrack),
+        Count::new(11).split(Split::TwoRows),
+        position,
+    ] {
+        let (folder, total) = (tempdir().unwrap(), count.run().unwrap().solutions);
+        let mut all = Vec::new();
+        for of in [1, 2, 7, 40] {
+            let files = shard_files(&count, folder.path(), of);
+            let merged = Checkpoints::read(&files).unwrap();
+            let records: usize =
+                files.iter().map(|file| fs::read_to_string(file).unwrap().lines().count() - 1).sum();
+            assert_eq!((merged.solutions(), records), (Some(total), merged.units()));
+            if of > 1 {
+                let partial = Checkpoints::read(&files[1..]).unwrap();
+                assert_eq!(
+                    (partial.solutions(), partial.unfinished_shards()),
+                    (None, vec![Shard::new(0, of).unwrap()])
+                );
+            }
+            all.extend(files);
+        }
+        fastrand::Rng::with_seed(8).shuffle(&mut all);
+        assert_eq!(Checkpoints::read(&all).unwrap().solutions(), Some(total));
+    }
+}
+
+#[test]
+fn a_merged_file_resumes_and_never_replaces_anything() {
+    let (folder, count) = (tempdir().unwrap(), Count::new(11).split(Split::OneRow));
+    let (files, merged) = (shard_files(&count, folder.path(), 3), folder.path().join("merged.ckpt"));
+    let partial = Checkpoints::read(&files[..2]).unwrap();
+    partial.save(&merged).unwrap();
+    partial.save(&merged).unwrap();
+    assert_eq!(fs::read_to_string(&merged).unwrap().lines().count(), 1 + partial.units_done());
+    assert_eq!(partial.save(&files[2]).unwrap_err().kind(), ErrorKind::Checkpoint);
+    assert_eq!(count.checkpoint(&merged).run().unwrap().solutions, q(11));
+    let branches = Checkpoints::read(&files).unwrap().branches(Split::OneRow).unwrap().unwrap();
+    assert_eq!(
+        branches.iter().map(|branch| branch.solutions).collect::<Vec<_>>(),
+        common::reference_counts("first_row.csv", 11)
+    );
+}
+
+#[test]
+fn two_subtotals_for_a_unit_conflict_and_both_files_are_named() {
+    let (folder, path, text) = finished(&Count::new(10));
+    let other = folder.path().join("other.ckpt");
+    fs::write(&other, with_wrong_subtotal(&text, 8)).unwrap();
+    let error = Checkpoints::read(&[&path, &other]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Mismatch);
+    assert!(
+        error.to_string().contains("count.ckpt (line 2)")
+            && error.to_string().contains("other.ckpt (line 2)")
+    );
+}
+
+#[test]
+fn an_audit_catches_a_wrong_subtotal_with_a_valid_checksum() {
+    for count in [Count::new(12), Count::new(13), Count::new(9).method(Method::Backtrack)] {
+        let (_folder, path, text) = finished(&count);
+        let audit = |audit: Audit| audit.run(&Checkpoints::read(&[&path]).unwrap(), |_| {}).unwrap();
+        for route in [Route::Auto, Route::Kernel(Kernel::Portable)] {
+            fs::write(&path, &text).unwrap();
+            assert!(audit(Audit::new(usize::MAX).route(route)).passed());
+            // A multiple of 8 passes the identity, so only the recount can see it.
+            fs::write(&path, with_wrong_subtotal(&text, 8)).unwrap();
+            let report = audit(Audit::new(usize::MAX).route(route));
+            let wrong: Vec<_> = report
+                .recounts
+                .iter()
+                .filter(|recount| recount.recorded != recount.recounted)
+                .map(|recount| recount.line)
+                .collect();
+            assert_eq!((report.passed(), wrong, report.symmetry.unwrap().holds), (false, vec![2], true));
+        }
+        fs::write(&path, with_wrong_subtotal(&text, 2)).unwrap();
+        assert!(!audit(Audit::new(0)).passed());
+    }
+}
+
+#[test]
+fn the_samples_of_format_1_resume() {
+    for (name, n) in
+        [("parity-16", 16), ("parity-17", 17), ("backtrack-edges-10", 10), ("backtrack-rows-11", 11)]
+    {
+        let folder = tempdir().unwrap();
+        let path = folder.path().join("sample.ckpt");
+        fs::write(&path, fs::read(data(&format!("format-1/{name}.ckpt"))).unwrap()).unwrap();
+        let sample = Checkpoints::read(&[&path]).unwrap();
+        assert!(sample.warnings().is_empty() && (1..sample.units()).contains(&sample.units_done()));
+        assert!(
+            Audit::new(usize::MAX).route(Route::Kernel(Kernel::Auto)).run(&sample, |_| {}).unwrap().passed()
+        );
+        let report = Count::new(n).checkpoint(&path).run().unwrap();
+        assert_eq!((report.solutions, report.resumed), (q(n), true));
+    }
+}
+
+/// These boards are too large to finish, but their recorded units must keep their values and shards.
+#[test]
+fn the_large_samples_of_format_1_keep_their_meaning() {
+    for name in ["parity-24-shard", "backtrack-position-shard"] {
+        let sample = Checkpoints::read(&[data(&format!("format-1/{name}.ckpt"))]).unwrap();
+        assert!(
+            sample.units_done() > 0 && !sample.unfinished_shards().iter().any(|shard| shard.index() == 777)
+        );
+        assert!(Audit::new(2).route(Route::Kernel(Kernel::Auto)).run(&sample, |_| {}).unwrap().passed());
+    }
+}

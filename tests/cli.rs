@@ -1,0 +1,247 @@
+//! The command line: formats, exit statuses and refusals.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{json, queens, stdout, with_wrong_subtotal};
+use predicates::{prelude::*, str::contains};
+use queens::Kernel;
+
+#[test]
+fn count_in_each_format() {
+    assert_eq!(stdout(&mut queens("count 8 -q")), "92\n");
+    assert_eq!(stdout(&mut queens("count 0..4 -q")), "0 1\n1 1\n2 0\n3 0\n4 2\n");
+    assert_eq!(stdout(&mut queens("count 8 --unique -q")), "12\n");
+    assert_eq!(stdout(&mut queens("count 14 --rowset 0x1b99 -q")), "200\n");
+    queens("count 8").assert().success().stdout(contains("agrees (OEIS A000170)")).stderr("");
+
+    let result = &json(&mut queens("count 13 --threads 3"))["results"][0];
+    let fields = ["solutions", "method", "threads", "agrees"].map(|field| result[field].to_string());
+    assert_eq!(fields, ["\"73712\"", "\"parity\"", "3", "true"]);
+    assert!(result["wall_seconds"].is_f64() && result["cpu_seconds"].is_f64());
+    let csv = stdout(&mut queens("count 5..6 --format csv"));
+    assert!(
+        csv.starts_with("n,solutions,method,kernel,threads,wall_seconds,cpu_seconds,")
+            && csv.lines().count() == 3,
+        "{csv}"
+    );
+}
+
+#[test]
+fn branches_and_levels_as_csv() {
+    let csv = stdout(&mut queens("count 4 --branches 2 --format csv"));
+    let without_seconds = |line: &str| {
+        [&line.split(',').collect::<Vec<_>>()[..5], &[line.rsplit(',').next().unwrap()]].concat().join(",")
+    };
+    assert!(csv.starts_with("n,col1,col2,solutions,share,seconds,mirrored\n"));
+    let rows: Vec<String> = csv.lines().skip(1).map(without_seconds).collect();
+    assert_eq!(
+        rows,
+        [
+            "4,1,3,0,0.0,false",
+            "4,1,4,0,0.0,false",
+            "4,2,4,1,0.5,false",
+            "4,3,1,1,0.5,true",
+            "4,4,1,0,0.0,true",
+            "4,4,2,0,0.0,true"
+        ]
+    );
+    queens("count 8 --branches 1").assert().success().stdout(contains("Total: 92").and(contains("Load: ")));
+    assert_eq!(stdout(&mut queens("count 2 --levels --format csv")), "n,level,nodes\n2,0,1\n2,1,2\n2,2,0\n");
+}
+
+#[test]
+fn threads_default_to_the_environment() {
+    assert_eq!(json(queens("count 8").env("RAYON_NUM_THREADS", "5"))["results"][0]["threads"], 5);
+    assert_eq!(
+        json(queens("count 8 --threads 4096").env("RAYON_NUM_THREADS", "5"))["results"][0]["threads"],
+        4096
+    );
+}
+
+#[test]
+fn bad_input_gets_one_message_and_status_2() {
+    let lacking = Kernel::ALL.iter().find(|kernel| kernel.resolve().is_err()).unwrap();
+    let cases = [
+        ("count 33", "0 to 32"),
+        ("count -1", "0 to 32"),
+        ("count 8.5", "whole number"),
+        ("count eight", "whole number"),
+        ("count 12..8", "8..12"),
+        ("count 123456789012345678901234567890", "0 to 32"),
+        ("count", "give N"),
+        ("count 8 --threads 99999999", "1 to 4096"),
+        ("count 8 --threads 0", "1 to 4096"),
+        ("count 8 --branches 3", "1 to 2"),
+        ("count 8 --rowset 0x100", "beyond"),
+        ("count 8 --kernel sse9", "possible values"),
+        (&format!("count 8 --kernel {lacking}"), "needs"),
+        ("count 8 --branches 1 --method parity", "backtrack"),
+        ("count 8..9 --rowset 0x3", "one N"),
+        ("count 8..9 --queen a1", "one N"),
+        ("count 8..9 --checkpoint file", "one N"),
+        ("count 8 --levels --checkpoint file", "without"),
+        ("count 8 --unique --queen a1", "position"),
+        ("count 8 --method parity --block a1", "empty boards"),
+        ("count 8 --method naive --checkpoint file", "naive"),
+        ("count 8 --shard 0/2", "--checkpoint"),
+        ("count 8 --shard 2/2 --checkpoint file", "K - 1"),
+        ("count 8 --checkpoint missing/file", "cannot create"),
+        ("count 8 --time-limit soon", "90m"),
+        ("count 8 --queen a1,h8", "h8 (row 1, column 8) attacks a1"),
+        ("count 8 --queen a9", "off the 8 x 8 board"),
+        ("count 8 --queen a1 --block a1", "both"),
+        ("count 20..26 --memory 1M", "needs at least"),
+        ("list 33", "0 to 32"),
+        ("list 10 --unique --queen a1", "position"),
+        ("list 11 --format svg", "1000 boards"),
+        ("solve 1001", "perm"),
+        ("solve 10000001 --format perm", "10000000"),
+        ("solve 40 --queen a1", "0 to 32"),
+        ("check missing", "cannot read missing"),
+        ("check -", "no board"),
+        ("merge missing", "cannot open missing"),
+        ("verify 30", "published"),
+        ("bench 8 --threads 2..1", "backwards"),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (arguments, cause) in cases {
+        let one_message = predicate::function(|text: &str| text.matches("error:").count() == 1);
+        queens(arguments)
+            .current_dir(&folder)
+            .assert()
+            .code(2)
+            .stdout("")
+            .stderr(contains(cause).and(one_message));
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_count_of_days_warns_and_a_time_limit_gives_no_total() {
+    let run = queens("count 27 --threads 1 --time-limit 0.2s -q").assert();
+    run.code(3).stdout("").stderr(contains("days").and(contains("nothing is saved")));
+}
+
+#[test]
+fn progress_goes_to_stderr_when_asked_for() {
+    queens("count 12 -q --progress always").assert().success().stdout("14200\n").stderr(contains("N = 12: "));
+}
+
+#[test]
+fn verify_info_and_estimate() {
+    let verified = json(&mut queens("verify 7..8"));
+    assert_eq!(verified["passed"], true);
+    assert_eq!(verified["results"].as_array().unwrap().len(), 2 * (3 + 4 * Kernel::available().len()));
+    assert_eq!(json(&mut queens("info"))["kernel"], Kernel::Auto.resolve().unwrap().name());
+    for method in ["naive", "backtrack", "parity"] {
+        let estimate = json(&mut queens(&format!("estimate 15 --budget 0.1s --method {method}")));
+        let [low, middle, high] = ["core_seconds_low", "core_seconds", "core_seconds_high"]
+            .map(|field| estimate[field].as_f64().unwrap());
+        assert!(0.0 <= low && low < middle && middle < high, "{estimate}");
+    }
+    assert_eq!(stdout(&mut queens("estimate 0..3 --format csv")).lines().count(), 5);
+}
+
+#[test]
+fn list_solve_and_check() {
+    assert_eq!(
+        stdout(&mut queens("list 4 --format matrix")),
+        "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n\n0 0 1 0\n1 0 0 0\n0 0 0 1\n0 1 0 0\n"
+    );
+    assert_eq!(stdout(&mut queens("list 8 --limit 2 --format perm")), "1 5 8 6 3 7 2 4\n1 6 8 3 7 4 2 5\n");
+    assert_eq!(
+        json(&mut queens("list 4")),
+        serde_json::json!({ "n": 4, "solutions": [[2, 4, 1, 3], [3, 1, 4, 2]] })
+    );
+    assert_eq!(stdout(&mut queens("list 6 --format svg")).matches("<use").count(), 24);
+    for arguments in ["list 3", "solve 2", "solve 4 --queen a1", "list 4 --block b4,c4"] {
+        queens(arguments).assert().success().stdout("").stderr(contains("no solution"));
+    }
+    let large = stdout(&mut queens("solve 100000 --format algebraic"));
+    queens("check -").write_stdin(large).assert().success().stdout("board 1: a solution for N = 100000\n");
+    let checked = queens("check - --format csv").write_stdin("2 4 1 3\n1Q2/4/1Q2/4\n").assert();
+    checked.code(1).stdout("board,n,is_solution,missing,attacks\n1,4,true,0,\n2,4,false,2,b4-b2\n");
+}
+
+#[test]
+fn positions_from_a_file_and_from_options() {
+    let board = "8/8/8/8/8/8/8/Q7";
+    queens("count --board - -q").write_stdin(board).assert().success().stdout("4\n");
+    queens("count 8 --board - --block b5 -q").write_stdin(board).assert().success().stdout("3\n");
+    queens("count 9 --board -").write_stdin(board).assert().code(2).stderr(contains("N is given as 9"));
+    queens("count --board - -q --mark x=blocked")
+        .write_stdin(".x..\n....\n....\n....")
+        .assert()
+        .success()
+        .stdout("1\n");
+    assert_eq!(stdout(&mut queens("solve 4 --queen Qb4 --format perm")), "2 4 1 3\n");
+}
+
+#[test]
+fn shards_merge_and_audit() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| queens(arguments).current_dir(&folder).assert();
+    run("count 16 --shard 0/3 --checkpoint 0 -q").success().stdout(contains("subtotal "));
+    run("count 16 --shard 1/3 --checkpoint 1 --unique")
+        .success()
+        .stdout(contains("subtotal").and(contains("published").not()));
+    run("merge 0 -q").code(3).stdout("").stderr(contains("shards 1-2 of 3"));
+    run("count 16 --shard 2/3 --checkpoint 2 --format json")
+        .success()
+        .stdout(contains("\"solutions\": null"));
+    run("merge 2 0 1 1 --output all").success().stdout(contains("14772512").and(contains("agrees")));
+    run("merge all --unique -q").success().stdout("1846955\n");
+    run("count 16 --checkpoint all").success().stdout(contains("14772512").and(contains("all the runs")));
+    run("audit 0 1 2 --sample 1 --seed 1").success().stdout(contains("a scalar search of each colour"));
+
+    let wrong = with_wrong_subtotal(&std::fs::read_to_string(folder.path().join("all")).unwrap(), 8);
+    std::fs::write(folder.path().join("wrong"), wrong).unwrap();
+    run("merge all wrong").code(1).stdout("").stderr(contains("conflict"));
+    for arguments in ["merge wrong", "count 16 --checkpoint wrong"] {
+        run(arguments).code(1).stdout(contains("DIFFERS")).stderr(contains("published value is 14772512"));
+    }
+    run("audit wrong --sample 999 --kernel portable").code(1).stderr(contains("wrong, line 2"));
+}
+
+#[test]
+fn bench_writes_its_files_and_keeps_a_label_as_text() {
+    const LABEL: &str = "=SUM(1,2) <b>&\"x\"|\n*y*";
+    let folder = tempfile::tempdir().unwrap();
+    let bench = |more: &str| {
+        let mut command =
+            queens(&format!("bench 9..10 --threads 2,3 --runs 2 --project 64 --output-dir out {more}"));
+        command.args(["--label", LABEL]).current_dir(&folder).assert()
+    };
+    bench("").success().stdout(contains("2 threads, since one thread").and(contains("simulation")));
+    let read = |name: &str| std::fs::read_to_string(folder.path().join("out").join(name)).unwrap();
+    let json: serde_json::Value = serde_json::from_str(&read("bench.json")).unwrap();
+    assert_eq!(
+        (json["label"].as_str(), json["results"][3]["samples"].as_array().unwrap().len()),
+        (Some(LABEL), 2)
+    );
+    let csv = read("bench.csv");
+    let rows: Vec<std::collections::HashMap<String, String>> =
+        csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect();
+    assert_eq!(
+        (rows.len(), &*rows[0]["speedup"], &*rows[3]["threads"], &rows[0]["label"]),
+        (4, "1.0", "3", &format!("'{LABEL}"))
+    );
+    assert!(read("bench.md").contains("- label: =SUM(1,2) &lt;b&gt;&amp;\"x\"\\| \\*y\\*\n"));
+    for plot in ["speedup.svg", "time.svg", "timeline.svg"].map(read) {
+        assert!(plot.contains("&lt;b&gt;&amp;") && !plot.contains("<b>"));
+    }
+    bench("").code(2).stderr(contains("--overwrite"));
+    assert_eq!(read("bench.csv"), csv);
+    bench("--overwrite").success();
+    queens("bench 8 --output-dir out/bench.csv/x").current_dir(&folder).assert().code(2).stdout("");
+}
+
+#[test]
+fn completions_and_the_man_page_cover_the_commands() {
+    assert!(stdout(&mut queens("completions bash")).contains("--checkpoint"));
+    let page = stdout(&mut queens("man"));
+    assert!(
+        page.contains(".TH queens 1") && page.contains("QUEENS AUDIT") && page.contains("\\-\\-time\\-limit")
+    );
+}
