@@ -38,6 +38,12 @@ impl Position {
 
     /// The position with one more queen, who must be allowed there.
     pub fn with_queen(mut self, queen: Square) -> Position {
+        self.place(queen);
+        self
+    }
+
+    /// As [`Position::with_queen`], without the copy.
+    pub fn place(&mut self, queen: Square) {
         let column = 1u32 << queen.column;
         self.open_rows &= !(1 << queen.row);
         for row in members(self.open_rows) {
@@ -45,7 +51,6 @@ impl Position {
             self.allowed[row as usize] &= !(column | column << distance | column >> distance);
         }
         self.allowed[queen.row as usize] = column;
-        self
     }
 
     /// The squares where the queen of `row` may stand, or does, from the left.

@@ -221,7 +221,7 @@ pub(super) fn divide(
     let Resources { isa, threads, memory } = resources;
     Ok(match (subject.method, subject.layout) {
         (Method::Naive, _) => Box::new(Naive::new(&subject.board)?),
-        (_, Some(layout)) => Box::new(Backtrack::new(Position::of(&subject.board)?, layout, isa)),
+        (_, Some(layout)) => Box::new(Backtrack::new(Position::of(&subject.board)?, layout, isa, threads)),
         (_, None) => Box::new(Parity::new(subject.board.n(), row_set, isa, threads, memory)?),
     })
 }

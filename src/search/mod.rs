@@ -81,6 +81,14 @@ pub(crate) fn openings(position: Position, rows: u32) -> impl Iterator<Item = Po
     })
 }
 
+/// Gives `row` a queen at random, and returns the number of choices; `None` if there was none.
+fn place_at_random(position: &mut Position, row: u32, random: &mut fastrand::Rng) -> Option<f64> {
+    let choices = position.allowed[row as usize].count_ones();
+    let queen = position.choices(row).nth(random.usize(..choices.max(1) as usize))?;
+    position.place(queen);
+    Some(choices.into())
+}
+
 /// A random path down the tree of `position`, tightest row first, until only `rows_left` rows are
 /// open. Gives where it ended, and the product of the numbers of choices on the way: what is
 /// measured there, times that, is an unbiased estimate for the whole tree (Knuth, 1975).
@@ -92,9 +100,8 @@ pub(crate) fn random_descent(
 ) -> Option<(Position, f64)> {
     let mut weight = 1.0;
     while position.open_rows.count_ones() > rows_left {
-        let choices: Vec<_> = position.choices(position.tightest_row()?).collect();
-        weight *= choices.len() as f64;
-        position = position.with_queen(random.choice(choices)?);
+        let row = position.tightest_row()?;
+        weight *= place_at_random(&mut position, row, random)?;
     }
     Some((position, weight))
 }
@@ -103,11 +110,10 @@ pub(crate) fn random_descent(
 pub(crate) fn probe_nodes(mut position: Position, random: &mut fastrand::Rng) -> f64 {
     let (mut nodes, mut width) = (1.0, 1.0);
     while position.open_rows != 0 {
-        let choices: Vec<_> = position.choices(position.open_rows.trailing_zeros()).collect();
-        width *= choices.len() as f64;
+        let row = position.open_rows.trailing_zeros();
+        let Some(choices) = place_at_random(&mut position, row, random) else { break };
+        width *= choices;
         nodes += width;
-        let Some(queen) = random.choice(choices) else { break };
-        position = position.with_queen(queen);
     }
     nodes
 }

@@ -23,36 +23,52 @@ use crate::{
 pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
 const SCALAR_SECONDS_PER_NODE: f64 = 8e-9;
 
+/// Trees with no more open rows than this are too small to fill the vector queues if cut.
+const WORTH_SPLITTING: u32 = 10;
+
 pub(crate) struct Backtrack {
     base: Position,
     layout: Layout,
     isa: Isa,
     seeds: Vec<Seed>,
-    /// For each seed, the squares left in its open rows, and about how many nodes its tree has.
-    sizes: Vec<(u32, f64)>,
+    sizes: Vec<Size>,
+}
+
+/// How much is left to do after a seed.
+struct Size {
+    /// The free squares of its open rows.
+    squares: u32,
+    /// More than 1 if it is cut at its first open row, with a task for each free square.
+    tasks: u32,
+    /// About how many nodes its tree has.
+    nodes: f64,
 }
 
 impl Backtrack {
-    pub fn new(base: Position, layout: Layout, isa: Isa) -> Backtrack {
+    pub fn new(base: Position, layout: Layout, isa: Isa, threads: usize) -> Backtrack {
         const PROBES: usize = 96;
+        /// With fewer, the last tasks would leave a good part of the threads idle.
+        const TASKS_PER_THREAD: usize = 64;
         let seeds = seeds::seeds(&base, layout);
+        let cut = seeds.len() < TASKS_PER_THREAD * threads;
         // A tree grows with about the 3/4 power of its rows' choices multiplied; random paths give the scale.
         let size = |seed: &Seed| {
             let position = seed.position(&base);
             let choices =
                 || members(position.open_rows).map(|row| position.allowed[row as usize].count_ones());
             let root = choices().map(|count| f64::from(count.max(1))).product::<f64>().sqrt();
-            (choices().sum(), root * root.sqrt())
+            let tasks = choices().next().filter(|_| cut && position.open_rows.count_ones() > WORTH_SPLITTING);
+            Size { squares: choices().sum(), tasks: tasks.unwrap_or(1).max(1), nodes: root * root.sqrt() }
         };
-        let mut sizes: Vec<(u32, f64)> = seeds.iter().map(size).collect();
+        let mut sizes: Vec<Size> = seeds.iter().map(size).collect();
         let mut random = fastrand::Rng::with_seed(0);
         let (mut nodes, mut modelled) = (0.0, 0.0);
         for _ in 0..PROBES.min(4 * seeds.len()) {
             let unit = random.usize(..seeds.len());
             nodes += search::probe_nodes(seeds[unit].position(&base), &mut random);
-            modelled += sizes[unit].1;
+            modelled += sizes[unit].nodes;
         }
-        sizes.iter_mut().for_each(|(_, size)| *size *= nodes / modelled);
+        sizes.iter_mut().for_each(|size| size.nodes *= nodes / modelled);
         Backtrack { base, layout, isa, seeds, sizes }
     }
 
@@ -71,11 +87,15 @@ impl Work for Backtrack {
     }
 
     fn cost(&self, unit: usize) -> f64 {
-        self.sizes[unit].1 * SECONDS_PER_NODE
+        self.sizes[unit].nodes * SECONDS_PER_NODE
     }
 
     fn rank(&self, unit: usize) -> Rank {
-        Rank { class: 0, size: self.sizes[unit].0.into() }
+        Rank { class: 0, size: self.sizes[unit].squares.into() }
+    }
+
+    fn tasks(&self, unit: usize) -> usize {
+        self.sizes[unit].tasks as usize
     }
 
     fn memory(&self) -> u64 {
@@ -95,7 +115,7 @@ impl Work for Backtrack {
     }
 
     fn recount_cost(&self, unit: usize) -> f64 {
-        self.sizes[unit].1 * SCALAR_SECONDS_PER_NODE
+        self.sizes[unit].nodes * SCALAR_SECONDS_PER_NODE
     }
 }
 
@@ -108,7 +128,6 @@ impl<S: Simd> Searcher<'_, S> {
     /// The sweep goes from the top down, so it would meet a narrow row further down only after
     /// searching all that lies above it. Such rows get their queens first.
     fn search(&mut self, position: &Position, cancel: &Cancel) -> Option<u128> {
-        const WORTH_SPLITTING: u32 = 10;
         if position.is_stuck() {
             return Some(0);
         }
@@ -126,8 +145,13 @@ impl<S: Simd> Searcher<'_, S> {
 }
 
 impl<S: Simd> Counter for Searcher<'_, S> {
-    fn count(&mut self, unit: usize, _task: usize, cancel: &Cancel) -> Option<u128> {
-        Some(self.work.weight(unit) * self.search(&self.work.position(unit), cancel)?)
+    fn count(&mut self, unit: usize, task: usize, cancel: &Cancel) -> Option<u128> {
+        let mut position = self.work.position(unit);
+        if self.work.tasks(unit) > 1 {
+            let queen = position.choices(position.open_rows.trailing_zeros()).nth(task);
+            position = position.with_queen(queen.expect("a free square for each task"));
+        }
+        Some(self.work.weight(unit) * self.search(&position, cancel)?)
     }
 
     fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64> {

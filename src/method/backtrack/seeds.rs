@@ -41,7 +41,9 @@ impl Seed {
 
     pub fn position(&self, base: &Position) -> Position {
         let queens = (0..base.n).filter_map(|row| Some(Square::new(row, self.column(row)?)));
-        queens.fold(*base, Position::with_queen)
+        let mut position = *base;
+        queens.for_each(|queen| position.place(queen));
+        position
     }
 }
 

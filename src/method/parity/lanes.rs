@@ -70,7 +70,7 @@ pub(super) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
         lend::<S>(&lanes, &tiers, &mut deal, &mut lent);
     }
     let in_use = (own + spill).div_ceil(2);
-    layers.resize(layers.len().max(in_use), Layer::empty());
+    layers.resize_with(layers.len().max(in_use), Layer::empty);
     for (index, layer) in layers[..in_use].iter_mut().enumerate() {
         for tier in [2 * index, 2 * index + 1] {
             let (runs, skip) = match tier {
