@@ -1,7 +1,7 @@
 //! The limits that the machine and its control groups put on this process.
 //!
-//! Schedulers put a job in a group well below the root, and a limit may be set at any level. The
-//! crates for this read only the root, so the groups are walked here.
+//! Schedulers put a job in a group well below the root, and a limit may be set at any level.
+//! sysinfo reads only the root, so the groups are walked here.
 
 use std::path::{Path, PathBuf};
 

@@ -23,6 +23,12 @@ fn every_method_kernel_and_split_on_1_3_and_200_threads() {
 }
 
 #[test]
+fn the_most_threads_fit_the_default_memory() {
+    assert!(Count::new(24).threads(queens::MAX_THREADS).memory(4 << 30).forecast().is_ok());
+    assert_eq!(Count::new(16).threads(queens::MAX_THREADS).run().unwrap().solutions, q(16));
+}
+
+#[test]
 fn larger_boards_on_every_kernel() {
     for kernel in kernels() {
         for (method, sizes) in [(Method::Backtrack, 14..=15), (Method::Parity, 14..=17)] {

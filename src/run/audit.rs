@@ -140,7 +140,7 @@ impl Audit {
                 (Via::Kernel, Route::Kernel(kernel.resolve()?))
             }
         };
-        let resources = count.resources()?;
+        let resources = count.resources()?.on_this_machine();
         let work = divide(&checkpoints.subject, None, resources)?;
         let mut units: Vec<usize> = checkpoints.ledger.records().map(|record| record.unit).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut units);

@@ -50,7 +50,7 @@ impl Count {
     /// # Errors
     /// If the request is refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
-        let resources = self.resources()?;
+        let resources = self.resources()?.on_this_machine();
         let work = divide(&self.subject(None)?, self.row_set, resources)?;
         Ok(wall_time((0..work.units()).map(|unit| work.cost(unit)).sum(), resources.threads))
     }
@@ -74,7 +74,8 @@ impl Count {
 
     fn run_observed(&self, observe: &mut dyn FnMut(Event)) -> Result<Report, Error> {
         let (began, own_cpu) = (Instant::now(), cpu_time::ThreadTime::now());
-        let resources = self.resources()?;
+        let asked = self.resources()?;
+        let resources = asked.on_this_machine();
         let Prepared { subject, work, mut journal, earlier } = self.prepare(resources, observe)?;
         let mine = shards::units_of(&*work, self.shard.unwrap_or(Shard::WHOLE));
         let mut tallies: Vec<Option<Tally>> = vec![None; work.units()];
@@ -121,7 +122,7 @@ impl Count {
             solutions: sum.subtotal,
             method: subject.method,
             kernel: if subject.method == Method::Naive { Kernel::Portable } else { resources.isa.kernel() },
-            threads: resources.threads,
+            threads: asked.threads,
             branches: split.and_then(|split| work.branches(split, &mut mine.iter().map(tally))),
             wall: wall(),
             cpu: sum.cpu,

@@ -36,7 +36,7 @@ pub struct Report {
     pub method: Method,
     /// The kernel that ran; never `Auto`.
     pub kernel: Kernel,
-    /// The threads that were allowed. A small board may have fewer tasks.
+    /// The threads that were allowed. Fewer start if there are fewer tasks, or far fewer cores.
     pub threads: usize,
     /// The time from start to end, with that of earlier runs if resumed.
     pub wall: Duration,

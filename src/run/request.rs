@@ -14,7 +14,7 @@ use crate::{
     },
     record::Subject,
     simd::Isa,
-    workers::{Crew, resolve_threads},
+    workers::{Crew, resolve_threads, usable_cores},
 };
 
 /// A request to count. Nothing is checked until it is run.
@@ -67,6 +67,15 @@ pub(super) struct Resources {
     pub isa: Isa,
     pub threads: usize,
     pub memory: u64,
+}
+
+impl Resources {
+    /// With no more threads than are worth starting here. Past the cores they gain nothing, and
+    /// thousands would each take a share of the memory; a few hundred are still started as asked.
+    pub fn on_this_machine(self) -> Resources {
+        const ALWAYS_STARTED: usize = 256;
+        Resources { threads: self.threads.min(usable_cores().max(ALWAYS_STARTED)), ..self }
+    }
 }
 
 impl Count {

@@ -63,7 +63,7 @@ impl Count {
                 "symmetry classes are of the whole empty board, not of a position or a row set",
             ));
         }
-        let crew = self.crew(self.resources()?.threads);
+        let crew = self.crew(self.resources()?.on_this_machine().threads);
         Ok(Symmetric {
             n: self.n,
             half_turn: symmetric::count(self.n, Symmetry::HALF_TURN, &crew)?,
@@ -94,7 +94,7 @@ impl Count {
                 "levels are counted by the backtrack method on the whole empty board, without a split, a checkpoint or shards",
             ));
         }
-        let resources = self.resources()?;
+        let resources = self.resources()?.on_this_machine();
         // The mirror symmetry halves the work.
         let seconds = search::estimate_nodes(Position::empty(self.n)) / 2.0 * backtrack::SECONDS_PER_NODE;
         observe(Event::Started { forecast: wall_time(seconds, resources.threads) });

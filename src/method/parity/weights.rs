@@ -102,7 +102,7 @@ impl Weights {
     }
 }
 
-/// The cells that are summed at a time, and the greatest column weight.
+/// The cells that are summed at a time.
 const RUN: usize = 2048;
 const MAX_COLUMN_WEIGHT: u64 = 4;
 

@@ -61,7 +61,7 @@ fn chart<'a, 'b>(area: &'a Area<'b>) -> ChartBuilder<'a, 'b, SVGBackend<'b>> {
 
 /// Labels only the whole numbers of an axis.
 fn whole(value: &f64) -> String {
-    if value.fract() == 0.0 { format!("{value}") } else { String::new() }
+    if (value - value.round()).abs() < 1e-6 { format!("{value:.0}") } else { String::new() }
 }
 
 fn draw_curves<'a, 'b: 'a, X, Y>(
