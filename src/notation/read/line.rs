@@ -72,11 +72,10 @@ impl Reader {
             Ok(found) => return Ok(found),
             Err(stray) => stray,
         };
-        // As in "Solution 3: 2 4 1 3". A colon in a title, as in "Puzzle: 3", has less after it.
+        // As in "Solution 3: 2 4 1 3". A title may have a colon too, as in "Date: 2026-12-25".
         if let Some((label, rest)) = line.rsplit_once([':', '=']).or_else(|| line.split_once(')')) {
             match self.board_line(rest) {
-                Ok(Line::Cells(tokens))
-                    if tokens.iter().filter(|token| !token.is_blank()).count() < 4 && has_word(label) => {}
+                Ok(Line::Cells(tokens)) if has_word(label) && !looks_like_a_row(&tokens) => {}
                 Ok(found) => return Ok(found),
                 Err(_) => {}
             }
@@ -159,14 +158,7 @@ impl Reader {
             tokens.push(Token { text: word, kind: Kind::Mark(Mark::Known(meaning)) });
             return Ok(());
         }
-        // NumPy and spreadsheets write 1 as "1." or "1.0".
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let whole = word.split_once('.').filter(|(whole, zeros)| {
-            is_digits(whole)
-                && (!zeros.is_empty() || whole.len() == 1 || whole.contains(|c| c > '1'))
-                && zeros.bytes().all(|byte| byte == b'0')
-        });
-        let mut rest = whole.map_or(word, |(whole, _)| whole);
+        let mut rest = without_decimals(word);
         while let Some(first) = rest.chars().next() {
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             let text;
@@ -179,6 +171,22 @@ impl Reader {
         }
         Ok(())
     }
+}
+
+/// Whether `tokens` are enough, and alike enough, for a row or a permutation.
+fn looks_like_a_row(tokens: &[Token]) -> bool {
+    let filled = || tokens.iter().filter(|token| !token.is_blank());
+    let is_drawn = |token: &Token| token.number().is_none() || token.text.bytes().all(|digit| digit <= b'1');
+    filled().count() >= 4 && (filled().all(is_drawn) || filled().all(|token| token.number().is_some()))
+}
+
+/// NumPy and spreadsheets write 1 as `1.`, `1.0` or `1.000e+00`. But `10.` is three squares.
+fn without_decimals(word: &str) -> &str {
+    let plain = word.strip_suffix("e+00").or_else(|| word.strip_suffix("E+00")).unwrap_or(word);
+    let (whole, zeros) = plain.split_once('.').unwrap_or((plain, "0"));
+    let is_number = !whole.is_empty() && whole.bytes().all(|byte| byte.is_ascii_digit());
+    let may_be_squares = zeros.is_empty() && whole.len() > 1 && whole.bytes().all(|digit| digit <= b'1');
+    if is_number && !may_be_squares && zeros.bytes().all(|byte| byte == b'0') { whole } else { word }
 }
 
 /// Whether `text` has a run of letters that no board would.
