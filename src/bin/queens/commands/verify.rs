@@ -149,7 +149,8 @@ impl Command {
     }
 
     fn report(&self, comparisons: &[Comparison]) -> anyhow::Result<Status> {
-        let passed = comparisons.iter().all(Comparison::agrees);
+        let status = status(comparisons);
+        let passed = status == Status::Done;
         if self.reporting.quiet {
             say(if passed { "passed" } else { "FAILED" })?;
         } else {
@@ -163,8 +164,12 @@ impl Command {
                 "error: {check} for N = {n} by {method} on {kernel}: counted {counted:?}, but {source} has {published:?}"
             ));
         }
-        Ok(Status::of_check(passed))
+        Ok(status)
     }
+}
+
+fn status(comparisons: &[Comparison]) -> Status {
+    Status::of_check(comparisons.iter().all(Comparison::agrees))
 }
 
 fn recount(
@@ -230,15 +235,7 @@ fn figures(comparisons: &[Comparison], passed: bool) -> Figures {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
-
     use super::*;
-
-    #[derive(Parser)]
-    struct Verify {
-        #[command(flatten)]
-        command: Command,
-    }
 
     #[test]
     fn a_mismatch_fails_and_gets_its_own_row() {
@@ -250,8 +247,6 @@ mod tests {
         let comparisons = [compare(6, 4), compare(7, 40), compare(8, 93)];
         let table = figures(&comparisons, false).table;
         assert!(table.contains("6-7  agrees") && table.contains("8  DIFFERS"), "{table}");
-        let command = Verify::parse_from(["verify", "-q"]).command;
-        assert_eq!(command.report(&comparisons).unwrap(), Status::CheckFailed);
-        assert_eq!(command.report(&comparisons[..2]).unwrap(), Status::Done);
+        assert_eq!([status(&comparisons), status(&comparisons[..2])], [Status::CheckFailed, Status::Done]);
     }
 }
