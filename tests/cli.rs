@@ -46,6 +46,8 @@ fn branches_and_levels_as_csv() {
             "4,4,2,0,0.0,true"
         ]
     );
+    let no_branch = stdout(&mut queens("count 2 --block a2,b2 --branches 1 --format csv"));
+    assert_eq!(no_branch, "n,col1,solutions,share,seconds,mirrored\n");
     queens("count 8 --branches 1").assert().success().stdout(contains("Total: 92").and(contains("Load: ")));
     assert_eq!(stdout(&mut queens("count 2 --levels --format csv")), "n,level,nodes\n2,0,1\n2,1,2\n2,2,0\n");
 }

@@ -46,14 +46,14 @@ pub fn joined(mut first: Value, second: Value) -> Value {
     first
 }
 
-/// A header from the first row's keys, then the rows.
+/// A header from the first row's keys, then the rows. One of only nulls just lends its keys.
 pub fn csv(rows: &[Value]) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     let rows: Vec<_> = rows.iter().filter_map(Value::as_object).collect();
     if let Some(first) = rows.first() {
         writer.write_record(first.keys())?;
     }
-    for row in rows {
+    for row in rows.iter().filter(|row| !row.values().all(Value::is_null)) {
         writer.write_record(row.values().map(|value| match value {
             Value::Null => String::new(),
             // A spreadsheet would run such text as a formula.

@@ -36,9 +36,11 @@ pub fn figures(n: u32, split: Split, branches: &[Branch]) -> Figures {
     };
     let header = [names, &["solutions", "share", "seconds", "mirrored"]].concat();
     let rows: Vec<Value> = branches.iter().map(row).collect();
+    // A position may allow no branch at all, and its CSV still needs a header.
+    let keys = ["n"].iter().chain(&header).map(|&key| (key, Value::Null)).collect();
     Figures {
         table: format!("{}\nTotal: {total}", table(&header, branches.iter().map(cells))),
         json: rows.clone().into(),
-        rows,
+        rows: [vec![keys], rows].concat(),
     }
 }
