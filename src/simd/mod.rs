@@ -51,8 +51,6 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// What it costs to AND two vectors, count the bits and add them up: with four bits in use
     /// in each byte, and with eight.
     const COUNT_COST: [usize; 2] = [4, 4];
-    /// In the same units, an entry's share of the byte shuffles that end its group.
-    const SHUFFLE_COST: usize = 2;
     const BYTES: usize = size_of::<Self::Vector>();
     const WORDS: usize = Self::BYTES / 4;
     /// A mask with a bit for every word.

@@ -17,8 +17,6 @@ impl Simd for Portable {
     type Vector = Words;
     type Packing = Words;
 
-    const SHUFFLE_COST: usize = 16;
-
     #[inline(never)]
     fn enter<R>(self, body: impl FnOnce() -> R) -> R {
         body()
@@ -108,9 +106,7 @@ impl Simd for Portable {
 
     #[inline(always)]
     fn count_byte_bits(self, a: Words) -> Words {
-        let (odd_bits, odd_pairs) = (self.splat(0x5555_5555), self.splat(0x3333_3333));
-        let pairs = self.sub(a, self.and(self.shr(a, 1), odd_bits));
-        let nibbles = self.add_bytes(self.and(pairs, odd_pairs), self.and(self.shr(pairs, 2), odd_pairs));
-        self.and(self.add_bytes(nibbles, self.shr(nibbles, 4)), self.splat(0x0f0f_0f0f))
+        let bytes: [u8; 16] = cast(a);
+        cast::<[u8; 16], _>(from_fn(|i| bytes[i].count_ones() as u8))
     }
 }

@@ -88,6 +88,8 @@ pub(super) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
 /// The own and spill tiers that hold lanes of these sizes and take the least time to count.
 #[inline(always)]
 fn cheapest_shape<S: Simd>(tiers: &[u32; MAX_BYTES], largest: usize) -> (usize, usize) {
+    /// The shuffles of a group, shared among its entries, in the units of `COUNT_COST`.
+    const LOAN_COST: usize = 2;
     let [half, whole] = S::COUNT_COST;
     let cost = |tiers: usize| tiers / 2 * whole + tiers % 2 * half;
     let mut best = (cost(largest), largest, 0);
@@ -104,7 +106,7 @@ fn cheapest_shape<S: Simd>(tiers: &[u32; MAX_BYTES], largest: usize) -> (usize, 
             if fits {
                 // A layer that the own tiers share with the spill is counted as two halves.
                 let shared = own % 2 * (2 * half - whole);
-                best = best.min((cost(own + spill) + shared + S::SHUFFLE_COST, own, spill));
+                best = best.min((cost(own + spill) + shared + LOAN_COST, own, spill));
                 break;
             }
         }
