@@ -18,37 +18,33 @@
 //! from 1 in all text.
 
 mod board;
+mod checkpoint;
+mod count;
 mod error;
-mod machine;
 mod method;
 mod names;
 pub mod notation;
+mod platform;
 pub mod published;
-mod record;
-mod run;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod scaling;
 mod search;
-mod simd;
 mod solve;
-mod workers;
+mod units;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, Solution, Square, Verdict};
+pub use count::{
+    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Recount, Report, Route, Scope, Split,
+    Symmetric, SymmetryCheck, count,
+};
 pub use error::{Error, ErrorKind};
-pub use method::{
-    Method,
-    backtrack::{Branch, Split},
-};
-pub use record::Shard;
-pub use run::{
-    Audit, AuditReport, Checkpoints, Count, Estimate, Event, Recount, Report, Route, Scope, Symmetric,
-    SymmetryCheck, count,
-};
-pub use simd::Kernel;
+pub use method::Method;
+pub use platform::simd::Kernel;
+pub use platform::threads::{Cancel, MAX_THREADS};
 pub use solve::{List, solve};
-pub use workers::{Cancel, MAX_THREADS};
+pub use units::Shard;
 
 /// Runs the README's Rust examples as doc tests.
 #[cfg(doctest)]

@@ -8,9 +8,7 @@ pub(crate) mod symmetric;
 
 use std::time::Duration;
 
-use backtrack::{Branch, Split};
-
-use crate::{names::named, workers::Cancel};
+use crate::{Branch, Cancel, Split, names::named};
 
 /// How to count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -1,7 +1,7 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
 use super::{Counter, Rank, Work, timed};
-use crate::{Board, Error, board::Position, search, workers::Cancel};
+use crate::{Board, Cancel, Error, board::Position, search};
 
 /// One unit for each square of the first row.
 pub(crate) struct Naive {

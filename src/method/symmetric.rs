@@ -2,9 +2,9 @@
 //! queens. These trees are about the square root of the full one, so scalar code will do.
 
 use crate::{
-    Error, Square,
+    Cancel, Error, Square,
     board::{Symmetry, all_lines, members},
-    workers::{Cancel, Crew},
+    platform::threads::Crew,
 };
 
 /// The lines that some queens take.

@@ -5,7 +5,7 @@ use std::{collections::HashMap, path::Path};
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
-use crate::{machine, workers};
+use crate::platform::{limits, threads};
 
 /// The machine, as far as this process may use it.
 #[derive(Clone, Debug, Serialize)]
@@ -36,19 +36,19 @@ impl Machine {
                 .ok()
         };
         let (affinity, allowed_cores) = physical_first(allowed, siblings);
-        let (physical_cores, usable_cores) = (num_cpus::get_physical(), workers::usable_cores());
+        let (physical_cores, usable_cores) = (num_cpus::get_physical(), threads::usable_cores());
         let kernel = System::kernel_version().unwrap_or_default();
         Machine {
             cpu: brand.unwrap_or("unknown").to_owned(),
             physical_cores,
             logical_cores: system.cpus().len().max(usable_cores),
             affinity,
-            quota: machine::cpu_quota(Path::new("/")),
+            quota: limits::cpu_quota(Path::new("/")),
             usable_cores,
             // num_cpus counts the whole machine's, whatever the affinity and the quota.
             usable_physical_cores: physical_cores.min(usable_cores).min(allowed_cores).max(1),
-            default_threads: workers::default_threads(),
-            default_memory_bytes: machine::default_memory(),
+            default_threads: threads::default_threads(),
+            default_memory_bytes: limits::default_memory(),
             system: format!(
                 "{} {} {}",
                 std::env::consts::OS,

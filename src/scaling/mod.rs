@@ -15,4 +15,4 @@ pub use projection::Projection;
 pub use statistics::Row;
 pub use sweep::{Sample, Series, Stopwatch, Sweep};
 
-pub use crate::run::Span;
+pub use crate::count::Span;

@@ -1,7 +1,6 @@
 //! Times a count at several thread counts, in rounds, so that drift hits all of them alike.
 
-use super::Span;
-use crate::{Count, Error, Kernel, Method, published};
+use crate::{Count, Error, Kernel, Method, count::Span, published};
 
 /// One timed count.
 #[derive(Clone, Debug)]

@@ -1,7 +1,7 @@
 //! The statistics, on a clock that says what it is told to.
 
-use super::{Projection, Sample, Span, Sweep, machine_record::physical_first};
-use crate::{Error, ErrorKind, Kernel, Method};
+use super::{Projection, Sample, Sweep, machine_record::physical_first};
+use crate::{Error, ErrorKind, Kernel, Method, count::Span};
 
 fn sample(seconds: f64, tasks: &[(f64, f64)]) -> Sample {
     let spans =

@@ -3,8 +3,8 @@
 use std::ops::ControlFlow;
 
 use crate::{
-    board::{MAX_N, Position, bits},
-    workers::Cancel,
+    Cancel, MAX_N,
+    board::{Position, bits},
 };
 
 /// Visits, in lexicographic order, the columns of every solution that extends `position`.

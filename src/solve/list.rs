@@ -14,8 +14,8 @@ use std::{
 use crate::{
     Board, Cancel, Error, Solution,
     board::{Position, check_searchable},
+    platform::threads::{Crew, TICK, lock, resolve_threads},
     search,
-    workers::{Crew, TICK, lock, resolve_threads},
 };
 
 /// The most solutions in a batch, the batches that may wait for one opening, and the openings that

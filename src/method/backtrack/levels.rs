@@ -1,11 +1,13 @@
 //! The nodes at each level of the plain row-by-row tree.
 
-use super::sweep::{Pruning, Sweep};
+use super::vector_search::{Pruning, Sweep};
 use crate::{
     Error,
     board::Position,
-    simd::{Isa, Simd, with_simd},
-    workers::Crew,
+    platform::{
+        simd::{Isa, Simd, with_simd},
+        threads::Crew,
+    },
 };
 
 /// The nodes of levels 0 to `n`. `progress` gets the share done.

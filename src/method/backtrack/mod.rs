@@ -1,23 +1,18 @@
 //! Bitboard backtracking: the tree is cut at some seeds, and a vector kernel searches on from each.
 
-mod branches;
 mod levels;
-mod seeds;
-mod sweep;
-
-pub use branches::{Branch, Split};
-pub(crate) use levels::levels;
-pub(crate) use seeds::Layout;
-use seeds::Seed;
-use sweep::{Pruning, Sweep};
+mod vector_search;
 
 use super::{Counter, Rank, Tally, Work, timed};
 use crate::{
+    Branch, Cancel, Split,
     board::{Position, members},
+    platform::simd::{Isa, Simd, with_simd},
     search,
-    simd::{Isa, Simd, with_simd},
-    workers::Cancel,
+    units::seeds::{Layout, Seed, seeds},
 };
+pub(crate) use levels::levels;
+use vector_search::{Pruning, Sweep};
 
 /// The time for a node of the plain tree, with 256-bit vectors and in scalar code.
 pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
@@ -27,10 +22,10 @@ const SCALAR_SECONDS_PER_NODE: f64 = 8e-9;
 const WORTH_SPLITTING: u32 = 10;
 
 pub(crate) struct Backtrack {
-    base: Position,
+    pub base: Position,
     layout: Layout,
     isa: Isa,
-    seeds: Vec<Seed>,
+    pub seeds: Vec<Seed>,
     sizes: Vec<Size>,
 }
 
@@ -49,7 +44,7 @@ impl Backtrack {
         const PROBES: usize = 96;
         /// With fewer, the last tasks would leave a good part of the threads idle.
         const TASKS_PER_THREAD: usize = 64;
-        let seeds = seeds::seeds(&base, layout);
+        let seeds = seeds(&base, layout);
         let cut = seeds.len() < TASKS_PER_THREAD * threads;
         // A tree grows with about the 3/4 power of its rows' choices multiplied; random paths give the scale.
         let size = |seed: &Seed| {

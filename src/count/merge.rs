@@ -1,0 +1,183 @@
+//! Adds up the checkpoints of one count, finished or not.
+
+use std::{
+    collections::BTreeSet,
+    fmt,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use super::{
+    branches::{Branch, Split},
+    request::{Resources, divide},
+};
+use crate::{
+    Board, Error, Kernel, Method, Shard,
+    checkpoint::{Contents, Header, Ledger, Locked, Subject},
+    method::Work,
+    platform::simd::Isa,
+    units::dealing::Deck,
+};
+
+/// The records of one count, from any number of files and any mix of shard counts.
+///
+/// ```
+/// use queens::{Checkpoints, Count, Shard};
+///
+/// # let folder = tempfile::tempdir()?;
+/// let files = [folder.path().join("0.ckpt"), folder.path().join("1.ckpt")];
+/// for (index, file) in (0..).zip(&files) {
+///     Count::new(12).shard(Shard::new(index, 2)?).checkpoint(file).run()?;
+/// }
+/// assert_eq!(Checkpoints::read(&files[..1])?.solutions(), None);
+/// assert_eq!(Checkpoints::read(&files)?.solutions(), Some(14_200));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Checkpoints {
+    pub(super) subject: Subject,
+    pub(super) ledger: Ledger,
+    work: Box<dyn Work>,
+    /// The numbers of shards that the files were counted in.
+    shard_counts: BTreeSet<u32>,
+    warnings: Vec<String>,
+}
+
+impl Checkpoints {
+    /// Reads `paths`, which counts may still be writing. A unit that stands twice counts once.
+    ///
+    /// # Errors
+    /// If a file is unreadable, or of another count than the rest; or, with
+    /// [`ErrorKind::Mismatch`](crate::ErrorKind::Mismatch), if a unit has two subtotals.
+    pub fn read(paths: &[impl AsRef<Path>]) -> Result<Checkpoints, Error> {
+        let mut first: Option<(PathBuf, Header)> = None;
+        let (mut ledger, mut shard_counts, mut warnings) = (Ledger::default(), BTreeSet::new(), Vec::new());
+        for path in paths.iter().map(AsRef::as_ref) {
+            let contents = Contents::of_file(path)?;
+            let Some(header) = &contents.header else {
+                warnings.push(format!("{}: it has no header yet, and is ignored", path.display()));
+                continue;
+            };
+            let (first_path, expected) = first.get_or_insert_with(|| (path.to_owned(), header.clone()));
+            if (&header.subject, header.units) != (&expected.subject, expected.units) {
+                let (first_path, found, expected) =
+                    (first_path.display(), &header.subject, &expected.subject);
+                return Err(Error::checkpoint(
+                    path,
+                    format!("it is for another count ({found}) than {first_path} ({expected})"),
+                ));
+            }
+            shard_counts.insert(header.shard.of());
+            warnings.extend(contents.warning(path));
+            ledger.add(path, &contents)?;
+        }
+        let (path, Header { subject, units, .. }) =
+            first.ok_or_else(|| Error::invalid("no file has a checkpoint header yet"))?;
+        let work = divide(
+            &subject,
+            None,
+            Resources { isa: Isa::select(Kernel::Portable)?, threads: 1, memory: u64::MAX },
+        )?;
+        if work.units() != units {
+            return Err(Error::checkpoint(
+                &path,
+                format!("line 1 states {units} units, but that count has {}", work.units()),
+            ));
+        }
+        Ok(Checkpoints { subject, ledger, work, shard_counts, warnings })
+    }
+
+    /// The board that is being counted: empty, unless it is a position.
+    pub fn board(&self) -> &Board {
+        &self.subject.board
+    }
+
+    /// The method that it is counted by.
+    pub fn method(&self) -> Method {
+        self.subject.method
+    }
+
+    /// The total, if every unit has a record.
+    pub fn solutions(&self) -> Option<u128> {
+        (self.units_done() == self.units())
+            .then(|| self.ledger.records().map(|record| record.tally.subtotal).sum())
+    }
+
+    /// How many units the count has.
+    pub fn units(&self) -> usize {
+        self.work.units()
+    }
+
+    /// How many of them have a record.
+    pub fn units_done(&self) -> usize {
+        self.ledger.records().len()
+    }
+
+    /// The share of the work that is done, from 0 to 1, weighted by cost.
+    pub fn share_done(&self) -> f64 {
+        let done: f64 = self.ledger.records().map(|record| self.work.cost(record.unit)).sum();
+        let all: f64 = (0..self.units()).map(|unit| self.work.cost(unit)).sum();
+        if self.units() == 0 { 1.0 } else { done.abs() / all }
+    }
+
+    /// The CPU time of the recorded units.
+    pub fn cpu(&self) -> Duration {
+        self.ledger.records().map(|record| record.tally.cpu).sum()
+    }
+
+    /// The shards that still have units without a record, for each number of shards among the
+    /// files. Finishing those of any one number completes the count.
+    pub fn unfinished_shards(&self) -> Vec<Shard> {
+        let deck = Deck::new(&*self.work);
+        let mut shards = BTreeSet::new();
+        for &of in &self.shard_counts {
+            let gaps = deck.deal(of).filter(|&(unit, _)| self.ledger.get(unit).is_none());
+            shards.extend(gaps.filter_map(|(_, index)| Shard::new(index, of).ok()));
+        }
+        shards.into_iter().collect()
+    }
+
+    /// What the user should hear about the files, such as damaged lines.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The table of branches, or `None` while the count is unfinished.
+    ///
+    /// # Errors
+    /// If the count was not split by rows.
+    pub fn branches(&self, split: Split) -> Result<Option<Vec<Branch>>, Error> {
+        let mut tallies = (0..self.units())
+            .map(|unit| self.ledger.get(unit).map(|record| record.tally).unwrap_or_default());
+        let refusal =
+            || Error::invalid("these checkpoints have no branches: the count was not started with a split");
+        let branches = self.work.branches(split, &mut tallies).ok_or_else(refusal)?;
+        Ok(self.solutions().map(|_| branches))
+    }
+
+    /// Writes all the records to one checkpoint, from which an unsharded count can resume. If the
+    /// file is already such a checkpoint, the records that it lacks are added.
+    ///
+    /// # Errors
+    /// If the file holds anything else, and then it is left untouched; or if it cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let path = path.as_ref();
+        let locked = Locked::open(path)?;
+        let mut there = Ledger::default();
+        there.add(path, &locked.contents)?;
+        let mut journal = locked.begin(&Header {
+            subject: self.subject.clone(),
+            units: self.units(),
+            shard: Shard::WHOLE,
+        })?;
+        self.ledger.agrees_with(&there)?;
+        let mut new = self.ledger.records().filter(|record| there.get(record.unit).is_none());
+        new.try_for_each(|record| journal.append(record))?;
+        journal.sync()
+    }
+}
+
+impl fmt::Debug for Checkpoints {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Checkpoints({}, {} of {} units)", self.subject, self.units_done(), self.units())
+    }
+}

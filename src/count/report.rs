@@ -1,0 +1,60 @@
+//! The result of a count.
+
+use std::time::Duration;
+
+use super::{branches::Branch, schedule::Span};
+use crate::{
+    Kernel, Method, Shard,
+    published::{self, Published},
+};
+
+/// Which solutions a [`Report`] is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// All of them: the count is Q(N).
+    Board,
+    /// Those that complete a position.
+    Position,
+    /// Those whose white queens are in these rows.
+    RowSet(u32),
+    /// A shard's subtotal, which means something only when added to the other shards'.
+    Shard(Shard),
+}
+
+/// A finished count.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The size of the board.
+    pub n: u32,
+    /// Which solutions were counted.
+    pub scope: Scope,
+    /// How many there are.
+    pub solutions: u128,
+    /// The method that ran; never `Auto`.
+    pub method: Method,
+    /// The kernel that ran; never `Auto`.
+    pub kernel: Kernel,
+    /// The threads that were allowed. Fewer start if there are fewer tasks, or far fewer cores.
+    pub threads: usize,
+    /// The time from start to end, with that of earlier runs if resumed.
+    pub wall: Duration,
+    /// The CPU time of all threads, with that of earlier runs' units if resumed.
+    pub cpu: Duration,
+    /// Whether some units came from a checkpoint.
+    pub resumed: bool,
+    /// The table of branches, if a split was asked for and this is no shard.
+    pub branches: Option<Vec<Branch>>,
+    /// How long each worker that was started spent on tasks in this run.
+    pub worker_time: Vec<Duration>,
+    #[cfg_attr(not(feature = "cli"), expect(dead_code))]
+    pub(crate) spans: Vec<Span>,
+}
+
+impl Report {
+    /// The published value that `solutions` should equal, if there is one.
+    pub fn published(&self) -> Option<Published> {
+        published::solutions(self.n).filter(|_| self.scope == Scope::Board)
+    }
+}

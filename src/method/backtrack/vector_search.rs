@@ -1,0 +1,185 @@
+//! The vector backtracker. It sweeps the open rows from the top down, with a queue of partial
+//! boards at each, and advances a vector of boards a step.
+//!
+//! One board to a lane would leave most lanes idle, since subtrees differ wildly in size. Queues
+//! keep them full, at the price of packing every survivor; so each child is first tested against
+//! the next few rows, which costs less than packing one that is doomed.
+
+use crate::{
+    Cancel, MAX_N,
+    board::{Position, all_lines, members},
+    platform::simd::{MAX_WORDS, Simd},
+};
+
+/// A queue is advanced once it has this many boards, and by at most [`PASS`] at a time.
+const READY: usize = 96;
+const PASS: usize = 128;
+const ROOM: usize = READY + PASS + MAX_WORDS;
+
+/// Whether to drop children that cannot be completed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Pruning {
+    LookAhead,
+    /// Visits every node of the plain tree.
+    Off,
+}
+
+/// The partial boards that wait at one row: the columns and diagonals that they take there, and
+/// their untried squares, of which each has at least one.
+#[derive(Clone)]
+#[repr(align(64))]
+struct Queue {
+    fields: [[u32; ROOM]; 4],
+    len: usize,
+}
+
+/// An open row.
+#[derive(Clone, Copy, Default)]
+struct Row {
+    index: u32,
+    allowed: u32,
+}
+
+/// One thread's working space.
+pub(super) struct Sweep<S> {
+    simd: S,
+    queues: Vec<Queue>,
+    /// For each open row, the queens placed there in the last count.
+    pub nodes: [u128; MAX_N as usize],
+}
+
+impl<S: Simd> Sweep<S> {
+    pub fn new(simd: S) -> Self {
+        Sweep { simd, queues: vec![Queue { fields: [[0; ROOM]; 4], len: 0 }; MAX_N as usize], nodes: [0; _] }
+    }
+
+    /// The solutions that extend `position`; `None` if cancelled.
+    pub fn count(&mut self, position: &Position, pruning: Pruning, cancel: &Cancel) -> Option<u128> {
+        let mut rows = [Row::default(); MAX_N as usize];
+        let open = position.open_rows.count_ones() as usize;
+        for (row, index) in rows.iter_mut().zip(members(position.open_rows)) {
+            *row = Row { index, allowed: position.allowed[index as usize] };
+        }
+        self.nodes.fill(0);
+        if open < 2 || rows[0].allowed == 0 {
+            self.nodes[0] = rows[0].allowed.count_ones().into();
+            return Some(if open == 0 { 1 } else { self.nodes[0] });
+        }
+        let placed = members(all_lines(position.n) & !position.open_rows);
+        // Columns off the board count as taken, so that a complete board has every bit set.
+        let columns =
+            placed.fold(!all_lines(position.n), |columns, row| columns | position.allowed[row as usize]);
+        self.queues.iter_mut().for_each(|queue| queue.len = 0);
+        for (field, value) in self.queues[0].fields.iter_mut().zip([columns, 0, 0, rows[0].allowed]) {
+            field[0] = value;
+        }
+        self.queues[0].len = 1;
+        self.simd.enter(
+            #[inline(always)]
+            || self.drain(&rows[..open], pruning, cancel),
+        )?;
+        Some(self.nodes[open - 1])
+    }
+
+    /// Always advances the deepest queue that is ready, which bounds every queue's length. When
+    /// none is, it advances the highest that has any board.
+    #[inline(always)]
+    fn drain(&mut self, rows: &[Row], pruning: Pruning, cancel: &Cancel) -> Option<()> {
+        let last = rows.len() - 2;
+        let (mut highest, mut depth) = (0, 0);
+        while highest <= last {
+            cancel.check()?;
+            let (here, deeper) = self.queues[depth..].split_first_mut().expect("a queue for each row");
+            let (taken, kept) = match (pruning, rows.len() - depth - 1) {
+                (_, 1) => advance::<S, 1, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (Pruning::Off, _) => advance::<S, 1, false>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 2) => advance::<S, 2, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 3) => advance::<S, 3, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 4) => advance::<S, 4, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 5) => advance::<S, 5, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 6) => advance::<S, 6, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                _ => advance::<S, 2, false>(self.simd, here, &mut deeper[0], &rows[depth..]),
+            };
+            self.nodes[depth] += taken as u128;
+            if depth == last {
+                self.nodes[last + 1] += kept as u128;
+            } else if deeper[0].len >= READY {
+                depth += 1;
+                continue;
+            }
+            while depth > highest && self.queues[depth].len < READY {
+                depth -= 1;
+            }
+            while highest <= last && self.queues[highest].len == 0 {
+                highest += 1;
+                depth = depth.max(highest);
+            }
+        }
+        Some(())
+    }
+}
+
+/// Tries one more square on some boards of `here`, which waits at `rows[0]`. Returns how many, and
+/// how many of their children have a free square in each of the next `AHEAD` rows. `TO_THE_END`
+/// says that those are all the rows left, so that their free squares must cover every free column.
+///
+/// ```text
+/// for each board:
+///     queen = its lowest untried square;  keep the board if it has another
+///     child = board + queen;              queue the child unless it is doomed
+/// ```
+#[inline(always)]
+fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
+    simd: S,
+    here: &mut Queue,
+    next: &mut Queue,
+    rows: &[Row],
+) -> (usize, usize) {
+    // Copies, so that the compiler need not read them again after every store.
+    let ahead: [_; AHEAD] = std::array::from_fn(|i| (rows[i + 1].index - rows[0].index, rows[i + 1].allowed));
+    let end = here.len;
+    let first = end.saturating_sub(PASS);
+    let (mut kept, mut queued, mut alive) = (first, next.len, 0);
+    for at in (first..end).step_by(S::WORDS) {
+        let present = simd.first_words(end - at);
+        let [columns, left, right, untried] = here.fields.each_ref().map(
+            #[inline(always)]
+            |field| simd.load(field, at),
+        );
+        let queen = simd.lowest_bit(untried);
+        let untried = simd.xor(untried, queen);
+        kept += append(simd, here, kept, present & simd.nonzeros(untried), [columns, left, right, untried]);
+
+        let (columns, left, right) = (simd.or(columns, queen), simd.or(left, queen), simd.or(right, queen));
+        let mut child = [columns; 4];
+        let (mut fewest, mut covered) = (simd.splat(u32::MAX), columns);
+        for &(distance, allowed) in ahead.iter().rev() {
+            let (left, right) = (simd.shl(left, distance), simd.shr(right, distance));
+            let free = simd.without(simd.splat(allowed), simd.or(columns, simd.or(left, right)));
+            (fewest, covered) = (simd.min(fewest, free), simd.or(covered, free));
+            child = [columns, left, right, free];
+        }
+        let mut live = present & simd.nonzeros(fewest);
+        if TO_THE_END && AHEAD == 1 {
+            alive += live.count_ones() as usize;
+            continue;
+        }
+        if TO_THE_END {
+            live &= simd.zeros(simd.xor(covered, simd.splat(u32::MAX)));
+        }
+        queued += append(simd, next, queued, live, child);
+    }
+    alive += queued - next.len;
+    (here.len, next.len) = (kept, queued);
+    (end - first, alive)
+}
+
+/// Writes the `chosen` boards into `queue` from `at` on, and returns how many.
+#[inline(always)]
+fn append<S: Simd>(simd: S, queue: &mut Queue, at: usize, chosen: u32, boards: [S::Vector; 4]) -> usize {
+    let packing = simd.packing(chosen);
+    for (field, words) in queue.fields.iter_mut().zip(boards) {
+        simd.store(field, at, simd.pack(packing, words));
+    }
+    chosen.count_ones() as usize
+}

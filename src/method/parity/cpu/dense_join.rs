@@ -1,0 +1,178 @@
+//! The join for colours with many compatible pairs: it counts them in bulk, into a table.
+#![allow(unsafe_code)]
+
+use bytemuck::{bytes_of, pod_read_unaligned};
+
+use super::{
+    sliced::{
+        lanes::{Deal, MAX_LOANS, TIER, deal},
+        layer::{Filled, Layer, Slots},
+        placements::Placements,
+    },
+    table::cell::Cell,
+};
+use crate::{
+    method::parity::streamed::program::{Entry, LOOK_AHEAD, MAX_GROUP, Program},
+    platform::simd::Simd,
+};
+
+/// The most own tiers in a pass over a program, without and with the spill.
+const MAX_PLAIN: usize = 6;
+const MAX_BESIDE_SPILL: usize = 4;
+// A group is counted in bytes, so a lane's share of a pass must be this small.
+const _: () = assert!(MAX_GROUP * TIER * MAX_PLAIN <= u8::MAX as usize);
+const _: () = assert!(MAX_BESIDE_SPILL + 2 <= MAX_PLAIN && 2 * (MAX_LOANS - 1) <= MAX_PLAIN);
+
+/// Adds to `table[cell][lane]` the compatible pairs between `survivors` and the entries of
+/// `programs`. The survivors are in the order of their lanes, which their owners give.
+pub(crate) fn join<S: Simd, C: Cell>(
+    simd: S,
+    survivors: &Placements,
+    programs: &[Program],
+    layers: &mut Vec<Layer<S>>,
+    slots: &mut Slots<S>,
+    table: &mut [C],
+) {
+    let deal = simd.enter(
+        #[inline(always)]
+        || deal(simd, survivors, layers),
+    );
+    for program in programs {
+        let (mut own, mut layers) = (deal.own, layers.as_slice());
+        let last_pass = if deal.spill == 0 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
+        while own > last_pass {
+            let now = if own >= MAX_PLAIN + 2 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
+            pass::<S, C>(now, 0)(simd, &deal, layers, program, slots, table);
+            (own, layers) = (own - now, &layers[now / 2..]);
+        }
+        pass::<S, C>(own, deal.spill)(simd, &deal, layers, program, slots, table);
+    }
+}
+
+type Pass<S, C> = fn(S, &Deal, &[Layer<S>], &Program, &mut Slots<S>, &mut [C]);
+
+/// The loop compiled for this many own and spill tiers.
+fn pass<S: Simd, C: Cell>(own: usize, spill: usize) -> Pass<S, C> {
+    macro_rules! among {
+        ($(($own:literal, $spill:literal))*) => {
+            match (own, spill) {
+                $(($own, $spill) => run::<S, C, $own, $spill>,)*
+                _ => unreachable!("no pass has {own} own and {spill} spill tiers"),
+            }
+        };
+    }
+    among! {
+        (1, 0) (2, 0) (3, 0) (4, 0) (5, 0) (6, 0)
+        (0, 1) (1, 1) (2, 1) (3, 1) (4, 1)
+        (0, 2) (1, 2) (2, 2) (3, 2) (4, 2)
+    }
+}
+
+/// ```text
+/// for each group:
+///     for each entry and layer:  count += popcount(slot[entry.first] & slot[entry.second])
+///     table[group.cell] += count, with the spill's share shuffled back to its lanes
+/// ```
+fn run<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
+    simd: S,
+    deal: &Deal,
+    layers: &[Layer<S>],
+    program: &Program,
+    slots: &mut Slots<S>,
+    table: &mut [C],
+) {
+    simd.enter(
+        #[inline(always)]
+        move || {
+            let slots = slots.fill(simd, &layers[..(OWN + SPILL).div_ceil(2)], program);
+            let loans = deal.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
+            let mut pass =
+                Groups::<S, C, OWN, SPILL> { simd, slots, loans, few_loans: deal.loans_in_use <= 2, table };
+            for (length, cells, entries) in program.groups() {
+                pass.count(length, cells, entries);
+            }
+        },
+    );
+}
+
+/// The state of one pass over a program.
+struct Groups<'a, S: Simd, C, const OWN: usize, const SPILL: usize> {
+    simd: S,
+    slots: Filled<'a, S>,
+    loans: [S::Vector; MAX_LOANS],
+    /// Whether the first two are enough.
+    few_loans: bool,
+    table: &'a mut [C],
+}
+
+impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OWN, SPILL> {
+    /// Counts the groups of one `length`. `cells` goes on past theirs, for prefetching.
+    #[inline(always)]
+    fn count(&mut self, length: usize, cells: &[u32], entries: &[Entry]) {
+        let simd = self.simd;
+        let fits_a_byte = length * TIER * (OWN + SPILL * MAX_LOANS) <= usize::from(u8::MAX);
+        let rows = self.table.len() / S::BYTES;
+        for ((&cell, &later), group) in
+            cells.iter().zip(&cells[LOOK_AHEAD..]).zip(entries.chunks_exact(length))
+        {
+            simd.prefetch(self.table.as_ptr().wrapping_add(later as usize * S::BYTES));
+            let mut counts = [simd.splat(0); 2];
+            for &entry in group {
+                for layer in 0..(OWN + SPILL).div_ceil(2) {
+                    // SAFETY: the entry comes from a program.
+                    let partners = unsafe { self.slots.partners(simd, layer, entry) };
+                    count::<S, OWN, SPILL>(simd, partners, layer, &mut counts);
+                }
+            }
+            let [mut own, spilt] = counts;
+            assert!((cell as usize) < rows);
+            // SAFETY: the table has this row, as was just asserted.
+            let lanes = unsafe {
+                self.table.get_unchecked_mut(cell as usize * S::BYTES..(cell as usize + 1) * S::BYTES)
+            };
+            if SPILL > 0 {
+                // One loan fits in a byte beside the own count, and so do the other three.
+                own = simd.add_bytes(own, simd.shuffle_bytes(spilt, self.loans[0]));
+                if !fits_a_byte {
+                    add_to::<S, C>(lanes, own);
+                    own = simd.splat(0);
+                }
+                own = simd.add_bytes(own, simd.shuffle_bytes(spilt, self.loans[1]));
+                if !self.few_loans {
+                    for &shuffle in &self.loans[2..] {
+                        own = simd.add_bytes(own, simd.shuffle_bytes(spilt, shuffle));
+                    }
+                }
+            }
+            add_to::<S, C>(lanes, own);
+        }
+    }
+}
+
+/// Adds the bits of one layer's `partners` to the own and the spill's `counts`.
+#[inline(always)]
+fn count<S: Simd, const OWN: usize, const SPILL: usize>(
+    simd: S,
+    partners: S::Vector,
+    layer: usize,
+    counts: &mut [S::Vector; 2],
+) {
+    let (low, high) = (usize::from(2 * layer >= OWN), usize::from(2 * layer + 1 >= OWN));
+    if 2 * layer + 1 == OWN + SPILL {
+        counts[low] = simd.add_bytes(counts[low], simd.count_nibble_bits(partners));
+    } else if low == high {
+        counts[low] = simd.add_bytes(counts[low], simd.count_byte_bits(partners));
+    } else {
+        let nibble = simd.splat(0x0f0f_0f0f);
+        counts[low] = simd.add_bytes(counts[low], simd.count_nibble_bits(simd.and(partners, nibble)));
+        counts[high] =
+            simd.add_bytes(counts[high], simd.count_nibble_bits(simd.and(simd.shr(partners, 4), nibble)));
+    }
+}
+
+#[inline(always)]
+fn add_to<S: Simd, C: Cell>(lanes: &mut [C], counts: S::Vector) {
+    for (lane, &count) in lanes.iter_mut().zip(bytes_of(&counts)) {
+        *lane = lane.plus(count);
+    }
+}

@@ -1,0 +1,143 @@
+//! Lists of quarter placements, grown and filtered a vector at a time.
+
+use crate::{
+    method::parity::geometry::{Diagonals, Row},
+    platform::simd::{MAX_WORDS, Simd},
+};
+
+/// A tag's low half holds the columns that are still free; the high half is the owner's to use.
+pub(crate) const OWNER_SHIFT: u32 = 16;
+pub(crate) const FREE_COLUMNS: u32 = (1 << OWNER_SHIFT) - 1;
+
+/// Partial placements are grown in batches of about this many, which stay in the first-level cache.
+pub(crate) const BATCH: usize = 512;
+
+/// Three parallel arrays, each longer than `len` so that whole vectors can be read and written.
+#[derive(Default)]
+pub(crate) struct Placements {
+    pub sums: Vec<u32>,
+    pub diffs: Vec<u32>,
+    pub tags: Vec<u32>,
+    pub len: usize,
+}
+
+impl Placements {
+    /// Makes room for `len` placements and a vector more.
+    fn reserve(&mut self, len: usize) {
+        if self.tags.len() < len + MAX_WORDS {
+            for words in [&mut self.sums, &mut self.diffs, &mut self.tags] {
+                words.reserve_exact(len + MAX_WORDS - words.len());
+                words.resize(len + MAX_WORDS, 0);
+            }
+        }
+    }
+
+    /// Appends an empty placement.
+    pub fn push_empty(&mut self, tag: u32) {
+        self.reserve(self.len + 1);
+        (self.sums[self.len], self.diffs[self.len], self.tags[self.len]) = (0, 0, tag);
+        self.len += 1;
+    }
+
+    pub fn append(&mut self, other: &Placements) {
+        let end = self.len + other.len;
+        self.reserve(end.next_multiple_of(8 * BATCH));
+        self.sums[self.len..end].copy_from_slice(&other.sums[..other.len]);
+        self.diffs[self.len..end].copy_from_slice(&other.diffs[..other.len]);
+        self.tags[self.len..end].copy_from_slice(&other.tags[..other.len]);
+        self.len = end;
+    }
+
+    /// Becomes those of `all` that are off the diagonals of `queen`.
+    pub fn keep_safe<S: Simd>(&mut self, simd: S, all: &Placements, queen: Diagonals) {
+        self.reserve(all.len);
+        self.len = simd.enter(
+            #[inline(always)]
+            || {
+                let (from, mut to) = (all.reader(), self.writer());
+                let (queen_sums, queen_diffs) = (simd.splat(queen.sums), simd.splat(queen.diffs));
+                let mut at = 0;
+                while at < all.len {
+                    let [sums, diffs, tags] = from.load(simd, at);
+                    let shared = simd.or(simd.and(sums, queen_sums), simd.and(diffs, queen_diffs));
+                    to.push(simd, simd.zeros(shared) & simd.first_words(all.len - at), [sums, diffs, tags]);
+                    at += S::WORDS;
+                }
+                to.len
+            },
+        );
+    }
+
+    /// Becomes the next batch of ways to add a queen in `row` to `parents[at..]`, and returns
+    /// where in `parents` to go on.
+    pub fn extend_from<S: Simd>(&mut self, simd: S, parents: &Placements, mut at: usize, row: Row) -> usize {
+        self.reserve(BATCH + 16 * MAX_WORDS);
+        (self.len, at) = simd.enter(
+            #[inline(always)]
+            || {
+                let (from, mut to) = (parents.reader(), self.writer());
+                while at < parents.len && to.len < BATCH {
+                    let [sums, diffs, tags] = from.load(simd, at);
+                    let attacked = simd.or(simd.shr(sums, row.sum_shift), simd.shr(diffs, row.diff_shift));
+                    let mut untried = simd.without(simd.and(tags, simd.splat(FREE_COLUMNS)), attacked);
+                    let mut live = simd.nonzeros(untried) & simd.first_words(parents.len - at);
+                    loop {
+                        let queen = simd.lowest_bit(untried);
+                        let child = [
+                            simd.or(sums, simd.shl(queen, row.sum_shift)),
+                            simd.or(diffs, simd.shl(queen, row.diff_shift)),
+                            simd.xor(tags, queen),
+                        ];
+                        to.push(simd, live, child);
+                        untried = simd.xor(untried, queen);
+                        live &= simd.nonzeros(untried);
+                        if live == 0 {
+                            break;
+                        }
+                    }
+                    at += S::WORDS;
+                }
+                (to.len, at)
+            },
+        );
+        at
+    }
+
+    // The views cut the arrays to one length, so that one bounds check serves all three.
+    #[inline(always)]
+    fn reader(&self) -> Reader<'_> {
+        let room = self.tags.len();
+        Reader([&self.sums[..room], &self.diffs[..room], &self.tags])
+    }
+
+    #[inline(always)]
+    fn writer(&mut self) -> Writer<'_> {
+        let room = self.tags.len();
+        Writer { arrays: [&mut self.sums[..room], &mut self.diffs[..room], &mut self.tags], len: 0 }
+    }
+}
+
+struct Reader<'a>([&'a [u32]; 3]);
+
+impl Reader<'_> {
+    #[inline(always)]
+    fn load<S: Simd>(&self, simd: S, at: usize) -> [S::Vector; 3] {
+        [simd.load(self.0[0], at), simd.load(self.0[1], at), simd.load(self.0[2], at)]
+    }
+}
+
+struct Writer<'a> {
+    arrays: [&'a mut [u32]; 3],
+    len: usize,
+}
+
+impl Writer<'_> {
+    #[inline(always)]
+    fn push<S: Simd>(&mut self, simd: S, keep: u32, placements: [S::Vector; 3]) {
+        let packing = simd.packing(keep);
+        for (array, words) in self.arrays.iter_mut().zip(placements) {
+            simd.store(array, self.len, simd.pack(packing, words));
+        }
+        self.len += keep.count_ones() as usize;
+    }
+}

@@ -1,0 +1,97 @@
+//! Table cells of three widths. They saturate instead of wrapping, so an overflow is always seen,
+//! and the tile is then counted again with wider ones.
+
+use bytemuck::Pod;
+use memmap2::MmapMut;
+
+pub(crate) trait Cell: Pod + Ord + From<u8> + Into<u32> + Into<u64> {
+    /// A cell with this value may have overflowed.
+    const FULL: Self;
+    fn plus(self, count: u8) -> Self;
+    /// The product, which wraps.
+    fn times(self, weight: u8) -> Self;
+}
+
+macro_rules! cells {
+    ($($cell:ty),*) => {$(
+        impl Cell for $cell {
+            const FULL: Self = <$cell>::MAX;
+
+            #[inline(always)]
+            fn plus(self, count: u8) -> Self {
+                self.saturating_add(count.into())
+            }
+
+            #[inline(always)]
+            fn times(self, weight: u8) -> Self {
+                self.wrapping_mul(weight.into())
+            }
+        }
+    )*};
+}
+
+cells!(u8, u16, u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Width {
+    Bits8,
+    Bits16,
+    Bits32,
+}
+
+impl Width {
+    pub fn wider(self) -> Width {
+        match self {
+            Width::Bits8 => Width::Bits16,
+            Width::Bits16 => Width::Bits32,
+            // The greatest cell known, at N = 29, is about 15,000, and they grow about 2.5 times for each N.
+            Width::Bits32 => panic!("a table cell of the parity method overflowed 32 bits"),
+        }
+    }
+}
+
+/// Evaluates `$body` with `$cell` as the type of a [`Width`].
+macro_rules! with_cell {
+    ($width:expr, $cell:ident => $body:expr) => {
+        match $width {
+            Width::Bits8 => {
+                type $cell = u8;
+                $body
+            }
+            Width::Bits16 => {
+                type $cell = u16;
+                $body
+            }
+            Width::Bits32 => {
+                type $cell = u32;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_cell;
+
+/// Room for cells of any width, aligned for vectors.
+#[derive(Default)]
+pub(crate) struct Cells(Option<MmapMut>);
+
+impl Cells {
+    /// `len` cells, with whatever they last held.
+    pub fn take<C: Cell>(&mut self, len: usize) -> &mut [C] {
+        const HUGE_PAGE: usize = 2 << 20;
+        let bytes = len * size_of::<C>();
+        // The old room is freed first, so that the old and the new never add up.
+        let room = self.0.take().filter(|room| room.len() >= bytes).unwrap_or_else(|| {
+            let size = if bytes < HUGE_PAGE / 2 { bytes } else { bytes.next_multiple_of(HUGE_PAGE) };
+            let room = MmapMut::map_anon(size).unwrap_or_else(|_| {
+                std::alloc::handle_alloc_error(std::alloc::Layout::array::<C>(len).expect("a table's size"))
+            });
+            // The joins jump about the table, so small pages cost many address translations. This
+            // is only advice, and nothing is lost if the kernel declines.
+            #[cfg(target_os = "linux")]
+            let _ = room.advise(memmap2::Advice::HugePage);
+            room
+        });
+        bytemuck::cast_slice_mut(&mut self.0.insert(room)[..bytes])
+    }
+}

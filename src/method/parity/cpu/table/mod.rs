@@ -1,0 +1,4 @@
+//! The table.
+
+pub(super) mod cell;
+pub(super) mod weights;

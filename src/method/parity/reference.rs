@@ -1,0 +1,74 @@
+//! The audit's route to a subtotal: a plain search of each colour, in whole-board coordinates.
+//! It shares only the lists of sets and their weights with the vector join.
+
+use crate::{
+    Cancel,
+    board::{all_lines, bits, members},
+    units::parity::part::{Part, Tile},
+};
+
+const EVEN_LINES: u32 = 0x5555_5555;
+
+/// The weighted sum of White x Black over `tile`; `None` if cancelled.
+pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {
+    let (even, odd) = (all_lines(part.n) & EVEN_LINES, all_lines(part.n) & !EVEN_LINES);
+    let spread =
+        |set: u32, parity: u32| -> u32 { members(set).map(|member| 1 << (2 * member + parity)).sum() };
+    let all_ys = all_lines(part.n / 2);
+    let mut sum = 0;
+    for &u in &part.us[tile.us.clone()] {
+        for &v in &part.vs[tile.vs.clone()] {
+            for &x in &part.xs[tile.xs.clone()] {
+                let weight = |y| u128::from(part.row_weight(u, v) * part.column_weight(u, x, y));
+                let ys = &part.ys[tile.ys.clone()];
+                if ys.iter().all(|&y| weight(y) == 0) {
+                    continue;
+                }
+                let (u_rows, v_rows, x_columns) =
+                    (spread(u.members, 0), spread(v.members, 1), spread(x.members, 0));
+                let white = Search::run(part.n, [(u_rows, x_columns), (v_rows, odd)], cancel)?;
+                let black =
+                    Search::run(part.n, [(odd ^ v_rows, even ^ x_columns), (even ^ u_rows, odd)], cancel)?;
+                for &y in ys {
+                    let (white, black) = (white[y.members as usize], black[(all_ys ^ y.members) as usize]);
+                    sum += weight(y) * u128::from(white) * u128::from(black);
+                }
+            }
+        }
+    }
+    Some(sum)
+}
+
+struct Search<'a> {
+    n: u32,
+    /// Each row to fill, with the columns that it may use.
+    rows: Vec<(u32, u32)>,
+    /// The placements found, by their set of odd columns.
+    found: Vec<u64>,
+    cancel: &'a Cancel,
+}
+
+impl Search<'_> {
+    fn run(n: u32, quarters: [(u32, u32); 2], cancel: &Cancel) -> Option<Vec<u64>> {
+        let rows =
+            quarters.into_iter().flat_map(|(rows, columns)| members(rows).map(move |row| (row, columns)));
+        let mut search = Search { n, rows: rows.collect(), found: vec![0; 1 << (n / 2)], cancel };
+        search.descend(0, 0, 0, [0; 2])?;
+        Some(search.found)
+    }
+
+    fn descend(&mut self, depth: usize, columns: u32, odd_set: usize, [sums, diffs]: [u64; 2]) -> Option<()> {
+        let Some(&(row, allowed)) = self.rows.get(depth) else {
+            self.found[odd_set] += 1;
+            return Some(());
+        };
+        self.cancel.check()?;
+        let rise = self.n - 1 - row;
+        for queen in bits(allowed & !columns & !((sums >> row | diffs >> rise) as u32)) {
+            let column = queen.trailing_zeros() as usize;
+            let diagonals = [sums | u64::from(queen) << row, diffs | u64::from(queen) << rise];
+            self.descend(depth + 1, columns | queen, odd_set | (column % 2) << (column / 2), diagonals)?;
+        }
+        Some(())
+    }
+}

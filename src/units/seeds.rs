@@ -1,0 +1,150 @@
+//! The units of the backtracker: partial boards from which it searches on. Which they are, and
+//! their order, is fixed by the checkpoint format; docs/checkpoints.md defines them.
+
+use crate::{
+    MAX_N, Square,
+    board::{Position, Symmetry},
+};
+
+/// How the tree is split.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Layout {
+    /// By the queens of the first two rows, so that every unit lies in one branch. On an empty
+    /// board this uses the mirror symmetry.
+    Rows,
+    /// By the queens on the four edges, one of each class under all eight symmetries. That leaves
+    /// far less to search, but a solution is no longer found in its own branch. Empty boards only.
+    Edges,
+}
+
+const NO_QUEEN: u8 = u8::MAX;
+
+/// Some queens to add to a position.
+#[derive(Clone, Copy)]
+pub(crate) struct Seed {
+    columns: [u8; MAX_N as usize],
+    /// How many solutions each of this seed's stands for.
+    pub weight: u8,
+}
+
+impl Seed {
+    const EMPTY: Seed = Seed { columns: [NO_QUEEN; _], weight: 1 };
+
+    fn with(mut self, queen: Square) -> Seed {
+        self.columns[queen.row as usize] = queen.column as u8;
+        self
+    }
+
+    pub fn column(&self, row: u32) -> Option<u32> {
+        Some(self.columns[row as usize]).filter(|&column| column != NO_QUEEN).map(u32::from)
+    }
+
+    pub fn position(&self, base: &Position) -> Position {
+        let queens = (0..base.n).filter_map(|row| Some(Square::new(row, self.column(row)?)));
+        let mut position = *base;
+        queens.for_each(|queen| position.place(queen));
+        position
+    }
+}
+
+/// The seeds of `base`, in unit order.
+pub(crate) fn seeds(base: &Position, layout: Layout) -> Vec<Seed> {
+    /// Smaller subtrees would not fill the vector queues.
+    const LEAST_OPEN_ROWS: u32 = 12;
+    let enough = if base.n < 22 { 4096 } else { 32768 };
+    let mut seeds = match layout {
+        Layout::Edges if base.n >= 2 => edge_seeds(base),
+        _ => row_seeds(base),
+    };
+    while seeds.len() < enough {
+        let mut deeper = Vec::new();
+        let mut any_cut = false;
+        for seed in seeds {
+            let position = seed.position(base);
+            match position.tightest_row().filter(|_| position.open_rows.count_ones() > LEAST_OPEN_ROWS) {
+                Some(row) => {
+                    deeper.extend(position.choices(row).map(|queen| seed.with(queen)));
+                    any_cut = true;
+                }
+                None => deeper.push(seed),
+            }
+        }
+        seeds = deeper;
+        if !any_cut {
+            break;
+        }
+    }
+    seeds
+}
+
+/// Every placement in the first `rows` rows, in order. A board with fewer has all of its rows.
+pub(crate) fn first_rows(base: &Position, rows: u32) -> Vec<Seed> {
+    (0..rows.min(base.n)).fold(vec![Seed::EMPTY], |seeds, row| {
+        let children = |seed: Seed| seed.position(base).choices(row).map(move |queen| seed.with(queen));
+        seeds.into_iter().flat_map(children).collect()
+    })
+}
+
+fn row_seeds(base: &Position) -> Vec<Seed> {
+    let mut seeds = first_rows(base, 2);
+    if base.is_empty() && base.n >= 2 {
+        let last = base.n as u8 - 1;
+        seeds.retain(|seed| seed.columns[..2] < [last - seed.columns[0], last - seed.columns[1]][..]);
+        seeds.iter_mut().for_each(|seed| seed.weight = 2);
+    }
+    seeds
+}
+
+fn edge_seeds(base: &Position) -> Vec<Seed> {
+    let n = base.n;
+    let last = n - 1;
+    // The top and bottom queens' columns, and the left and right queens' rows.
+    let queens_of = |[top, bottom, left, right]: [u32; 4]| {
+        [Square::new(0, top), Square::new(last, bottom), Square::new(left, 0), Square::new(right, last)]
+    };
+    let image = |queens: [Square; 4], symmetry: Symmetry| {
+        let mut edges = [0; 4];
+        for Square { row, column } in queens.map(|queen| symmetry.apply(n, queen)) {
+            let places =
+                [(row == 0, column), (row == last, column), (column == 0, row), (column == last, row)];
+            for (edge, (on_it, place)) in edges.iter_mut().zip(places) {
+                if on_it {
+                    *edge = place;
+                }
+            }
+        }
+        edges
+    };
+    let apart = |a: &Square, b: &Square| {
+        let (rows, columns) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
+        // A queen in a corner is on two edges.
+        a == b || rows != 0 && columns != 0 && rows != columns
+    };
+    let mut seeds = Vec::new();
+    // In the least image no queen is nearer to a corner than the top one is to the left. If all
+    // are further, no symmetry can tie with it.
+    for top in 0..n.div_ceil(2) {
+        let places = || top..=last - top;
+        for (bottom, left) in places().flat_map(|bottom| places().map(move |left| (bottom, left))) {
+            for right in places() {
+                let edges = [top, bottom, left, right];
+                let queens = queens_of(edges);
+                if !(1..4).all(|later| queens[..later].iter().all(|earlier| apart(earlier, &queens[later]))) {
+                    continue;
+                }
+                let may_tie = edges[1..].iter().any(|&place| place == top || place == last - top);
+                let images = || {
+                    Symmetry::all().take(if may_tie { 8 } else { 1 }).map(|symmetry| image(queens, symmetry))
+                };
+                if images().all(|image| edges <= image) {
+                    let fixing = images().filter(|&image| edges == image).count();
+                    seeds.push(Seed {
+                        weight: 8 / fixing as u8,
+                        ..queens.into_iter().fold(Seed::EMPTY, Seed::with)
+                    });
+                }
+            }
+        }
+    }
+    seeds
+}
