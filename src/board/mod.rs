@@ -1,11 +1,13 @@
 //! Squares, boards and solutions, their symmetries, and who attacks whom.
 
+mod attack;
 mod position;
 mod solution;
 mod square;
 mod symmetry;
 mod verdict;
 
+pub(crate) use attack::{Crossing, Scalar, Taken, Threats};
 pub(crate) use position::Position;
 pub use solution::Solution;
 pub use square::Square;

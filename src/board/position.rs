@@ -1,6 +1,10 @@
 //! A board as the searches see it: the squares still open in each row.
 
-use super::{Board, MAX_N, Square, all_lines, check_searchable, members};
+use super::{
+    Board, MAX_N, Square, all_lines,
+    attack::{Scalar, Threats},
+    check_searchable, members,
+};
 use crate::Error;
 
 /// Some queens on a board of at most [`MAX_N`] rows, none attacking another.
@@ -46,9 +50,9 @@ impl Position {
     pub fn place(&mut self, queen: Square) {
         let column = 1u32 << queen.column;
         self.open_rows &= !(1 << queen.row);
+        let threats = Threats::default().with(Scalar, column);
         for row in members(self.open_rows) {
-            let distance = row.abs_diff(queen.row);
-            self.allowed[row as usize] &= !(column | column << distance | column >> distance);
+            self.allowed[row as usize] &= !threats.after(Scalar, row.abs_diff(queen.row)).squares(Scalar);
         }
         self.allowed[queen.row as usize] = column;
     }

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt};
 
-use super::{Board, Square};
+use super::{Board, Crossing, Square};
 
 /// What [`Board::check`] found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -54,10 +54,9 @@ impl Board {
     /// Checks the board, in time linear in the number of its queens.
     pub fn check(&self) -> Verdict {
         let n = self.n;
-        let lines: [&dyn Fn(Square) -> u32; 4] =
-            [&|at| at.row, &|at| at.column, &|at| at.row + at.column, &|at| n + at.row - at.column];
         let mut attacks = Vec::new();
-        for line_of in lines {
+        for direction in 0..4 {
+            let line_of = |queen| Crossing::at(n, queen).lines()[direction];
             let mut last_on = LastOnLine::new(2 * n as usize, self.queens.len());
             for (number, &queen) in (1..).zip(&self.queens) {
                 if let Some(earlier) = last_on.replace(line_of(queen), number).checked_sub(1) {

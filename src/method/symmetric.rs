@@ -3,43 +3,9 @@
 
 use crate::{
     Cancel, Error, Square,
-    board::{Symmetry, all_lines, members},
+    board::{Symmetry, Taken, all_lines, members},
     platform::threads::Crew,
 };
-
-/// The lines that some queens take.
-#[derive(Clone, Copy, Default)]
-struct Taken {
-    rows: u32,
-    columns: u32,
-    sums: u64,
-    diffs: u64,
-}
-
-impl Taken {
-    fn by(n: u32, queen: Square) -> Taken {
-        Taken {
-            rows: 1 << queen.row,
-            columns: 1 << queen.column,
-            sums: 1 << (queen.row + queen.column),
-            diffs: 1 << (n - 1 - queen.row + queen.column),
-        }
-    }
-
-    /// Both together, unless they share a line.
-    #[inline]
-    fn with(self, other: Taken) -> Option<Taken> {
-        let shared = u64::from(self.rows & other.rows | self.columns & other.columns)
-            | self.sums & other.sums
-            | self.diffs & other.diffs;
-        (shared == 0).then_some(Taken {
-            rows: self.rows | other.rows,
-            columns: self.columns | other.columns,
-            sums: self.sums | other.sums,
-            diffs: self.diffs | other.diffs,
-        })
-    }
-}
 
 struct Orbits {
     n: u32,
@@ -52,7 +18,7 @@ impl Orbits {
         let orbit = |first: Square| {
             let next = |&square: &Square| Some(turn.apply(n, square)).filter(|&image| image != first);
             std::iter::successors(Some(first), next)
-                .try_fold(Taken::default(), |all, queen| all.with(Taken::by(n, queen)))
+                .try_fold(Taken::default(), |all, queen| all.beside(Taken::by(n, queen)))
         };
         Orbits { n, of_square: (0..n * n).map(|index| orbit(Square::new(index / n, index % n))).collect() }
     }
@@ -61,9 +27,9 @@ impl Orbits {
     #[inline]
     fn children(&self, taken: Taken) -> impl Iterator<Item = Taken> + '_ {
         let (n, row) = (self.n, taken.rows.trailing_ones());
-        let attacked = taken.columns | (taken.sums >> row) as u32 | (taken.diffs >> (n - 1 - row)) as u32;
-        members(all_lines(n) & !attacked)
-            .filter_map(move |column| taken.with(self.of_square[(row * n + column) as usize]?))
+
+        members(all_lines(n) & !taken.attacked_in(n, row))
+            .filter_map(move |column| taken.beside(self.of_square[(row * n + column) as usize]?))
     }
 
     fn is_complete(&self, taken: Taken) -> bool {

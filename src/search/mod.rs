@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 
 use crate::{
     Cancel, MAX_N,
-    board::{Position, bits},
+    board::{Position, Scalar, Threats, bits},
 };
 
 /// Visits, in lexicographic order, the columns of every solution that extends `position`.
@@ -21,7 +21,7 @@ pub(crate) fn in_order(
         return visit(&[]);
     }
     let mut walk = Walk { position, cancel, visit, columns: [0; _] };
-    walk.descend(0, position.allowed[0], [0; 3])
+    walk.descend(0, position.allowed[0], Threats::default())
 }
 
 struct Walk<'a> {
@@ -32,8 +32,8 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Tries each of the `free` squares of `row`, given the columns and diagonals taken above it.
-    fn descend(&mut self, row: usize, free: u32, [columns, left, right]: [u32; 3]) -> ControlFlow<()> {
+    /// Tries each of the `free` squares of `row`, given the `threats` of the queens above it.
+    fn descend(&mut self, row: usize, free: u32, threats: Threats<u32>) -> ControlFlow<()> {
         let n = self.position.n as usize;
         if self.cancel.is_cancelled() {
             return ControlFlow::Break(());
@@ -44,10 +44,10 @@ impl Walk<'_> {
                 (self.visit)(&self.columns[..n])?;
                 continue;
             }
-            let taken = [columns | queen, (left | queen) << 1, (right | queen) >> 1];
-            let next = self.position.allowed[row + 1] & !(taken[0] | taken[1] | taken[2]);
+            let below = threats.with(Scalar, queen).after(Scalar, 1);
+            let next = self.position.allowed[row + 1] & !below.squares(Scalar);
             if next != 0 {
-                self.descend(row + 1, next, taken)?;
+                self.descend(row + 1, next, below)?;
             }
         }
         ControlFlow::Continue(())

@@ -3,7 +3,7 @@
 
 use crate::{
     MAX_N, Square,
-    board::{Position, Symmetry},
+    board::{Position, Symmetry, Taken},
 };
 
 /// How the tree is split.
@@ -115,11 +115,8 @@ fn edge_seeds(base: &Position) -> Vec<Seed> {
         }
         edges
     };
-    let apart = |a: &Square, b: &Square| {
-        let (rows, columns) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
-        // A queen in a corner is on two edges.
-        a == b || rows != 0 && columns != 0 && rows != columns
-    };
+    // A queen in a corner is on two edges.
+    let apart = |&a: &Square, &b: &Square| a == b || Taken::by(n, a).beside(Taken::by(n, b)).is_some();
     let mut seeds = Vec::new();
     // In the least image no queen is nearer to a corner than the top one is to the left. If all
     // are further, no symmetry can tie with it.

@@ -1,6 +1,6 @@
 //! The nodes at each level of the plain row-by-row tree.
 
-use super::vector_search::{Pruning, Sweep};
+use super::vector_search::{Pruning, VectorSearch};
 use crate::{
     Error,
     board::Position,
@@ -45,10 +45,10 @@ fn levels_with<S: Simd>(
     let (all, mut done) = (tasks.len(), 0);
     Crew { threads: crew.threads.min(all), ..*crew }.for_each(
         tasks.into_iter(),
-        |_| Sweep::new(simd),
-        |sweep, (position, weight), stop| {
-            sweep.count(&position, Pruning::Off, stop)?;
-            Some(sweep.nodes.map(|found| found * weight))
+        |_| VectorSearch::new(simd),
+        |search, (position, weight), stop| {
+            search.count(&position, Pruning::Off, stop)?;
+            Some(search.nodes.map(|found| found * weight))
         },
         |found| {
             if let Some(found) = found {

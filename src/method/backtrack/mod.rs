@@ -12,7 +12,7 @@ use crate::{
     units::seeds::{Layout, Seed, seeds},
 };
 pub(crate) use levels::levels;
-use vector_search::{Pruning, Sweep};
+use vector_search::{Pruning, VectorSearch};
 
 /// The time for a node of the plain tree, with 256-bit vectors and in scalar code.
 pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
@@ -98,7 +98,7 @@ impl Work for Backtrack {
     }
 
     fn counter(&self, _worker: usize) -> Box<dyn Counter + '_> {
-        with_simd!(self.isa, simd => Box::new(Searcher { work: self, sweep: Sweep::new(simd) }))
+        with_simd!(self.isa, simd => Box::new(Searcher { work: self, vectors: VectorSearch::new(simd) }))
     }
 
     fn branches(&self, split: Split, tallies: &mut dyn Iterator<Item = Tally>) -> Option<Vec<Branch>> {
@@ -116,11 +116,11 @@ impl Work for Backtrack {
 
 struct Searcher<'a, S> {
     work: &'a Backtrack,
-    sweep: Sweep<S>,
+    vectors: VectorSearch<S>,
 }
 
 impl<S: Simd> Searcher<'_, S> {
-    /// The sweep goes from the top down, so it would meet a narrow row further down only after
+    /// The vector search goes from the top down, so it would meet a narrow row further down only after
     /// searching all that lies above it. Such rows get their queens first.
     fn search(&mut self, position: &Position, cancel: &Cancel) -> Option<u128> {
         if position.is_stuck() {
@@ -134,7 +134,7 @@ impl<S: Simd> Searcher<'_, S> {
             {
                 position.choices(row).map(|queen| self.search(&position.with_queen(queen), cancel)).sum()
             }
-            _ => self.sweep.count(position, Pruning::LookAhead, cancel),
+            _ => self.vectors.count(position, Pruning::LookAhead, cancel),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The vector backtracker. It sweeps the open rows from the top down, with a queue of partial
+//! The vector backtracker. It takes the open rows from the top down, with a queue of partial
 //! boards at each, and advances a vector of boards a step.
 //!
 //! One board to a lane would leave most lanes idle, since subtrees differ wildly in size. Queues
@@ -7,7 +7,7 @@
 
 use crate::{
     Cancel, MAX_N,
-    board::{Position, all_lines, members},
+    board::{Position, Threats, all_lines, members},
     platform::simd::{MAX_WORDS, Simd},
 };
 
@@ -24,7 +24,7 @@ pub(super) enum Pruning {
     Off,
 }
 
-/// The partial boards that wait at one row: the columns and diagonals that they take there, and
+/// The partial boards that wait at one row: the three masks of their [`Threats`] there, and
 /// their untried squares, of which each has at least one.
 #[derive(Clone)]
 #[repr(align(64))]
@@ -35,30 +35,34 @@ struct Queue {
 
 /// An open row.
 #[derive(Clone, Copy, Default)]
-struct Row {
+struct OpenRow {
     index: u32,
     allowed: u32,
 }
 
 /// One thread's working space.
-pub(super) struct Sweep<S> {
+pub(super) struct VectorSearch<S> {
     simd: S,
     queues: Vec<Queue>,
     /// For each open row, the queens placed there in the last count.
     pub nodes: [u128; MAX_N as usize],
 }
 
-impl<S: Simd> Sweep<S> {
+impl<S: Simd> VectorSearch<S> {
     pub fn new(simd: S) -> Self {
-        Sweep { simd, queues: vec![Queue { fields: [[0; ROOM]; 4], len: 0 }; MAX_N as usize], nodes: [0; _] }
+        VectorSearch {
+            simd,
+            queues: vec![Queue { fields: [[0; ROOM]; 4], len: 0 }; MAX_N as usize],
+            nodes: [0; _],
+        }
     }
 
     /// The solutions that extend `position`; `None` if cancelled.
     pub fn count(&mut self, position: &Position, pruning: Pruning, cancel: &Cancel) -> Option<u128> {
-        let mut rows = [Row::default(); MAX_N as usize];
+        let mut rows = [OpenRow::default(); MAX_N as usize];
         let open = position.open_rows.count_ones() as usize;
         for (row, index) in rows.iter_mut().zip(members(position.open_rows)) {
-            *row = Row { index, allowed: position.allowed[index as usize] };
+            *row = OpenRow { index, allowed: position.allowed[index as usize] };
         }
         self.nodes.fill(0);
         if open < 2 || rows[0].allowed == 0 {
@@ -84,7 +88,7 @@ impl<S: Simd> Sweep<S> {
     /// Always advances the deepest queue that is ready, which bounds every queue's length. When
     /// none is, it advances the highest that has any board.
     #[inline(always)]
-    fn drain(&mut self, rows: &[Row], pruning: Pruning, cancel: &Cancel) -> Option<()> {
+    fn drain(&mut self, rows: &[OpenRow], pruning: Pruning, cancel: &Cancel) -> Option<()> {
         let last = rows.len() - 2;
         let (mut highest, mut depth) = (0, 0);
         while highest <= last {
@@ -133,7 +137,7 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
     simd: S,
     here: &mut Queue,
     next: &mut Queue,
-    rows: &[Row],
+    rows: &[OpenRow],
 ) -> (usize, usize) {
     // Copies, so that the compiler need not read them again after every store.
     let ahead: [_; AHEAD] = std::array::from_fn(|i| (rows[i + 1].index - rows[0].index, rows[i + 1].allowed));
@@ -142,22 +146,28 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
     let (mut kept, mut queued, mut alive) = (first, next.len, 0);
     for at in (first..end).step_by(S::WORDS) {
         let present = simd.first_words(end - at);
-        let [columns, left, right, untried] = here.fields.each_ref().map(
+        let [columns, rightward, leftward, untried] = here.fields.each_ref().map(
             #[inline(always)]
             |field| simd.load(field, at),
         );
         let queen = simd.lowest_bit(untried);
         let untried = simd.xor(untried, queen);
-        kept += append(simd, here, kept, present & simd.nonzeros(untried), [columns, left, right, untried]);
+        kept += append(
+            simd,
+            here,
+            kept,
+            present & simd.nonzeros(untried),
+            [columns, rightward, leftward, untried],
+        );
 
-        let (columns, left, right) = (simd.or(columns, queen), simd.or(left, queen), simd.or(right, queen));
-        let mut child = [columns; 4];
-        let (mut fewest, mut covered) = (simd.splat(u32::MAX), columns);
+        let threats = Threats { columns, rightward, leftward }.with(simd, queen);
+        let mut child = [threats.columns; 4];
+        let (mut fewest, mut covered) = (simd.splat(u32::MAX), threats.columns);
         for &(distance, allowed) in ahead.iter().rev() {
-            let (left, right) = (simd.shl(left, distance), simd.shr(right, distance));
-            let free = simd.without(simd.splat(allowed), simd.or(columns, simd.or(left, right)));
+            let there = threats.after(simd, distance);
+            let free = simd.without(simd.splat(allowed), there.squares(simd));
             (fewest, covered) = (simd.min(fewest, free), simd.or(covered, free));
-            child = [columns, left, right, free];
+            child = [there.columns, there.rightward, there.leftward, free];
         }
         let mut live = present & simd.nonzeros(fewest);
         if TO_THE_END && AHEAD == 1 {

@@ -2,7 +2,11 @@
 
 use std::ops::Range;
 
-use crate::units::parity::part::{LineSet, Lines, Parity, Part, Tile, lines};
+use crate::{
+    Square,
+    board::Crossing,
+    units::parity::part::{LineSet, Lines, Parity, Part, Tile, lines},
+};
 
 /// The most rows in a quarter.
 pub(crate) const MAX_ROWS: usize = 16;
@@ -133,9 +137,10 @@ pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> (Sliced, Str
         Colour::Black => (vs, us),
     };
     let row_sets = |(lines, sets): (Lines, &[LineSet]), columns: Parity| -> Vec<Vec<Row>> {
-        let row = |line: u32| Row {
-            sum_shift: (line + columns as u32) / 2,
-            diff_shift: (part.n - 1 - line + columns as u32) / 2,
+        let row = |line: u32| {
+            // A colour has every other diagonal, and a quarter every other column.
+            let first = Crossing::at(part.n, Square::new(line, columns as u32));
+            Row { sum_shift: first.sum / 2, diff_shift: first.diff / 2 }
         };
         let rows = |set: &LineSet| lines.centre_first(set.members ^ colour.flip(lines));
         sets.iter().map(|set| rows(set).into_iter().map(row).collect()).collect()

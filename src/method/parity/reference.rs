@@ -2,8 +2,8 @@
 //! It shares only the lists of sets and their weights with the vector join.
 
 use crate::{
-    Cancel,
-    board::{all_lines, bits, members},
+    Cancel, Square,
+    board::{Taken, all_lines, members},
     units::parity::part::{Part, Tile},
 };
 
@@ -26,9 +26,12 @@ pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {
                 }
                 let (u_rows, v_rows, x_columns) =
                     (spread(u.members, 0), spread(v.members, 1), spread(x.members, 0));
-                let white = Search::run(part.n, [(u_rows, x_columns), (v_rows, odd)], cancel)?;
-                let black =
-                    Search::run(part.n, [(odd ^ v_rows, even ^ x_columns), (even ^ u_rows, odd)], cancel)?;
+                let white = ColourSearch::run(part.n, [(u_rows, x_columns), (v_rows, odd)], cancel)?;
+                let black = ColourSearch::run(
+                    part.n,
+                    [(odd ^ v_rows, even ^ x_columns), (even ^ u_rows, odd)],
+                    cancel,
+                )?;
                 for &y in ys {
                     let (white, black) = (white[y.members as usize], black[(all_ys ^ y.members) as usize]);
                     sum += weight(y) * u128::from(white) * u128::from(black);
@@ -39,7 +42,7 @@ pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {
     Some(sum)
 }
 
-struct Search<'a> {
+struct ColourSearch<'a> {
     n: u32,
     /// Each row to fill, with the columns that it may use.
     rows: Vec<(u32, u32)>,
@@ -48,26 +51,24 @@ struct Search<'a> {
     cancel: &'a Cancel,
 }
 
-impl Search<'_> {
+impl ColourSearch<'_> {
     fn run(n: u32, quarters: [(u32, u32); 2], cancel: &Cancel) -> Option<Vec<u64>> {
         let rows =
             quarters.into_iter().flat_map(|(rows, columns)| members(rows).map(move |row| (row, columns)));
-        let mut search = Search { n, rows: rows.collect(), found: vec![0; 1 << (n / 2)], cancel };
-        search.descend(0, 0, 0, [0; 2])?;
+        let mut search = ColourSearch { n, rows: rows.collect(), found: vec![0; 1 << (n / 2)], cancel };
+        search.descend(0, Taken::default(), 0)?;
         Some(search.found)
     }
 
-    fn descend(&mut self, depth: usize, columns: u32, odd_set: usize, [sums, diffs]: [u64; 2]) -> Option<()> {
+    fn descend(&mut self, depth: usize, taken: Taken, odd_set: usize) -> Option<()> {
         let Some(&(row, allowed)) = self.rows.get(depth) else {
             self.found[odd_set] += 1;
             return Some(());
         };
         self.cancel.check()?;
-        let rise = self.n - 1 - row;
-        for queen in bits(allowed & !columns & !((sums >> row | diffs >> rise) as u32)) {
-            let column = queen.trailing_zeros() as usize;
-            let diagonals = [sums | u64::from(queen) << row, diffs | u64::from(queen) << rise];
-            self.descend(depth + 1, columns | queen, odd_set | (column % 2) << (column / 2), diagonals)?;
+        for column in members(allowed & !taken.attacked_in(self.n, row)) {
+            let taken = taken.and(Taken::by(self.n, Square::new(row, column)));
+            self.descend(depth + 1, taken, odd_set | (column as usize % 2) << (column / 2))?;
         }
         Some(())
     }

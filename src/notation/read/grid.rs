@@ -2,10 +2,10 @@
 
 use super::{
     Meaning, Parsed, Reader,
-    line::{Kind, Token},
     lists::empty_board,
     marks::Mark,
     problem, quoted,
+    token::{Kind, Token},
 };
 use crate::{Board, Square};
 

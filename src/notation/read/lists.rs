@@ -2,9 +2,9 @@
 
 use super::{
     Parsed, Problem,
-    line::{Token, words},
     marks::QUEEN_GLYPHS,
     problem, quoted,
+    token::{Token, words},
 };
 use crate::{Board, Square, board::file_number};
 

@@ -9,6 +9,7 @@ mod line;
 mod lists;
 mod marks;
 mod parser;
+mod token;
 
 pub use marks::Meaning;
 use parser::Parser;

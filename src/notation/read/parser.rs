@@ -4,9 +4,10 @@ use super::{
     Parsed, Reader,
     grid::{Grid, Labels, filler, is_drawn, trim_blanks},
     layout::Document,
-    line::{Kind, Line, Token, words},
+    line::Line,
     lists::{self, SquareList},
     problem,
+    token::{Kind, Token, words},
 };
 use crate::Board;
 
