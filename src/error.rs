@@ -1,14 +1,21 @@
 //! The library's one error type.
 
-use std::{io, path::Path};
+use std::{fmt, io, path::Path};
 
 /// Why a request was refused or failed. The message names the cause and, if there is one, the remedy.
-#[derive(Debug, thiserror::Error)]
-#[error("{message}")]
+#[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
 }
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {}
 
 /// The kinds of [`Error`] that a caller may want to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +62,7 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "stopped before the end")
     }
 
-    pub(crate) fn checkpoint(path: &Path, problem: impl std::fmt::Display) -> Self {
+    pub(crate) fn checkpoint(path: &Path, problem: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Checkpoint, format!("{}: {problem}", path.display()))
     }
 

@@ -36,15 +36,15 @@ mod units;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, Solution, Square, Verdict};
 pub use count::{
-    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Recount, Report, Route, Scope, Split,
+    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Recount, Report, Route, Scope,
     Symmetric, SymmetryCheck, count,
 };
 pub use error::{Error, ErrorKind};
 pub use method::Method;
 pub use platform::simd::Kernel;
-pub use platform::threads::{Cancel, MAX_THREADS};
+pub use platform::{cancel::Cancel, threads::MAX_THREADS};
 pub use solve::{List, solve};
-pub use units::Shard;
+pub use units::{Shard, Split};
 
 /// Runs the README's Rust examples as doc tests.
 #[cfg(doctest)]

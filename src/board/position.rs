@@ -67,6 +67,11 @@ impl Position {
         members(self.open_rows).min_by_key(|&row| self.allowed[row as usize].count_ones())
     }
 
+    /// The squares where the open rows' queens may stand.
+    pub fn open_squares(&self) -> u32 {
+        members(self.open_rows).map(|row| self.allowed[row as usize].count_ones()).sum()
+    }
+
     /// Whether some row or column has no square left.
     pub fn is_stuck(&self) -> bool {
         let rows = &self.allowed[..self.n as usize];

@@ -1,16 +1,11 @@
-//! Reads checkpoints, and gathers their records without counting any unit twice.
+//! Reads a checkpoint.
 
 use std::{
-    collections::BTreeMap,
     io::{BufRead, BufReader, Read},
-    path::{Path, PathBuf},
+    path::Path,
 };
 
-use super::{
-    Header, Record,
-    header::{FORMAT, MAGIC},
-    line,
-};
+use super::{Header, Record, header, line};
 use crate::Error;
 
 /// Far past any real checkpoint, or line of one.
@@ -47,7 +42,9 @@ impl Contents {
         reader.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut text).map_err(unreadable)?;
         let header = match Header::from_line(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)) {
             Ok(header) => header,
-            Err(_) if is_torn_header(&text) => return Ok(Contents::default()),
+            Err(_) if (text.len() as u64) < MAX_HEADER_BYTES && header::is_torn(&text) => {
+                return Ok(Contents::default());
+            }
             Err(problem) => return Err(Error::checkpoint(path, problem)),
         };
         let context = header.context();
@@ -91,74 +88,5 @@ impl Contents {
             "{}: line {first} is damaged{more} and is ignored; a unit without a sound record is counted again",
             path.display()
         ))
-    }
-}
-
-/// Whether `text`, which is all of a file, is the start of a header of this format.
-fn is_torn_header(text: &[u8]) -> bool {
-    let start = format!("{MAGIC}{FORMAT} ");
-    (text.len() as u64) < MAX_HEADER_BYTES
-        && text.iter().all(|byte| (b' '..=b'~').contains(byte))
-        && text.iter().zip(start.as_bytes()).all(|(a, b)| a == b)
-}
-
-/// One record for each finished unit, from any number of files of one count.
-#[derive(Debug, Default)]
-pub(crate) struct Ledger {
-    files: Vec<PathBuf>,
-    /// Each with its file and line.
-    records: BTreeMap<usize, (Record, usize, usize)>,
-}
-
-impl Ledger {
-    /// # Errors
-    /// If a unit would have two subtotals.
-    pub fn add(&mut self, path: &Path, contents: &Contents) -> Result<(), Error> {
-        self.files.push(path.to_owned());
-        for &(line, record) in &contents.records {
-            self.check(record, path, line)?;
-            self.records.entry(record.unit).or_insert((record, self.files.len() - 1, line));
-        }
-        Ok(())
-    }
-
-    /// # Errors
-    /// If a unit has one subtotal here and another there.
-    pub fn agrees_with(&self, other: &Ledger) -> Result<(), Error> {
-        other
-            .records
-            .values()
-            .try_for_each(|&(record, file, line)| self.check(record, &other.files[file], line))
-    }
-
-    fn check(&self, record: Record, path: &Path, line: usize) -> Result<(), Error> {
-        match self.records.get(&record.unit) {
-            Some(&(known, file, known_line)) if known.tally.subtotal != record.tally.subtotal => {
-                Err(Error::mismatch(format!(
-                    "records conflict: unit {} is {} in {} (line {known_line}) and {} in {} (line {line}); \
-                 delete both lines and count the unit again",
-                    record.unit,
-                    known.tally.subtotal,
-                    self.files[file].display(),
-                    record.tally.subtotal,
-                    path.display(),
-                )))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn get(&self, unit: usize) -> Option<Record> {
-        self.records.get(&unit).map(|&(record, ..)| record)
-    }
-
-    /// The file and line of a unit's record.
-    pub fn source(&self, unit: usize) -> Option<(&Path, usize)> {
-        self.records.get(&unit).map(|&(_, file, line)| (self.files[file].as_path(), line))
-    }
-
-    /// In unit order.
-    pub fn records(&self) -> impl ExactSizeIterator<Item = Record> + '_ {
-        self.records.values().map(|&(record, ..)| record)
     }
 }

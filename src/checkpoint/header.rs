@@ -3,50 +3,61 @@
 use std::fmt;
 
 use super::line;
-use crate::{Board, MAX_N, Method, Shard, Square, units::seeds::Layout};
+use crate::{
+    Board, Error, MAX_N, Method, Shard, Square,
+    units::{Format, Scheme, Subject},
+};
 
-pub(super) const MAGIC: &str = "queens-checkpoint format=";
-pub(super) const FORMAT: u32 = 1;
+const MAGIC: &str = "queens-checkpoint format=";
 const COLUMNS: &str = "unit,subtotal,cpu_seconds,wall_seconds,crc32";
 
-/// All that defines a count's units and their subtotals.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Subject {
-    pub board: Board,
-    /// Never `Auto`.
-    pub method: Method,
-    /// For the backtracker only.
-    pub layout: Option<Layout>,
+/// What the `split` field calls a scheme. With the method, it tells apart those of one format.
+fn split_name(scheme: Scheme) -> &'static str {
+    match scheme {
+        Scheme::RowSeeds => "rows",
+        Scheme::EdgeSeeds => "edges",
+        Scheme::BoardTiles | Scheme::FirstRow | Scheme::RowSetTiles(_) => "-",
+    }
 }
+
+/// The schemes that a header can name.
+const RECORDED: [Scheme; 3] = [Scheme::BoardTiles, Scheme::EdgeSeeds, Scheme::RowSeeds];
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let n = self.board.n();
-        let layout = match self.layout {
-            Some(Layout::Rows) => "rows",
-            Some(Layout::Edges) => "edges",
-            None => "-",
-        };
+        let (method, split) = (Method::of(self.scheme), split_name(self.scheme));
         let list = |squares: &[Square]| match squares {
             [] => "-".to_owned(),
             _ => squares.iter().map(|square| square.algebraic(n)).collect::<Vec<_>>().join(","),
         };
         let (queens, blocked) = (list(self.board.queens()), list(self.board.blocked()));
-        write!(f, "n={n} method={} split={layout} queens={queens} blocked={blocked}", self.method)
+        write!(f, "n={n} method={method} split={split} queens={queens} blocked={blocked}")
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Header {
+    format: Format,
     pub subject: Subject,
     pub units: usize,
     pub shard: Shard,
 }
 
 impl Header {
+    /// # Errors
+    /// If no format records the subject's units.
+    pub fn new(subject: Subject, units: usize, shard: Shard) -> Result<Header, Error> {
+        let format = subject
+            .scheme
+            .format()
+            .ok_or_else(|| Error::invalid("no checkpoint records this kind of count"))?;
+        Ok(Header { format, subject, units, shard })
+    }
+
     /// What every record's checksum also covers, so that a line from another count never passes.
     pub(super) fn context(&self) -> String {
-        format!("{MAGIC}{FORMAT} {} units={} ", self.subject, self.units)
+        format!("{MAGIC}{} {} units={} ", self.format as u32, self.subject, self.units)
     }
 
     pub(super) fn to_line(&self) -> String {
@@ -59,11 +70,12 @@ impl Header {
         let Some(rest) = text.strip_prefix(MAGIC) else {
             return Err("line 1 is not the header of a queens checkpoint".to_owned());
         };
+        let newest = Format::NEWEST as u32;
         if let Some(format) = rest.split_whitespace().next().and_then(|format| format.parse::<u32>().ok())
-            && format > FORMAT
+            && format > newest
         {
             return Err(format!(
-                "line 1 states checkpoint format {format}, and this release reads up to {FORMAT}; use a newer queens"
+                "line 1 states checkpoint format {format}, and this release reads up to {newest}; use a newer queens"
             ));
         }
         let header = line::unseal("", first_line).and_then(Header::from_fields);
@@ -86,16 +98,48 @@ impl Header {
         };
         squares("queens")?.into_iter().try_for_each(|square| board.add_queen(square)).ok()?;
         squares("blocked")?.into_iter().try_for_each(|square| board.block(square)).ok()?;
-        let (method, layout) = match (field("method")?, field("split")?, board.is_empty()) {
-            ("parity", "-", true) => (Method::Parity, None),
-            ("backtrack", "edges", true) => (Method::Backtrack, Some(Layout::Edges)),
-            ("backtrack", "rows", _) => (Method::Backtrack, Some(Layout::Rows)),
-            _ => return None,
-        };
-        Some(Header {
-            subject: Subject { board, method, layout },
-            units: field("units")?.parse().ok()?,
-            shard: field("shard")?.parse().ok()?,
-        })
+        let names = (field("format")?.parse().ok(), field("method")?, field("split")?);
+        let scheme = RECORDED.into_iter().find(|&scheme| {
+            (scheme.format().map(|format| format as u32), Method::of(scheme).name(), split_name(scheme))
+                == names
+        });
+        let scheme = scheme.filter(|scheme| board.is_empty() || scheme.takes_positions())?;
+        Header::new(Subject { board, scheme }, field("units")?.parse().ok()?, field("shard")?.parse().ok()?)
+            .ok()
+    }
+}
+
+/// Whether `text`, which is all of a file, is the start of a header of a format that is read.
+pub(super) fn is_torn(text: &[u8]) -> bool {
+    let starts = |format: u32| text.iter().zip(format!("{MAGIC}{format} ").as_bytes()).all(|(a, b)| a == b);
+    text.iter().all(|byte| (b' '..=b'~').contains(byte)) && (1..=Format::NEWEST as u32).any(starts)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::units::Units;
+
+    fn digest(n: u32, scheme: Scheme) -> String {
+        let subject = Subject { board: Board::new(n).unwrap(), scheme };
+        let units = Units::of(&subject).unwrap();
+        let mut digest = crc32fast::Hasher::new();
+        for (unit, shard) in units.dealing().deal(1000) {
+            [unit as u64, shard.into(), units.rank(unit).size]
+                .iter()
+                .for_each(|word| digest.update(&word.to_le_bytes()));
+        }
+        format!("{subject} units={} {:08x}\n", units.len(), digest.finalize())
+    }
+
+    /// The sample checkpoints are of small boards. This holds the units and shards of the large ones still.
+    #[test]
+    fn format_1_keeps_its_units_and_shards() {
+        let tiles = (0..=32).map(|n| digest(n, Scheme::BoardTiles));
+        let seeds =
+            [Scheme::EdgeSeeds, Scheme::RowSeeds].map(|scheme| [1, 12, 17, 22].map(|n| digest(n, scheme)));
+        let digests: String = tiles.chain(seeds.into_iter().flatten()).collect();
+        let expected = include_str!("../../tests/data/format-1/digests.txt");
+        assert!(digests.lines().eq(expected.lines()), "{digests}");
     }
 }

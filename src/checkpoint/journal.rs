@@ -14,7 +14,7 @@ const SYNC_EVERY: Duration = Duration::from_secs(2);
 
 /// A checkpoint that has been locked and read, but not changed or created.
 pub(crate) struct Locked {
-    path: PathBuf,
+    pub path: PathBuf,
     file: Option<File>,
     pub contents: Contents,
 }

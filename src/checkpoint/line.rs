@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use crate::method::Tally;
-
 /// `text`, a space, the CRC-32 of `context` followed by `text`, and a newline.
 pub(super) fn seal(context: &str, text: &str) -> String {
     format!("{text} {}\n", checksum(context, text))
@@ -20,6 +18,20 @@ fn checksum(context: &str, text: &str) -> String {
     hasher.update(context.as_bytes());
     hasher.update(text.as_bytes());
     format!("{:08x}", hasher.finalize())
+}
+
+/// What a unit, or part of one, came to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Tally {
+    pub subtotal: u128,
+    pub cpu: Duration,
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.subtotal += other.subtotal;
+        self.cpu += other.cpu;
+    }
 }
 
 /// A finished unit.

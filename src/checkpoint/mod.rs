@@ -4,9 +4,11 @@
 mod contents;
 mod header;
 mod journal;
+mod ledger;
 mod line;
 
-pub(crate) use contents::{Contents, Ledger};
-pub(crate) use header::{Header, Subject};
+pub(crate) use contents::Contents;
+pub(crate) use header::Header;
 pub(crate) use journal::{Journal, Locked};
-pub(crate) use line::Record;
+pub(crate) use ledger::Ledger;
+pub(crate) use line::{Record, Tally};

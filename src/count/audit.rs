@@ -6,12 +6,21 @@ use std::{
 };
 
 use super::{
-    Checkpoints, Count, Event, Symmetric,
+    Checkpoints, Event, Symmetric,
     progress::{Meter, wall_time},
-    request::divide,
-    schedule::{Schedule, Via},
+    schedule::Schedule,
 };
-use crate::{Cancel, Error, Kernel, published};
+use crate::{
+    Cancel, Error, Kernel,
+    method::{self, backend::Resources},
+    platform::{
+        limits,
+        pool::Pool,
+        simd::Isa,
+        threads::{resolve_threads, worth_starting},
+    },
+    published,
+};
 
 /// How an audit recounts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -33,8 +42,9 @@ pub struct Audit {
     sample: usize,
     seed: u64,
     route: Route,
-    /// Carries the threads, the memory cap and the cancelling.
-    count: Count,
+    threads: Option<usize>,
+    memory: Option<u64>,
+    cancel: Cancel,
 }
 
 /// What an audit found.
@@ -89,7 +99,7 @@ impl AuditReport {
 impl Audit {
     /// An audit of `sample` units, or of all that are recorded if those are fewer.
     pub fn new(sample: usize) -> Audit {
-        Audit { sample, seed: 0, route: Route::Auto, count: Count::new(0) }
+        Audit { sample, seed: 0, route: Route::Auto, threads: None, memory: None, cancel: Cancel::new() }
     }
 
     /// Draws the sample with this seed, instead of 0.
@@ -102,19 +112,19 @@ impl Audit {
         Audit { route, ..self }
     }
 
-    /// As [`Count::threads`].
+    /// As [`Count::threads`](crate::Count::threads).
     pub fn threads(self, threads: usize) -> Audit {
-        Audit { count: self.count.threads(threads), ..self }
+        Audit { threads: Some(threads), ..self }
     }
 
-    /// As [`Count::memory`].
+    /// As [`Count::memory`](crate::Count::memory).
     pub fn memory(self, bytes: u64) -> Audit {
-        Audit { count: self.count.memory(bytes), ..self }
+        Audit { memory: Some(bytes), ..self }
     }
 
-    /// As [`Count::cancel`].
+    /// As [`Count::cancel`](crate::Count::cancel).
     pub fn cancel(self, cancel: Cancel) -> Audit {
-        Audit { count: self.count.cancel(cancel), ..self }
+        Audit { cancel, ..self }
     }
 
     /// Recounts, and tells `observe` how it is going. A disagreement is in the report, not an error.
@@ -127,27 +137,24 @@ impl Audit {
         mut observe: impl FnMut(Event),
     ) -> Result<AuditReport, Error> {
         const PATIENCE: Duration = Duration::from_secs(3600);
-        let mut count = self.count.clone();
-        count.n = checkpoints.board().n();
-        let (via, route) = match self.route {
-            Route::Auto | Route::Scalar => {
-                // The scalar search needs no tiles, so no cap can be too small for it.
-                count = count.memory(u64::MAX);
-                (Via::ScalarSearch, Route::Scalar)
-            }
+        let threads = worth_starting(resolve_threads(self.threads)?);
+        let (backend, route) = match self.route {
+            Route::Auto | Route::Scalar => (method::reference(&checkpoints.units)?, Route::Scalar),
             Route::Kernel(kernel) => {
-                count = count.kernel(kernel);
-                (Via::Kernel, Route::Kernel(kernel.resolve()?))
+                let memory = self.memory.unwrap_or_else(limits::default_memory);
+                let resources = Resources { isa: Isa::select(kernel)?, threads, memory };
+                (method::on_cpu(&checkpoints.units, resources)?, Route::Kernel(resources.isa.kernel()))
             }
         };
-        let resources = count.resources()?.on_this_machine();
-        let work = divide(&checkpoints.subject, None, resources)?;
+        let pool = Pool { threads, pinning: None, cancel: &self.cancel };
         let mut units: Vec<usize> = checkpoints.ledger.records().map(|record| record.unit).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut units);
         units.truncate(self.sample);
+        units.sort_unstable();
 
-        let schedule = Schedule { work: &*work, via, units, began: Instant::now() };
-        let forecast = wall_time(schedule.cost(), resources.threads);
+        let schedule =
+            Schedule { backend: &*backend, batches: backend.batches(&units), began: Instant::now() };
+        let forecast = wall_time(schedule.cost(), threads);
         if self.route == Route::Auto && forecast > PATIENCE {
             return Err(Error::unsupported(format!(
                 "a scalar recount of this sample would take about {:.0} hours; take a smaller sample, choose the scalar route \
@@ -158,8 +165,8 @@ impl Audit {
         observe(Event::Started { forecast });
         let mut meter = Meter::new(schedule.cost(), 0.0, &mut observe);
         let mut recounts = Vec::new();
-        schedule.run(count.crew(resources.threads), &mut meter, |step| {
-            recounts.extend(step.finished.and_then(|(unit, tally)| {
+        schedule.run(pool, &mut meter, |step| {
+            recounts.extend(step.finished.into_iter().filter_map(|(unit, tally)| {
                 let (record, (path, line)) =
                     checkpoints.ledger.get(unit).zip(checkpoints.ledger.source(unit))?;
                 Some(Recount {
@@ -174,19 +181,20 @@ impl Audit {
         })?;
         meter.finish();
         recounts.sort_by_key(|recount| recount.unit);
-        Ok(AuditReport { route, recounts, symmetry: check_symmetry(checkpoints, &count)? })
+        Ok(AuditReport { route, recounts, symmetry: check_symmetry(checkpoints, &pool)? })
     }
 }
 
-fn check_symmetry(checkpoints: &Checkpoints, count: &Count) -> Result<Option<SymmetryCheck>, Error> {
+fn check_symmetry(checkpoints: &Checkpoints, pool: &Pool) -> Result<Option<SymmetryCheck>, Error> {
     /// The symmetric counts take seconds up to here.
     const CHEAP: u32 = 24;
     let Some(solutions) = checkpoints.solutions().filter(|_| checkpoints.board().is_empty()) else {
         return Ok(None);
     };
-    let (n, counted) = (count.n, count.n <= CHEAP);
+    let n = checkpoints.board().n();
+    let counted = n <= CHEAP;
     let symmetric = if counted {
-        Some(count.symmetric()?)
+        Some(Symmetric::count(n, pool)?)
     } else {
         let known = published::half_turn(n).zip(published::quarter_turn(n));
         known.map(|(half, quarter)| Symmetric { n, half_turn: half.value, quarter_turn: quarter.value })

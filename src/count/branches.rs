@@ -3,29 +3,13 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use crate::{
-    method::{Tally, backtrack::Backtrack},
-    units::seeds::{Seed, first_rows},
+    Split,
+    checkpoint::Tally,
+    units::{
+        Scheme, Units,
+        seeds::{Seed, first_rows},
+    },
 };
-
-/// Where the search tree is split into branches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Split {
-    /// One branch for each queen in the first row.
-    OneRow,
-    /// One branch for each non-attacking pair of queens in the first two rows.
-    TwoRows,
-}
-
-impl Split {
-    /// The rows that decide a solution's branch.
-    pub fn rows(self) -> u32 {
-        match self {
-            Split::OneRow => 1,
-            Split::TwoRows => 2,
-        }
-    }
-}
 
 /// The solutions that begin with the same queens.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -41,31 +25,34 @@ pub struct Branch {
     pub mirrored: bool,
 }
 
-impl Backtrack {
-    /// The branches, from every unit's subtotal and CPU time. The layout must be by rows.
-    pub(crate) fn tabulate(&self, split: Split, units: impl Iterator<Item = Tally>) -> Vec<Branch> {
-        let n = self.base.n;
-        let columns = |seed: &Seed| -> Vec<u32> {
-            (0..split.rows().min(n)).filter_map(|row| seed.column(row)).collect()
-        };
-        let mirror = |columns: &[u32]| -> Vec<u32> { columns.iter().map(|column| n - 1 - column).collect() };
-        let mut branches = BTreeMap::new();
-        for columns in first_rows(&self.base, split.rows()).iter().map(columns) {
-            let mirrored = self.base.is_empty() && mirror(&columns) < columns;
-            branches.insert(columns.clone(), Branch { columns, solutions: 0, cpu: Duration::ZERO, mirrored });
-        }
-        let mut add = |columns: &[u32], solutions, cpu| {
-            let branch = branches.get_mut(columns).expect("every seed lies in a branch");
-            branch.solutions += solutions;
-            branch.cpu += cpu;
-        };
-        for (seed, Tally { subtotal, cpu }) in self.seeds.iter().zip(units) {
-            let own = subtotal / u128::from(seed.weight);
-            add(&columns(seed), own, cpu);
-            if seed.weight == 2 {
-                add(&mirror(&columns(seed)), subtotal - own, Duration::ZERO);
-            }
-        }
-        branches.into_values().collect()
+/// The branches, from every unit's tally; `None` unless each unit lies within one.
+pub(super) fn tabulate(
+    scheme: Scheme,
+    units: &Units,
+    split: Split,
+    tallies: &[Tally],
+) -> Option<Vec<Branch>> {
+    let (Scheme::RowSeeds, Units::Seeds(seeds)) = (scheme, units) else { return None };
+    let n = seeds.base.n;
+    let columns =
+        |seed: &Seed| -> Vec<u32> { (0..split.rows().min(n)).filter_map(|row| seed.column(row)).collect() };
+    let mirror = |columns: &[u32]| -> Vec<u32> { columns.iter().map(|column| n - 1 - column).collect() };
+    let mut branches = BTreeMap::new();
+    for columns in first_rows(&seeds.base, split.rows()).iter().map(columns) {
+        let mirrored = seeds.base.is_empty() && mirror(&columns) < columns;
+        branches.insert(columns.clone(), Branch { columns, solutions: 0, cpu: Duration::ZERO, mirrored });
     }
+    let mut add = |columns: &[u32], solutions, cpu| {
+        let branch = branches.get_mut(columns).expect("every seed lies in a branch");
+        branch.solutions += solutions;
+        branch.cpu += cpu;
+    };
+    for (seed, &Tally { subtotal, cpu }) in seeds.list.iter().zip(tallies) {
+        let own = subtotal / u128::from(seed.weight);
+        add(&columns(seed), own, cpu);
+        if seed.weight == 2 {
+            add(&mirror(&columns(seed)), subtotal - own, Duration::ZERO);
+        }
+    }
+    Some(branches.into_values().collect())
 }

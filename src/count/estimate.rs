@@ -5,9 +5,16 @@ use std::time::{Duration, Instant};
 use super::{
     Count, Event,
     progress::{Meter, seconds},
-    request::divide,
+    run::kernel_of,
 };
-use crate::{Error, Kernel, Method};
+use crate::{
+    Error, Kernel, Method,
+    method::{
+        self,
+        backend::{Batch, MakeBackend},
+    },
+    units::Units,
+};
 
 /// The cost of a count that has not been run.
 #[derive(Clone, Debug)]
@@ -44,7 +51,8 @@ const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 impl Count {
     /// Times tasks drawn by `seed` in proportion to their modelled cost, on the calling thread, for
     /// about `budget`. Without one it takes up to 5 s, rising to 45 s for the largest boards.
-    /// A checkpoint or a shard in the request is ignored.
+    /// It is of the whole count, even if the request has a checkpoint or a shard. The file is not
+    /// read, but asking for one bears on the method and on what is refused, as it does in a run.
     ///
     /// # Errors
     /// If the request is refused or cancelled.
@@ -54,44 +62,57 @@ impl Count {
         seed: u64,
         mut observe: impl FnMut(Event),
     ) -> Result<Estimate, Error> {
+        self.estimate_on(method::on_cpu, budget, seed, &mut observe)
+    }
+
+    pub(super) fn estimate_on(
+        &self,
+        make_backend: MakeBackend,
+        budget: Option<Duration>,
+        seed: u64,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<Estimate, Error> {
         let (resources, subject) = (self.resources()?, self.subject(None)?);
-        let work = divide(&subject, self.row_set, resources)?;
+        let units = Units::of(&subject)?;
+        let backend = make_backend(&units, resources)?;
+        let batches = backend.batches(&units.all());
         let mut total = 0.0;
-        let mut running_cost = |unit| {
-            total += work.cost(unit);
+        let running_cost = |batch: &Batch| {
+            total += batch.cost;
             total
         };
-        let ends: Vec<f64> = (0..work.units()).map(&mut running_cost).collect();
+        let ends: Vec<f64> = batches.iter().map(running_cost).collect();
         let budget = budget.map_or((total / 5000.0).clamp(5.0, 45.0), |budget| budget.as_secs_f64());
         // There is no point in sampling for much longer than the count would take.
         let budget = budget.min(2.0 * total);
         observe(Event::Started { forecast: seconds(budget) });
 
-        let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, &mut observe));
+        let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, observe));
         let mut random = fastrand::Rng::with_seed(seed);
-        let (mut counter, mut point, mut totals) = (work.counter(0), random.f64(), Vec::new());
+        let (mut counter, mut point, mut totals) = (backend.counter(0)?, random.f64(), Vec::new());
         while !ends.is_empty() && (totals.len() < LEAST_SAMPLES || began.elapsed().as_secs_f64() < budget) {
             point = (point + GOLDEN_RATIO).fract();
-            let unit = ends.partition_point(|&end| end <= point * total).min(ends.len() - 1);
-            let measured = self.cancel.check().and_then(|()| counter.sample(unit, &mut random, &self.cancel));
-            totals.push(measured.ok_or_else(Error::cancelled)? * total / work.cost(unit));
+            let batch = &batches[ends.partition_point(|&end| end <= point * total).min(ends.len() - 1)];
+            self.cancel.check().ok_or_else(Error::cancelled)?;
+            totals.push(counter.sample(batch, &mut random, &self.cancel)? * total / batch.cost);
             meter.reach(began.elapsed().as_secs_f64());
         }
         meter.finish();
 
         let (core_seconds, error) = mean_and_error(&totals);
         let margin = 2.0 * error + DRIFT * core_seconds;
-        let tasks: usize = (0..work.units()).map(|unit| work.tasks(unit)).sum();
+        let tasks: usize = batches.iter().map(|batch| batch.tasks).sum();
+        let method = Method::of(subject.scheme);
         Ok(Estimate {
             n: self.n,
-            method: subject.method,
-            kernel: if subject.method == Method::Naive { Kernel::Portable } else { resources.isa.kernel() },
+            method,
+            kernel: kernel_of(method, resources),
             threads: resources.threads,
             core_seconds,
             core_seconds_low: (core_seconds - margin).max(0.0),
             core_seconds_high: core_seconds + margin,
             wall_seconds: core_seconds / resources.threads.min(tasks).max(1) as f64,
-            memory: work.memory(),
+            memory: backend.memory(),
             samples: totals.len(),
         })
     }

@@ -7,16 +7,12 @@ use std::{
     time::Duration,
 };
 
-use super::{
-    branches::{Branch, Split},
-    request::{Resources, divide},
-};
+use super::branches::{self, Branch};
 use crate::{
-    Board, Error, Kernel, Method, Shard,
-    checkpoint::{Contents, Header, Ledger, Locked, Subject},
-    method::Work,
-    platform::simd::Isa,
-    units::dealing::Deck,
+    Board, Error, Method, Shard, Split,
+    checkpoint::{Contents, Header, Ledger, Locked, Tally},
+    method,
+    units::{Subject, Units},
 };
 
 /// The records of one count, from any number of files and any mix of shard counts.
@@ -34,9 +30,11 @@ use crate::{
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Checkpoints {
-    pub(super) subject: Subject,
+    subject: Subject,
     pub(super) ledger: Ledger,
-    work: Box<dyn Work>,
+    pub(super) units: Units,
+    /// Each unit's share of the work.
+    efforts: Vec<f64>,
     /// The numbers of shards that the files were counted in.
     shard_counts: BTreeSet<u32>,
     warnings: Vec<String>,
@@ -72,18 +70,14 @@ impl Checkpoints {
         }
         let (path, Header { subject, units, .. }) =
             first.ok_or_else(|| Error::invalid("no file has a checkpoint header yet"))?;
-        let work = divide(
-            &subject,
-            None,
-            Resources { isa: Isa::select(Kernel::Portable)?, threads: 1, memory: u64::MAX },
-        )?;
-        if work.units() != units {
+        let (stated, units) = (units, Units::of(&subject)?);
+        if units.len() != stated {
             return Err(Error::checkpoint(
                 &path,
-                format!("line 1 states {units} units, but that count has {}", work.units()),
+                format!("line 1 states {stated} units, but that count has {}", units.len()),
             ));
         }
-        Ok(Checkpoints { subject, ledger, work, shard_counts, warnings })
+        Ok(Checkpoints { subject, ledger, efforts: method::efforts(&units), units, shard_counts, warnings })
     }
 
     /// The board that is being counted: empty, unless it is a position.
@@ -93,7 +87,7 @@ impl Checkpoints {
 
     /// The method that it is counted by.
     pub fn method(&self) -> Method {
-        self.subject.method
+        Method::of(self.subject.scheme)
     }
 
     /// The total, if every unit has a record.
@@ -104,7 +98,7 @@ impl Checkpoints {
 
     /// How many units the count has.
     pub fn units(&self) -> usize {
-        self.work.units()
+        self.units.len()
     }
 
     /// How many of them have a record.
@@ -114,8 +108,8 @@ impl Checkpoints {
 
     /// The share of the work that is done, from 0 to 1, weighted by cost.
     pub fn share_done(&self) -> f64 {
-        let done: f64 = self.ledger.records().map(|record| self.work.cost(record.unit)).sum();
-        let all: f64 = (0..self.units()).map(|unit| self.work.cost(unit)).sum();
+        let done: f64 = self.ledger.records().map(|record| self.efforts[record.unit]).sum();
+        let all: f64 = self.efforts.iter().sum();
         if self.units() == 0 { 1.0 } else { done.abs() / all }
     }
 
@@ -127,10 +121,10 @@ impl Checkpoints {
     /// The shards that still have units without a record, for each number of shards among the
     /// files. Finishing those of any one number completes the count.
     pub fn unfinished_shards(&self) -> Vec<Shard> {
-        let deck = Deck::new(&*self.work);
+        let dealing = self.units.dealing();
         let mut shards = BTreeSet::new();
         for &of in &self.shard_counts {
-            let gaps = deck.deal(of).filter(|&(unit, _)| self.ledger.get(unit).is_none());
+            let gaps = dealing.deal(of).filter(|&(unit, _)| self.ledger.get(unit).is_none());
             shards.extend(gaps.filter_map(|(_, index)| Shard::new(index, of).ok()));
         }
         shards.into_iter().collect()
@@ -146,11 +140,13 @@ impl Checkpoints {
     /// # Errors
     /// If the count was not split by rows.
     pub fn branches(&self, split: Split) -> Result<Option<Vec<Branch>>, Error> {
-        let mut tallies = (0..self.units())
-            .map(|unit| self.ledger.get(unit).map(|record| record.tally).unwrap_or_default());
+        let tallies: Vec<Tally> = (0..self.units())
+            .map(|unit| self.ledger.get(unit).map(|record| record.tally).unwrap_or_default())
+            .collect();
         let refusal =
             || Error::invalid("these checkpoints have no branches: the count was not started with a split");
-        let branches = self.work.branches(split, &mut tallies).ok_or_else(refusal)?;
+        let branches =
+            branches::tabulate(self.subject.scheme, &self.units, split, &tallies).ok_or_else(refusal)?;
         Ok(self.solutions().map(|_| branches))
     }
 
@@ -164,11 +160,7 @@ impl Checkpoints {
         let locked = Locked::open(path)?;
         let mut there = Ledger::default();
         there.add(path, &locked.contents)?;
-        let mut journal = locked.begin(&Header {
-            subject: self.subject.clone(),
-            units: self.units(),
-            shard: Shard::WHOLE,
-        })?;
+        let mut journal = locked.begin(&Header::new(self.subject.clone(), self.units(), Shard::WHOLE)?)?;
         self.ledger.agrees_with(&there)?;
         let mut new = self.ledger.records().filter(|record| there.get(record.unit).is_none());
         new.try_for_each(|record| journal.append(record))?;

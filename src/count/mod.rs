@@ -1,30 +1,36 @@
-//! Takes a request to its total: chooses the method, orders the units, runs their tasks, and keeps
-//! the checkpoint and the progress. It is written once, for every method.
+//! Takes a request to its total: chooses the units and the back end, runs the tasks, and keeps the
+//! checkpoint and the progress. It is written once, for every method.
 
 mod audit;
 mod branches;
+mod choice;
 mod estimate;
 mod merge;
 mod progress;
 mod report;
-pub(crate) mod request;
+mod request;
 mod run;
 mod schedule;
 mod self_check;
 mod tables;
+#[cfg(test)]
+mod tests;
 
 pub use audit::{Audit, AuditReport, Recount, Route, SymmetryCheck};
-pub use branches::{Branch, Split};
+pub use branches::Branch;
 pub use estimate::Estimate;
 pub use merge::Checkpoints;
 pub use progress::Event;
 pub use report::{Report, Scope};
+#[cfg(feature = "cli")]
+pub(crate) use request::Benchmark;
 pub use request::Count;
 #[cfg(feature = "cli")]
 pub use schedule::Span;
 pub use tables::Symmetric;
 
-/// Q(`n`), by the fastest method on every usable core.
+/// Q(`n`), by the fastest method on every usable core, and compared with the published value
+/// if there is a confirmed one.
 ///
 /// ```
 /// assert_eq!(queens::count(8)?, 92);
@@ -32,7 +38,7 @@ pub use tables::Symmetric;
 /// ```
 ///
 /// # Errors
-/// If `n` is over [`MAX_N`](crate::MAX_N).
+/// If `n` is over [`MAX_N`](crate::MAX_N), or the count differs from that value.
 pub fn count(n: u32) -> Result<u128, crate::Error> {
-    Ok(Count::new(n).run()?.solutions)
+    Count::new(n).run()?.checked_solutions()
 }

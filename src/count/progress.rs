@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::platform::threads::TICK;
+use crate::platform::{pool::TICK, threads::usable_cores};
 
 /// News of work under way. It is delivered on the thread that started the work.
 #[derive(Clone, Debug, PartialEq)]
@@ -64,7 +64,7 @@ impl<'a> Meter<'a> {
 
 /// The wall time for `core_seconds` of work on `threads`, of which only the usable cores help.
 pub(super) fn wall_time(core_seconds: f64, threads: usize) -> Duration {
-    seconds(core_seconds / threads.min(crate::platform::threads::usable_cores()) as f64)
+    seconds(core_seconds / threads.min(usable_cores()) as f64)
 }
 
 /// A duration that saturates, since a forecast can be astronomical.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{branches::Branch, schedule::Span};
 use crate::{
-    Kernel, Method, Shard,
+    Error, Kernel, Method, Shard,
     published::{self, Published},
 };
 
@@ -36,7 +36,7 @@ pub struct Report {
     pub method: Method,
     /// The kernel that ran; never `Auto`.
     pub kernel: Kernel,
-    /// The threads that were allowed. Fewer start if there are fewer tasks, or far fewer cores.
+    /// The threads that were allowed; see `threads_started`.
     pub threads: usize,
     /// The time from start to end, with that of earlier runs if resumed.
     pub wall: Duration,
@@ -46,8 +46,10 @@ pub struct Report {
     pub resumed: bool,
     /// The table of branches, if a split was asked for and this is no shard.
     pub branches: Option<Vec<Branch>>,
-    /// How long each worker that was started spent on tasks in this run.
+    /// How long each worker spent on tasks in this run.
     pub worker_time: Vec<Duration>,
+    /// The threads that ran: fewer than were allowed if there are fewer tasks, or far fewer cores.
+    pub threads_started: usize,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) spans: Vec<Span>,
 }
@@ -56,5 +58,16 @@ impl Report {
     /// The published value that `solutions` should equal, if there is one.
     pub fn published(&self) -> Option<Published> {
         published::solutions(self.n).filter(|_| self.scope == Scope::Board)
+    }
+
+    /// The solutions, unless a confirmed published value says otherwise.
+    pub(super) fn checked_solutions(&self) -> Result<u128, Error> {
+        match self.published().filter(|known| known.confirmed && known.value != self.solutions) {
+            None => Ok(self.solutions),
+            Some(Published { value, source, .. }) => Err(Error::mismatch(format!(
+                "N = {}: counted {} solutions, but the published value is {value} ({source})",
+                self.n, self.solutions
+            ))),
+        }
     }
 }

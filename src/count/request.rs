@@ -1,19 +1,17 @@
-//! What to count and how, and which of those choices go together.
+//! What to count, and how.
 
 use std::path::PathBuf;
 
-use super::branches::Split;
 use crate::{
-    Board, Cancel, Error, Kernel, Method, Shard,
-    board::{Position, all_lines, check_searchable},
-    checkpoint::Subject,
-    method::{Work, backtrack::Backtrack, naive::Naive, parity::cpu::Parity},
+    Board, Cancel, Error, Kernel, Method, Shard, Split,
+    board::check_searchable,
+    method::backend::Resources,
     platform::{
         limits,
+        pool::{Pinning, Pool},
         simd::Isa,
-        threads::{Crew, resolve_threads, usable_cores},
+        threads::{resolve_threads, worth_starting},
     },
-    units::seeds::Layout,
 };
 
 /// A request to count. Nothing is checked until it is run.
@@ -35,46 +33,28 @@ use crate::{
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Count {
-    pub(crate) n: u32,
-    pub(crate) method: Method,
+    pub(super) n: u32,
+    pub(super) method: Method,
     kernel: Kernel,
     threads: Option<usize>,
     memory: Option<u64>,
-    pub(crate) split: Option<Split>,
-    pub(crate) position: Option<Board>,
-    pub(crate) row_set: Option<u32>,
-    pub(crate) checkpoint: Option<PathBuf>,
-    pub(crate) shard: Option<Shard>,
-    pub(crate) cancel: Cancel,
-    pub(crate) probe: Probe,
+    pub(super) split: Option<Split>,
+    pub(super) position: Option<Board>,
+    pub(super) row_set: Option<u32>,
+    pub(super) checkpoint: Option<PathBuf>,
+    pub(super) shard: Option<Shard>,
+    pub(super) cancel: Cancel,
+    pub(crate) benchmark: Benchmark,
 }
 
 /// What a benchmark asks of a count.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Probe {
-    /// The CPUs to pin the workers to, in turn.
-    pub cpus: Vec<usize>,
+pub(crate) struct Benchmark {
+    pub pinning: Option<Pinning>,
     /// Cuts the tasks as for this many threads, whatever number runs them.
     pub cut_for: Option<usize>,
     /// Keeps every task's times, and skips the self-check, since a benchmark checks each total.
     pub timing: bool,
-}
-
-/// What a count runs on.
-#[derive(Clone, Copy)]
-pub(crate) struct Resources {
-    pub isa: Isa,
-    pub threads: usize,
-    pub memory: u64,
-}
-
-impl Resources {
-    /// With no more threads than are worth starting here. Past the cores they gain nothing, and
-    /// thousands would each take a share of the memory; a few hundred are still started as asked.
-    pub fn on_this_machine(self) -> Resources {
-        const ALWAYS_STARTED: usize = 256;
-        Resources { threads: self.threads.min(usable_cores().max(ALWAYS_STARTED)), ..self }
-    }
 }
 
 impl Count {
@@ -92,7 +72,7 @@ impl Count {
             checkpoint: None,
             shard: None,
             cancel: Cancel::new(),
-            probe: Probe::default(),
+            benchmark: Benchmark::default(),
         }
     }
 
@@ -148,7 +128,7 @@ impl Count {
         Count { cancel, ..self }
     }
 
-    pub(crate) fn resources(&self) -> Result<Resources, Error> {
+    pub(super) fn resources(&self) -> Result<Resources, Error> {
         check_searchable(self.n)?;
         Ok(Resources {
             isa: Isa::select(self.kernel)?,
@@ -157,79 +137,13 @@ impl Count {
         })
     }
 
-    pub(crate) fn crew(&self, threads: usize) -> Crew<'_> {
-        Crew { threads, cpus: &self.probe.cpus, cancel: &self.cancel }
+    /// With no more threads than are worth starting on this machine.
+    pub(super) fn resources_here(&self) -> Result<Resources, Error> {
+        let asked = self.resources()?;
+        Ok(Resources { threads: worth_starting(asked.threads), ..asked })
     }
 
-    /// Settles the method and the layout. What is left open follows a checkpoint's `recorded` subject.
-    pub(crate) fn subject(&self, recorded: Option<&Subject>) -> Result<Subject, Error> {
-        /// Below this, preparing the parity method takes longer than backtracking.
-        const PARITY_FROM: u32 = 13;
-        let board = self.position.clone().map_or_else(|| Board::new(self.n), Ok)?;
-        let by_rows = self.split.is_some() || !board.is_empty();
-        let method = match (self.method, recorded) {
-            (Method::Auto, _) if self.row_set.is_some() => Method::Parity,
-            (Method::Auto, _) if by_rows => Method::Backtrack,
-            (Method::Auto, Some(recorded)) => recorded.method,
-            // Shards that start apart must choose alike, in every release.
-            (Method::Auto, None) if self.n >= PARITY_FROM || self.checkpoint.is_some() => Method::Parity,
-            (Method::Auto, None) => Method::Backtrack,
-            (chosen, _) => chosen,
-        };
-        self.check_choices(&board, method)?;
-        let layout = if by_rows { Some(Layout::Rows) } else { recorded.and_then(|recorded| recorded.layout) };
-        let layout = (method == Method::Backtrack).then_some(layout.unwrap_or(Layout::Edges));
-        Ok(Subject { board, method, layout })
+    pub(super) fn pool(&self, threads: usize) -> Pool<'_> {
+        Pool { threads, pinning: self.benchmark.pinning.as_ref(), cancel: &self.cancel }
     }
-
-    fn check_choices(&self, board: &Board, method: Method) -> Result<(), Error> {
-        let n = self.n;
-        let refuse = |refused: bool, reason: &str| if refused { Err(Error::invalid(reason)) } else { Ok(()) };
-        refuse(board.n() != n, &format!("N is {n}, but the board is {0} x {0}", board.n()))?;
-        if let Some(rows) = self.row_set {
-            refuse(
-                rows & !all_lines(n) != 0,
-                &format!(
-                    "the row set {rows:#x} has bits beyond the {n} rows of the board; bit 0 is the first row"
-                ),
-            )?;
-            refuse(method != Method::Parity, "a row set is counted by the parity method only")?;
-            refuse(self.split.is_some(), "a row set has no branches to split into")?;
-            refuse(self.position.is_some(), "a row set is of the empty board, not of a position")?;
-            refuse(
-                self.checkpoint.is_some() || self.shard.is_some(),
-                "a row set is not counted with a checkpoint or in shards",
-            )?;
-        }
-        refuse(
-            self.split.is_some() && method != Method::Backtrack,
-            &format!("only the backtrack method splits into branches, not {method}"),
-        )?;
-        refuse(
-            !board.is_empty() && method == Method::Parity,
-            "the parity method counts empty boards only; count a position by backtrack",
-        )?;
-        refuse(
-            self.checkpoint.is_some() && method == Method::Naive,
-            "the naive method keeps no checkpoint; use backtrack or parity",
-        )?;
-        refuse(
-            self.shard.is_some() && self.checkpoint.is_none(),
-            "a shard needs a checkpoint file, to be merged with the others",
-        )
-    }
-}
-
-/// Divides the count of `subject`, or of one row set of it, into units.
-pub(crate) fn divide(
-    subject: &Subject,
-    row_set: Option<u32>,
-    resources: Resources,
-) -> Result<Box<dyn Work>, Error> {
-    let Resources { isa, threads, memory } = resources;
-    Ok(match (subject.method, subject.layout) {
-        (Method::Naive, _) => Box::new(Naive::new(&subject.board)?),
-        (_, Some(layout)) => Box::new(Backtrack::new(Position::of(&subject.board)?, layout, isa, threads)),
-        (_, None) => Box::new(Parity::new(subject.board.n(), row_set, isa, threads, memory)?),
-    })
 }

@@ -3,29 +3,23 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Count, Event, Report, Scope,
+    Count, Event, Report, Scope, branches,
     progress::{Meter, wall_time},
-    request::{Resources, divide},
-    schedule::{Schedule, Step, Via},
+    schedule::{Schedule, Step},
     self_check::self_check,
 };
 use crate::{
     Error, Kernel, Method, Shard,
-    checkpoint::{Header, Journal, Ledger, Locked, Record, Subject},
-    method::{Tally, Work},
-    units::dealing,
+    checkpoint::{Header, Journal, Ledger, Locked, Record, Tally},
+    method::{
+        self,
+        backend::{Batch, MakeBackend, Resources},
+    },
+    units::{Subject, Units},
 };
 
 /// Counts that the model puts above this many core-seconds are worth a self-check.
 const LONG_COUNT: f64 = 0.5;
-
-/// A count that has been accepted, with its checkpoint open.
-struct Prepared {
-    subject: Subject,
-    work: Box<dyn Work>,
-    journal: Option<Journal>,
-    earlier: Ledger,
-}
 
 impl Count {
     /// Counts.
@@ -41,7 +35,7 @@ impl Count {
     /// # Errors
     /// As [`Count::run`].
     pub fn run_with(&self, mut observe: impl FnMut(Event)) -> Result<Report, Error> {
-        self.run_observed(&mut observe)
+        self.run_on(method::on_cpu, &mut observe)
     }
 
     /// Checks the request without counting or touching its checkpoint, and gives the wall time of
@@ -50,57 +44,55 @@ impl Count {
     /// # Errors
     /// If the request is refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
-        let resources = self.resources()?.on_this_machine();
-        let work = divide(&self.subject(None)?, self.row_set, resources)?;
-        Ok(wall_time((0..work.units()).map(|unit| work.cost(unit)).sum(), resources.threads))
+        let resources = self.resources_here()?;
+        let units = Units::of(&self.subject(None)?)?;
+        let batches = method::on_cpu(&units, resources)?.batches(&units.all());
+        Ok(wall_time(Batch::cost_of(&batches), resources.threads))
     }
 
-    fn prepare(&self, resources: Resources, observe: &mut dyn FnMut(Event)) -> Result<Prepared, Error> {
+    pub(super) fn run_on(
+        &self,
+        make_backend: MakeBackend,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<Report, Error> {
+        let (began, own_cpu) = (Instant::now(), cpu_time::ThreadTime::now());
+        let (resources, shard) = (self.resources_here()?, self.shard.unwrap_or(Shard::WHOLE));
         let locked = self.checkpoint.as_deref().map(Locked::open).transpose()?;
         let recorded = locked.as_ref().and_then(|locked| locked.contents.header.as_ref());
-        let subject = self.subject(recorded.map(|header| &header.subject))?;
-        let threads = self.probe.cut_for.unwrap_or(resources.threads);
-        let work = divide(&subject, self.row_set, Resources { threads, ..resources })?;
-        let (mut earlier, mut journal) = (Ledger::default(), None);
-        if let (Some(locked), Some(path)) = (locked, &self.checkpoint) {
-            earlier.add(path, &locked.contents)?;
-            let warning = locked.contents.warning(path);
-            let shard = self.shard.unwrap_or(Shard::WHOLE);
-            journal = Some(locked.begin(&Header { subject: subject.clone(), units: work.units(), shard })?);
-            warning.into_iter().map(Event::Warning).for_each(observe);
-        }
-        Ok(Prepared { subject, work, journal, earlier })
-    }
+        let subject = self.subject(recorded.map(|header| header.subject.scheme))?;
+        let (method, units) = (Method::of(subject.scheme), Units::of(&subject)?);
+        let cut_for = self.benchmark.cut_for.unwrap_or(resources.threads);
+        let backend = make_backend(&units, Resources { threads: cut_for, ..resources })?;
+        // Only a request that is accepted touches its checkpoint.
+        let resume = |locked| resume(locked, &Header::new(subject.clone(), units.len(), shard)?, observe);
+        let (mut journal, earlier) = locked.map(resume).transpose()?.unzip();
+        let earlier = earlier.unwrap_or_default();
 
-    fn run_observed(&self, observe: &mut dyn FnMut(Event)) -> Result<Report, Error> {
-        let (began, own_cpu) = (Instant::now(), cpu_time::ThreadTime::now());
-        let asked = self.resources()?;
-        let resources = asked.on_this_machine();
-        let Prepared { subject, work, mut journal, earlier } = self.prepare(resources, observe)?;
-        let mine = dealing::units_of(&*work, self.shard.unwrap_or(Shard::WHOLE));
-        let mut tallies: Vec<Option<Tally>> = vec![None; work.units()];
-        earlier.records().for_each(|record| tallies[record.unit] = Some(record.tally));
+        let mut tallies = vec![Tally::default(); units.len()];
+        earlier.records().for_each(|record| tallies[record.unit] = record.tally);
         let earlier_wall = earlier.records().map(|record| record.wall).max();
-
-        let units = mine.iter().copied().filter(|&unit| tallies[unit].is_none()).collect();
-        let schedule = Schedule { work: &*work, via: Via::Kernel, units, began };
-        let (to_do, total) = (schedule.cost(), mine.iter().map(|&unit| work.cost(unit)).sum::<f64>());
-        observe(Event::Started { forecast: wall_time(to_do, resources.threads) });
-        if to_do > LONG_COUNT && subject.method != Method::Naive && !self.probe.timing {
-            self_check(&subject, resources)?;
+        let mine = units.of_shard(shard);
+        let (done, to_do): (Vec<usize>, Vec<usize>) =
+            mine.iter().partition(|&&unit| earlier.get(unit).is_some());
+        let done = Batch::cost_of(&backend.batches(&done));
+        let schedule = Schedule { backend: &*backend, batches: backend.batches(&to_do), began };
+        observe(Event::Started { forecast: wall_time(schedule.cost(), resources.threads) });
+        if schedule.cost() > LONG_COUNT && method != Method::Naive && !self.benchmark.timing {
+            self_check(subject.scheme, resources, make_backend)?;
         }
 
         let wall = || earlier_wall.unwrap_or_default() + began.elapsed();
-        let mut meter = Meter::new(total, total - to_do, observe);
+        let threads_started = resources.threads.min(schedule.tasks());
+        let mut meter = Meter::new(done + schedule.cost(), done, observe);
         let (mut worker_time, mut spans) = (Vec::new(), Vec::new());
-        let ran = schedule.run(self.crew(resources.threads), &mut meter, |Step { span, finished }| {
+        let ran = schedule.run(self.pool(threads_started), &mut meter, |Step { span, finished }| {
             if let Some(span) = span {
                 worker_time.resize(worker_time.len().max(span.worker + 1), Duration::ZERO);
                 worker_time[span.worker] += Duration::from_secs_f64(span.end - span.start);
-                spans.extend(self.probe.timing.then_some(span));
+                spans.extend(self.benchmark.timing.then_some(span));
             }
-            if let Some((unit, tally)) = finished {
-                tallies[unit] = Some(tally);
+            for (unit, tally) in finished {
+                tallies[unit] = tally;
                 journal
                     .iter_mut()
                     .try_for_each(|journal| journal.append(Record { unit, tally, wall: wall() }))?;
@@ -112,22 +104,22 @@ impl Count {
         synced.and(ran)?;
         meter.finish();
 
-        let tally = |&unit: &usize| tallies[unit].expect("the schedule has finished every unit");
         let mut sum = Tally { subtotal: 0, cpu: own_cpu.elapsed() };
-        mine.iter().for_each(|unit| sum += tally(unit));
+        mine.iter().for_each(|&unit| sum += tallies[unit]);
         let split = self.split.filter(|_| self.shard.is_none());
         Ok(Report {
             n: self.n,
             scope: self.scope(&subject),
             solutions: sum.subtotal,
-            method: subject.method,
-            kernel: if subject.method == Method::Naive { Kernel::Portable } else { resources.isa.kernel() },
-            threads: asked.threads,
-            branches: split.and_then(|split| work.branches(split, &mut mine.iter().map(tally))),
+            method,
+            kernel: kernel_of(method, resources),
+            threads: self.resources()?.threads,
+            branches: split.and_then(|split| branches::tabulate(subject.scheme, &units, split, &tallies)),
             wall: wall(),
             cpu: sum.cpu,
             resumed: earlier_wall.is_some(),
             worker_time,
+            threads_started,
             spans,
         })
     }
@@ -140,4 +132,23 @@ impl Count {
             (None, None) => Scope::Position,
         }
     }
+}
+
+/// Opens a checkpoint for appending, and gives the records that it already has.
+fn resume(
+    locked: Locked,
+    header: &Header,
+    observe: &mut dyn FnMut(Event),
+) -> Result<(Journal, Ledger), Error> {
+    let mut earlier = Ledger::default();
+    earlier.add(&locked.path, &locked.contents)?;
+    let warning = locked.contents.warning(&locked.path);
+    let journal = locked.begin(header)?;
+    warning.into_iter().map(Event::Warning).for_each(observe);
+    Ok((journal, earlier))
+}
+
+/// The kernel that `method` runs on.
+pub(super) fn kernel_of(method: Method, resources: Resources) -> Kernel {
+    if method == Method::Naive { Kernel::Portable } else { resources.isa.kernel() }
 }

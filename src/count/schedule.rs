@@ -1,4 +1,4 @@
-//! Runs units' tasks on the workers, and adds the tasks up again.
+//! Runs a back end's tasks on the workers, and adds the tasks up again.
 
 use std::{
     collections::HashMap,
@@ -8,8 +8,9 @@ use std::{
 use super::progress::Meter;
 use crate::{
     Cancel, Error,
-    method::{Counter, Tally, Work, timed},
-    platform::threads::Crew,
+    checkpoint::Tally,
+    method::backend::{Backend, Batch},
+    platform::{clock::timed, pool::Pool},
 };
 
 /// When a worker ran a task, in seconds from the start of the count.
@@ -25,95 +26,73 @@ pub struct Span {
     pub end: f64,
 }
 
-/// A way to get units' subtotals in pieces.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Via {
-    Kernel,
-    ScalarSearch,
-}
-
-impl Via {
-    pub fn cost(self, work: &dyn Work, unit: usize) -> f64 {
-        match self {
-            Via::Kernel => work.cost(unit),
-            Via::ScalarSearch => work.recount_cost(unit),
-        }
-    }
-
-    fn tasks(self, work: &dyn Work, unit: usize) -> usize {
-        match self {
-            Via::Kernel => work.tasks(unit),
-            Via::ScalarSearch => work.recount_pieces(unit),
-        }
-    }
-}
-
 /// What the scheduler has to tell after each task, and at least once a tick.
 #[derive(Default)]
 pub(super) struct Step {
     pub span: Option<Span>,
-    /// A unit whose last task this was.
-    pub finished: Option<(usize, Tally)>,
+    /// The units of a batch whose last task this was.
+    pub finished: Vec<(usize, Tally)>,
 }
 
 pub(super) struct Schedule<'a> {
-    pub work: &'a dyn Work,
-    pub via: Via,
-    pub units: Vec<usize>,
+    pub backend: &'a dyn Backend,
+    pub batches: Vec<Batch>,
     pub began: Instant,
 }
 
 impl Schedule<'_> {
     pub fn cost(&self) -> f64 {
-        self.units.iter().map(|&unit| self.via.cost(self.work, unit)).sum()
+        Batch::cost_of(&self.batches)
+    }
+
+    pub fn tasks(&self) -> usize {
+        self.batches.iter().map(|batch| batch.tasks).sum()
     }
 
     /// The workers take tasks from one queue, the longest first, so that they all end together.
-    /// A unit's tasks stay side by side, so that few units are ever half done.
+    /// A batch's tasks stay side by side, so that few batches are ever half done.
     pub fn run(
         self,
-        crew: Crew,
+        pool: Pool,
         meter: &mut Meter,
         mut step: impl FnMut(Step) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let Schedule { work, via, mut units, began } = self;
-        let task_cost = |unit| via.cost(work, unit) / via.tasks(work, unit) as f64;
-        // Costs are not negative, so their bits sort as they do.
-        units.sort_by_cached_key(|&unit| std::cmp::Reverse(task_cost(unit).to_bits()));
-        let queue = units.iter().flat_map(|&unit| (0..via.tasks(work, unit)).map(move |task| (unit, task)));
-        let crew = Crew { threads: queue.clone().take(crew.threads).count(), ..crew };
+        let pool = pool.for_at_most(self.tasks());
+        let Schedule { backend, mut batches, began } = self;
+        let task_cost = |batch: &Batch| batch.cost / batch.tasks as f64;
+        batches.sort_by(|a, b| task_cost(b).total_cmp(&task_cost(a)));
+        let queue = batches.iter().flat_map(|batch| (0..batch.tasks).map(move |task| (batch, task)));
 
-        let solve =
-            |(worker, counter): &mut (usize, Box<dyn Counter + '_>), (order, (unit, task)), stop: &Cancel| {
+        let solver = |worker| {
+            let mut counter = backend.counter(worker)?;
+            Ok(move |(order, (batch, task)), stop: &Cancel| {
                 let start = began.elapsed().as_secs_f64();
-                let (subtotal, cpu) = timed(|| match via {
-                    Via::Kernel => counter.count(unit, task, stop),
-                    Via::ScalarSearch => work.recount(unit, task, stop),
-                });
-                let span = Span { order, worker: *worker, start, end: began.elapsed().as_secs_f64() };
-                Some((unit, Tally { subtotal: subtotal?, cpu: Duration::from_secs_f64(cpu) }, span))
+                let (shares, cpu) = timed(|| counter.count(batch, task, stop));
+                Ok((batch, shares?, cpu, Span { order, worker, start, end: began.elapsed().as_secs_f64() }))
+            })
+        };
+        // By the batch's first unit: its finished tasks, and their sums.
+        let mut under_way: HashMap<usize, (usize, Vec<Tally>)> = HashMap::new();
+        pool.for_each(queue.enumerate(), solver, |done| {
+            let Some((batch, shares, cpu, span)) = done else {
+                meter.advance(0.0);
+                return step(Step::default());
             };
-        let mut under_way: HashMap<usize, (usize, Tally)> = HashMap::new();
-        crew.for_each(
-            queue.enumerate(),
-            |worker| (worker, work.counter(worker)),
-            solve,
-            |done| {
-                let Some((unit, tally, span)) = done else {
-                    meter.advance(0.0);
-                    return step(Step::default());
-                };
-                let (tasks, sum) = under_way.entry(unit).or_default();
-                *tasks += 1;
-                *sum += tally;
-                let finished = (*tasks == via.tasks(work, unit)).then_some((unit, *sum));
-                if finished.is_some() {
-                    under_way.remove(&unit);
-                }
-                step(Step { span: Some(span), finished })?;
-                meter.advance(task_cost(unit));
-                Ok(())
-            },
-        )
+            assert_eq!(shares.len(), batch.units.len(), "a share for each unit");
+            let (tasks, mut sums) = under_way.remove(&batch.units[0]).unwrap_or_default();
+            sums.resize(shares.len(), Tally::default());
+            // The units share the work, so they share its time.
+            let cpu = Duration::from_secs_f64(cpu / shares.len() as f64);
+            sums.iter_mut().zip(shares).for_each(|(sum, subtotal)| *sum += Tally { subtotal, cpu });
+            let mut finished = Vec::new();
+            if tasks + 1 == batch.tasks {
+                finished.extend(batch.units.iter().copied().zip(sums));
+            } else {
+                under_way.insert(batch.units[0], (tasks + 1, sums));
+            }
+            step(Step { span: Some(span), finished })?;
+            meter.advance(task_cost(batch));
+            Ok(())
+        })
     }
 }

@@ -8,6 +8,7 @@ use crate::{
     Error, Method,
     board::{Position, Symmetry},
     method::{backtrack, symmetric},
+    platform::pool::Pool,
     search,
 };
 
@@ -24,6 +25,14 @@ pub struct Symmetric {
 }
 
 impl Symmetric {
+    pub(super) fn count(n: u32, pool: &Pool) -> Result<Symmetric, Error> {
+        Ok(Symmetric {
+            n,
+            half_turn: symmetric::count(n, Symmetry::HALF_TURN, pool)?,
+            quarter_turn: symmetric::count(n, Symmetry::QUARTER_TURN, pool)?,
+        })
+    }
+
     /// The solutions that are distinct under the eight symmetries, given all the `solutions`.
     ///
     /// By Burnside's lemma that is (solutions + half turn + 2 x quarter turn) / 8, since from N = 2
@@ -63,12 +72,7 @@ impl Count {
                 "symmetry classes are of the whole empty board, not of a position or a row set",
             ));
         }
-        let crew = self.crew(self.resources()?.on_this_machine().threads);
-        Ok(Symmetric {
-            n: self.n,
-            half_turn: symmetric::count(self.n, Symmetry::HALF_TURN, &crew)?,
-            quarter_turn: symmetric::count(self.n, Symmetry::QUARTER_TURN, &crew)?,
-        })
+        Symmetric::count(self.n, &self.pool(self.resources_here()?.threads))
     }
 
     /// The nodes at each level of the plain row-by-row tree, from the root to the solutions.
@@ -94,12 +98,13 @@ impl Count {
                 "levels are counted by the backtrack method on the whole empty board, without a split, a checkpoint or shards",
             ));
         }
-        let resources = self.resources()?.on_this_machine();
+        let resources = self.resources_here()?;
         // The mirror symmetry halves the work.
-        let seconds = search::estimate_nodes(Position::empty(self.n)) / 2.0 * backtrack::SECONDS_PER_NODE;
+        let seconds =
+            search::estimate_nodes(Position::empty(self.n)) / 2.0 * backtrack::cost::SECONDS_PER_NODE;
         observe(Event::Started { forecast: wall_time(seconds, resources.threads) });
         let mut meter = Meter::new(1.0, 0.0, &mut observe);
-        let nodes = backtrack::levels(self.n, resources.isa, &self.crew(resources.threads), &mut |done| {
+        let nodes = backtrack::levels(self.n, resources.isa, &self.pool(resources.threads), &mut |done| {
             meter.reach(done)
         })?;
         meter.finish();

@@ -1,14 +1,18 @@
-//! The counting methods. Each divides a board into *units*, whose subtotals add up to the count and
-//! which checkpoints record, and each unit into *tasks*, which threads take.
+//! The counting methods. Each is a *back end* for one kind of unit; this file pairs them up.
 
+pub(crate) mod backend;
 pub(crate) mod backtrack;
 pub(crate) mod naive;
 pub(crate) mod parity;
 pub(crate) mod symmetric;
 
-use std::time::Duration;
+use backend::{Backend, Resources};
 
-use crate::{Branch, Cancel, Split, names::named};
+use crate::{
+    Error,
+    names::named,
+    units::{Scheme, Units},
+};
 
 /// How to count.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -27,78 +31,44 @@ pub enum Method {
 
 named!(Method, "method", Auto = "auto", Naive = "naive", Backtrack = "backtrack", Parity = "parity");
 
-/// A count, divided up.
-pub(crate) trait Work: Send + Sync {
-    fn units(&self) -> usize;
-
-    /// A model of the seconds that `unit` takes on one core. It orders the work and weights progress.
-    fn cost(&self, unit: usize) -> f64;
-
-    /// Where `unit` stands when units are dealt to shards. Part of the checkpoint format.
-    fn rank(&self, unit: usize) -> Rank;
-
-    /// At least 1.
-    fn tasks(&self, _unit: usize) -> usize {
-        1
-    }
-
-    /// A bound on the memory that counting takes.
-    fn memory(&self) -> u64;
-
-    /// Working space for the worker with this index.
-    fn counter(&self, worker: usize) -> Box<dyn Counter + '_>;
-
-    /// The table of branches, from every unit's tally, if the units lie within branches.
-    fn branches(&self, _split: Split, _tallies: &mut dyn Iterator<Item = Tally>) -> Option<Vec<Branch>> {
-        None
-    }
-
-    /// The pieces into which [`Work::recount`] cuts `unit`.
-    fn recount_pieces(&self, _unit: usize) -> usize {
-        1
-    }
-
-    /// A piece of the subtotal of `unit`, by a scalar search that shares nothing with the vector
-    /// code. `None` if cancelled.
-    fn recount(&self, unit: usize, piece: usize, cancel: &Cancel) -> Option<u128>;
-
-    /// A model of the seconds that all of the pieces take.
-    fn recount_cost(&self, unit: usize) -> f64;
-}
-
-/// What a unit, or part of one, came to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
-    pub subtotal: u128,
-    pub cpu: Duration,
-}
-
-impl std::ops::AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.subtotal += other.subtotal;
-        self.cpu += other.cpu;
+impl Method {
+    /// The method that counts the units of `scheme`.
+    pub(crate) fn of(scheme: Scheme) -> Method {
+        match scheme {
+            Scheme::FirstRow => Method::Naive,
+            Scheme::RowSeeds | Scheme::EdgeSeeds => Method::Backtrack,
+            Scheme::BoardTiles | Scheme::RowSetTiles(_) => Method::Parity,
+        }
     }
 }
 
-/// Units are dealt class by class, and within a class from the largest down.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Rank {
-    pub class: u32,
-    pub size: u64,
+/// The back end that counts `units` on this CPU.
+///
+/// # Errors
+/// If the `resources` are too few.
+pub(crate) fn on_cpu(units: &Units, resources: Resources) -> Result<Box<dyn Backend + '_>, Error> {
+    Ok(match units {
+        Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
+        Units::Seeds(seeds) => Box::new(backtrack::Backtrack::new(seeds, resources)),
+        Units::Tiles(tiles) => Box::new(parity::cpu::CpuJoin::new(tiles, resources)?),
+    })
 }
 
-/// One thread's means of counting. Both methods give `None` if cancelled.
-pub(crate) trait Counter {
-    /// The task's share of its unit's subtotal.
-    fn count(&mut self, unit: usize, task: usize, cancel: &Cancel) -> Option<u128>;
-
-    /// Times a random piece of `unit`, and scales that to the core-seconds of all of it.
-    fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64>;
+/// The back end that counts `units` by a scalar search, which shares nothing with the vector code.
+pub(crate) fn reference(units: &Units) -> Result<Box<dyn Backend + '_>, Error> {
+    Ok(match units {
+        Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
+        Units::Seeds(seeds) => Box::new(backtrack::RowByRow::new(seeds)),
+        Units::Tiles(tiles) => Box::new(parity::reference::ColourByColour(tiles)),
+    })
 }
 
-/// The result of `work`, and the CPU seconds that this thread spent on it.
-pub(crate) fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let began = cpu_time::ThreadTime::now();
-    let result = work();
-    (result, began.elapsed().as_secs_f64())
+/// Each unit's share of the work, in no particular measure. It needs no back end, so it serves to
+/// say how far a count has come.
+pub(crate) fn efforts(units: &Units) -> Vec<f64> {
+    match units {
+        Units::FirstRow(_) => vec![1.0; units.len()],
+        Units::Seeds(seeds) => backtrack::cost::nodes(seeds),
+        Units::Tiles(tiles) => (0..units.len()).map(|unit| parity::cost::seconds(tiles, unit)).collect(),
+    }
 }

@@ -1,7 +1,7 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
-use super::{Counter, Rank, Work, timed};
-use crate::{Board, Cancel, Error, board::Position, search};
+use super::backend::{Backend, Batch, Counter};
+use crate::{Board, Cancel, Error, board::Position, platform::clock::timed, search};
 
 /// One unit for each square of the first row.
 pub(crate) struct Naive {
@@ -66,58 +66,39 @@ fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
     })
 }
 
-impl Work for Naive {
-    fn units(&self) -> usize {
-        self.n.max(1)
-    }
-
-    fn cost(&self, _unit: usize) -> f64 {
-        self.seconds / self.units() as f64
-    }
-
-    fn rank(&self, _unit: usize) -> Rank {
-        Rank::default()
-    }
-
-    /// One for each square of the second row.
-    fn tasks(&self, _unit: usize) -> usize {
-        self.n.max(1)
+impl Backend for Naive {
+    /// A task for each square of the second row.
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
+        let squares = self.n.max(1);
+        units.iter().map(|&unit| Batch::of_one(unit, squares, self.seconds / squares as f64)).collect()
     }
 
     fn memory(&self) -> u64 {
         0
     }
 
-    fn counter(&self, _worker: usize) -> Box<dyn Counter + '_> {
-        Box::new(self)
-    }
-
-    fn recount(&self, unit: usize, _piece: usize, cancel: &Cancel) -> Option<u128> {
-        self.count_after(&[unit], cancel)
-    }
-
-    fn recount_cost(&self, unit: usize) -> f64 {
-        self.cost(unit)
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(Box::new(self))
     }
 }
 
 impl Counter for &Naive {
-    fn count(&mut self, unit: usize, task: usize, cancel: &Cancel) -> Option<u128> {
-        self.count_after(&[unit, task], cancel)
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        Ok(vec![self.count_after(&[batch.units[0], task], stop).ok_or_else(Error::cancelled)?])
     }
 
-    fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64> {
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
         const ROWS_TO_TIME: usize = 12;
         let (mut position, mut columns, mut weight) = (self.position, Vec::new(), 1.0);
         for row in 0..self.n.saturating_sub(ROWS_TO_TIME).max(1).min(self.n) as u32 {
             let choices: Vec<_> =
-                position.choices(row).filter(|at| row > 0 || at.column as usize == unit).collect();
+                position.choices(row).filter(|at| row > 0 || at.column as usize == batch.units[0]).collect();
             weight *= choices.len() as f64;
-            let Some(queen) = random.choice(choices) else { return Some(0.0) };
+            let Some(queen) = random.choice(choices) else { return Ok(0.0) };
             position = position.with_queen(queen);
             columns.push(queen.column as usize);
         }
-        let (counted, seconds) = timed(|| self.count_after(&columns, cancel));
-        counted.map(|_| seconds * weight)
+        let (counted, seconds) = timed(|| self.count_after(&columns, stop));
+        counted.map(|_| seconds * weight).ok_or_else(Error::cancelled)
     }
 }

@@ -4,7 +4,7 @@
 use crate::{
     Cancel, Error, Square,
     board::{Symmetry, Taken, all_lines, members},
-    platform::threads::Crew,
+    platform::pool::Pool,
 };
 
 struct Orbits {
@@ -46,7 +46,7 @@ impl Orbits {
 }
 
 /// The solutions of the `n` x `n` board that `turn` maps to themselves.
-pub(crate) fn count(n: u32, turn: Symmetry, crew: &Crew) -> Result<u128, Error> {
+pub(crate) fn count(n: u32, turn: Symmetry, pool: &Pool) -> Result<u128, Error> {
     const SPLIT_ROWS: usize = 3;
     let orbits = Orbits::new(n, turn);
     // Only the centre is its own image, so an odd board has a queen there.
@@ -61,7 +61,7 @@ pub(crate) fn count(n: u32, turn: Symmetry, crew: &Crew) -> Result<u128, Error> 
         total += found.unwrap_or(0);
         Ok(())
     };
-    let crew = Crew { threads: crew.threads.min(tasks.len()), ..*crew };
-    crew.for_each(tasks.into_iter(), |_| (), |(), taken, stop| orbits.count(taken, stop), add)?;
+    let solve = |taken, stop: &Cancel| orbits.count(taken, stop).ok_or_else(Error::cancelled);
+    pool.for_at_most(tasks.len()).for_each(tasks.into_iter(), |_| Ok(solve), add)?;
     Ok(total)
 }

@@ -1,6 +1,11 @@
 //! Times a count at several thread counts, in rounds, so that drift hits all of them alike.
 
-use crate::{Count, Error, Kernel, Method, count::Span, published};
+use crate::{
+    Count, Error, Kernel, Method,
+    count::{Benchmark, Span},
+    platform::pool::Pinning,
+    published,
+};
 
 /// One timed count.
 #[derive(Clone, Debug)]
@@ -35,7 +40,8 @@ impl Stopwatch {
     /// Runs on `threads` the tasks that `cut_for` threads would get.
     pub fn time_cut_for(&self, threads: usize, cut_for: Option<usize>) -> Result<Sample, Error> {
         let mut count = self.count.clone().threads(threads);
-        (count.probe.cpus, count.probe.cut_for, count.probe.timing) = (self.cpus.clone(), cut_for, true);
+        let pinning = (!self.cpus.is_empty()).then(|| Pinning { cpus: self.cpus.clone(), pin });
+        count.benchmark = Benchmark { pinning, cut_for, timing: true };
         let mut report = count.run()?;
         report.spans.sort_by_key(|span| span.order);
         Ok(Sample {
@@ -46,6 +52,10 @@ impl Stopwatch {
             spans: report.spans,
         })
     }
+}
+
+fn pin(cpu: usize) -> bool {
+    core_affinity::set_for_current(core_affinity::CoreId { id: cpu })
 }
 
 /// The runs for one board size.

@@ -14,7 +14,10 @@ use std::{
 use crate::{
     Board, Cancel, Error, Solution,
     board::{Position, check_searchable},
-    platform::threads::{Crew, TICK, lock, resolve_threads},
+    platform::{
+        pool::{Pool, TICK, lock},
+        threads::resolve_threads,
+    },
     search,
 };
 
@@ -112,8 +115,8 @@ impl List {
                 self.search(&opening, &sender, stop);
             }
         };
-        let crew = Crew { threads, cpus: &[], cancel: &self.cancel };
-        crew.run_beside(work, |_| self.deliver(announced, &mut visit))?
+        let pool = Pool { threads, pinning: None, cancel: &self.cancel };
+        pool.run_beside(work, |_| self.deliver(announced, &mut visit))?
     }
 
     fn start(&self) -> Result<Position, Error> {

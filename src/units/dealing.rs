@@ -1,21 +1,25 @@
-//! Which units belong to which shard. This is fixed by the checkpoint format.
+//! Which units belong to which shard.
 
 use std::cmp::Reverse;
 
 use super::shard::Shard;
-use crate::method::Work;
+
+/// Units are dealt class by class, and within a class from the largest down.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rank {
+    pub class: u32,
+    pub size: u64,
+}
 
 /// The units, in the order in which they are dealt.
-pub(crate) struct Deck(Vec<usize>);
+pub(crate) struct Dealing(Vec<usize>);
 
-impl Deck {
-    pub fn new(work: &dyn Work) -> Deck {
-        let mut units: Vec<usize> = (0..work.units()).collect();
-        units.sort_by_cached_key(|&unit| {
-            let rank = work.rank(unit);
-            (rank.class, Reverse(rank.size))
-        });
-        Deck(units)
+impl Dealing {
+    /// From the rank of each unit.
+    pub(super) fn new(ranks: impl Iterator<Item = Rank>) -> Dealing {
+        let mut ranked: Vec<_> = ranks.map(|rank| (rank.class, Reverse(rank.size))).zip(0..).collect();
+        ranked.sort_unstable();
+        Dealing(ranked.into_iter().map(|(_, unit)| unit).collect())
     }
 
     /// Each unit with the index of its shard. They are dealt back and forth, so that a shard which
@@ -23,48 +27,12 @@ impl Deck {
     pub fn deal(&self, shards: u32) -> impl Iterator<Item = (usize, u32)> + '_ {
         self.0.iter().copied().zip((0..shards).chain((0..shards).rev()).cycle())
     }
-}
 
-/// The units of `shard`, in order.
-pub(crate) fn units_of(work: &dyn Work, shard: Shard) -> Vec<usize> {
-    if shard == Shard::WHOLE {
-        return (0..work.units()).collect();
-    }
-    let deck = Deck::new(work);
-    let mut units: Vec<usize> =
-        deck.deal(shard.of()).filter(|&(_, owner)| owner == shard.index()).map(|(unit, _)| unit).collect();
-    units.sort_unstable();
-    units
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{
-        Count, Method, Split,
-        count::request::{Resources, divide},
-    };
-
-    /// The sample checkpoints are of small boards. This holds the units and shards of the large ones still.
-    #[test]
-    fn format_1_keeps_its_units_and_shards() {
-        let by_parity = (0..=32).map(|n| Count::new(n).method(Method::Parity));
-        let by_edges = [1, 12, 17, 22].map(|n| Count::new(n).method(Method::Backtrack));
-        let by_rows = [1, 12, 17, 22].map(|n| Count::new(n).split(Split::OneRow));
-        let mut digests = String::new();
-        for count in by_parity.chain(by_edges).chain(by_rows) {
-            let subject = count.subject(None).unwrap();
-            let resources = Resources { threads: 1, memory: u64::MAX, ..count.resources().unwrap() };
-            let work = divide(&subject, None, resources).unwrap();
-            let mut digest = crc32fast::Hasher::new();
-            for (unit, shard) in Deck::new(&*work).deal(1000) {
-                [unit as u64, shard.into(), work.rank(unit).size]
-                    .iter()
-                    .for_each(|word| digest.update(&word.to_le_bytes()));
-            }
-            digests += &format!("{subject} units={} {:08x}\n", work.units(), digest.finalize());
-        }
-        let expected = include_str!("../../tests/data/format-1/digests.txt");
-        assert!(digests.lines().eq(expected.lines()), "{digests}");
+    /// In order.
+    pub fn units_of(&self, shard: Shard) -> Vec<usize> {
+        let owned = self.deal(shard.of()).filter(|&(_, owner)| owner == shard.index());
+        let mut units: Vec<usize> = owned.map(|(unit, _)| unit).collect();
+        units.sort_unstable();
+        units
     }
 }

@@ -1,8 +1,77 @@
-//! What is counted.
+//! What is summed. A count is cut into *units*, whose subtotals add up to it, which checkpoints
+//! record and which shards own.
+//!
+//! Nothing here depends on the machine or on how a unit is counted. All of it is frozen by the
+//! checkpoint formats: docs/checkpoints.md defines it, and tests/data holds it still.
 
-pub(crate) mod dealing;
+mod dealing;
 pub(crate) mod parity;
+mod scheme;
 pub(crate) mod seeds;
 mod shard;
+mod split;
 
+pub(crate) use dealing::Dealing;
+use dealing::Rank;
+use parity::Tiles;
+pub(crate) use scheme::{Format, Scheme, Subject};
+use seeds::Seeds;
 pub use shard::Shard;
+pub use split::Split;
+
+use crate::{Board, Error, board::Position};
+
+/// The units of one count, numbered from 0.
+pub(crate) enum Units {
+    /// One for each square of the first row.
+    FirstRow(Board),
+    Seeds(Box<Seeds>),
+    Tiles(Tiles),
+}
+
+impl Units {
+    /// # Errors
+    /// If the board is too large, or its queens attack each other.
+    pub fn of(subject: &Subject) -> Result<Units, Error> {
+        let position = Position::of(&subject.board)?;
+        Ok(match subject.scheme {
+            Scheme::FirstRow => Units::FirstRow(subject.board.clone()),
+            Scheme::RowSeeds => Units::Seeds(Seeds::by_rows(position).into()),
+            Scheme::EdgeSeeds => Units::Seeds(Seeds::by_edges(position).into()),
+            Scheme::BoardTiles => Units::Tiles(Tiles::of_board(position.n)),
+            Scheme::RowSetTiles(rows) => Units::Tiles(Tiles::of_row_set(position.n, rows)),
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        match self {
+            Units::FirstRow(board) => board.n().max(1) as usize,
+            Units::Seeds(seeds) => seeds.list.len(),
+            Units::Tiles(tiles) => tiles.list.len(),
+        }
+    }
+
+    pub fn all(&self) -> Vec<usize> {
+        (0..self.len()).collect()
+    }
+
+    /// The units of `shard`, in order.
+    pub fn of_shard(&self, shard: Shard) -> Vec<usize> {
+        if shard == Shard::WHOLE { self.all() } else { self.dealing().units_of(shard) }
+    }
+
+    pub fn dealing(&self) -> Dealing {
+        Dealing::new((0..self.len()).map(|unit| self.rank(unit)))
+    }
+
+    pub fn rank(&self, unit: usize) -> Rank {
+        match self {
+            Units::FirstRow(_) => Rank { class: 0, size: 0 },
+            Units::Seeds(seeds) => Rank { class: 0, size: seeds.position(unit).open_squares().into() },
+            Units::Tiles(tiles) => {
+                let (part, tile) = tiles.get(unit);
+                Rank { class: part.k, size: tile.tuples() }
+            }
+        }
+    }
+}

@@ -1,21 +1,9 @@
-//! The units of the backtracker: partial boards from which it searches on. Which they are, and
-//! their order, is fixed by the checkpoint format; docs/checkpoints.md defines them.
+//! The units of the backtracker: partial boards from which it searches on.
 
 use crate::{
     MAX_N, Square,
     board::{Position, Symmetry, Taken},
 };
-
-/// How the tree is split.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Layout {
-    /// By the queens of the first two rows, so that every unit lies in one branch. On an empty
-    /// board this uses the mirror symmetry.
-    Rows,
-    /// By the queens on the four edges, one of each class under all eight symmetries. That leaves
-    /// far less to search, but a solution is no longer found in its own branch. Empty boards only.
-    Edges,
-}
 
 const NO_QUEEN: u8 = u8::MAX;
 
@@ -47,15 +35,37 @@ impl Seed {
     }
 }
 
-/// The seeds of `base`, in unit order.
-pub(crate) fn seeds(base: &Position, layout: Layout) -> Vec<Seed> {
+/// The seeds of a count, in unit order.
+pub(crate) struct Seeds {
+    pub base: Position,
+    pub list: Vec<Seed>,
+}
+
+impl Seeds {
+    pub fn by_rows(base: Position) -> Seeds {
+        Seeds { list: deepen(&base, row_seeds(&base)), base }
+    }
+
+    /// `base` is empty.
+    pub fn by_edges(base: Position) -> Seeds {
+        let first = if base.n >= 2 { edge_seeds(&base) } else { row_seeds(&base) };
+        Seeds { list: deepen(&base, first), base }
+    }
+
+    pub fn position(&self, unit: usize) -> Position {
+        self.list[unit].position(&self.base)
+    }
+
+    pub fn weight(&self, unit: usize) -> u128 {
+        self.list[unit].weight.into()
+    }
+}
+
+/// Replaces `seeds` by their children until there are enough.
+fn deepen(base: &Position, mut seeds: Vec<Seed>) -> Vec<Seed> {
     /// Smaller subtrees would not fill the vector queues.
     const LEAST_OPEN_ROWS: u32 = 12;
     let enough = if base.n < 22 { 4096 } else { 32768 };
-    let mut seeds = match layout {
-        Layout::Edges if base.n >= 2 => edge_seeds(base),
-        _ => row_seeds(base),
-    };
     while seeds.len() < enough {
         let mut deeper = Vec::new();
         let mut any_cut = false;

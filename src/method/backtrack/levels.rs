@@ -2,11 +2,11 @@
 
 use super::vector_search::{Pruning, VectorSearch};
 use crate::{
-    Error,
+    Cancel, Error,
     board::Position,
     platform::{
+        pool::Pool,
         simd::{Isa, Simd, with_simd},
-        threads::Crew,
     },
 };
 
@@ -14,16 +14,16 @@ use crate::{
 pub(crate) fn levels(
     n: u32,
     isa: Isa,
-    crew: &Crew,
+    pool: &Pool,
     progress: &mut dyn FnMut(f64),
 ) -> Result<Vec<u128>, Error> {
-    with_simd!(isa, simd => levels_with(simd, n, crew, progress))
+    with_simd!(isa, simd => levels_with(simd, n, pool, progress))
 }
 
 fn levels_with<S: Simd>(
     simd: S,
     n: u32,
-    crew: &Crew,
+    pool: &Pool,
     progress: &mut dyn FnMut(f64),
 ) -> Result<Vec<u128>, Error> {
     const SPLIT_ROWS: u32 = 4;
@@ -43,12 +43,14 @@ fn levels_with<S: Simd>(
         nodes[row as usize + 1] = tasks.iter().map(|(_, weight)| weight).sum();
     }
     let (all, mut done) = (tasks.len(), 0);
-    Crew { threads: crew.threads.min(all), ..*crew }.for_each(
+    pool.for_at_most(all).for_each(
         tasks.into_iter(),
-        |_| VectorSearch::new(simd),
-        |search, (position, weight), stop| {
-            search.count(&position, Pruning::Off, stop)?;
-            Some(search.nodes.map(|found| found * weight))
+        |_| {
+            let mut search = VectorSearch::new(simd);
+            Ok(move |(position, weight): (Position, u128), stop: &Cancel| {
+                search.count(&position, Pruning::Off, stop).ok_or_else(Error::cancelled)?;
+                Ok(search.nodes.map(|found| found * weight))
+            })
         },
         |found| {
             if let Some(found) = found {

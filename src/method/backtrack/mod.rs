@@ -1,121 +1,74 @@
-//! Bitboard backtracking: the tree is cut at some seeds, and a vector kernel searches on from each.
+//! Bitboard backtracking: a vector kernel searches on from each seed.
 
+pub(crate) mod cost;
 mod levels;
+mod reference;
 mod vector_search;
 
-use super::{Counter, Rank, Tally, Work, timed};
-use crate::{
-    Branch, Cancel, Split,
-    board::{Position, members},
-    platform::simd::{Isa, Simd, with_simd},
-    search,
-    units::seeds::{Layout, Seed, seeds},
-};
 pub(crate) use levels::levels;
+pub(crate) use reference::RowByRow;
 use vector_search::{Pruning, VectorSearch};
 
-/// The time for a node of the plain tree, with 256-bit vectors and in scalar code.
-pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
-const SCALAR_SECONDS_PER_NODE: f64 = 8e-9;
+use super::backend::{Backend, Batch, Counter, Resources};
+use crate::{
+    Cancel, Error,
+    board::Position,
+    platform::{
+        clock::timed,
+        simd::{Isa, Simd, with_simd},
+    },
+    search,
+    units::seeds::Seeds,
+};
 
 /// Trees with no more open rows than this are too small to fill the vector queues if cut.
 const WORTH_SPLITTING: u32 = 10;
 
-pub(crate) struct Backtrack {
-    pub base: Position,
-    layout: Layout,
+pub(crate) struct Backtrack<'a> {
+    seeds: &'a Seeds,
     isa: Isa,
-    pub seeds: Vec<Seed>,
-    sizes: Vec<Size>,
+    /// For each seed, about how many nodes its tree has.
+    nodes: Vec<f64>,
+    /// Whether seeds are too few for the threads, and so are cut at their first open row.
+    cut: bool,
 }
 
-/// How much is left to do after a seed.
-struct Size {
-    /// The free squares of its open rows.
-    squares: u32,
-    /// More than 1 if it is cut at its first open row, with a task for each free square.
-    tasks: u32,
-    /// About how many nodes its tree has.
-    nodes: f64,
-}
-
-impl Backtrack {
-    pub fn new(base: Position, layout: Layout, isa: Isa, threads: usize) -> Backtrack {
-        const PROBES: usize = 96;
+impl Backtrack<'_> {
+    pub fn new(seeds: &Seeds, resources: Resources) -> Backtrack<'_> {
         /// With fewer, the last tasks would leave a good part of the threads idle.
         const TASKS_PER_THREAD: usize = 64;
-        let seeds = seeds(&base, layout);
-        let cut = seeds.len() < TASKS_PER_THREAD * threads;
-        // A tree grows with about the 3/4 power of its rows' choices multiplied; random paths give the scale.
-        let size = |seed: &Seed| {
-            let position = seed.position(&base);
-            let choices =
-                || members(position.open_rows).map(|row| position.allowed[row as usize].count_ones());
-            let root = choices().map(|count| f64::from(count.max(1))).product::<f64>().sqrt();
-            let tasks = choices().next().filter(|_| cut && position.open_rows.count_ones() > WORTH_SPLITTING);
-            Size { squares: choices().sum(), tasks: tasks.unwrap_or(1).max(1), nodes: root * root.sqrt() }
-        };
-        let mut sizes: Vec<Size> = seeds.iter().map(size).collect();
-        let mut random = fastrand::Rng::with_seed(0);
-        let (mut nodes, mut modelled) = (0.0, 0.0);
-        for _ in 0..PROBES.min(4 * seeds.len()) {
-            let unit = random.usize(..seeds.len());
-            nodes += search::probe_nodes(seeds[unit].position(&base), &mut random);
-            modelled += sizes[unit].nodes;
-        }
-        sizes.iter_mut().for_each(|size| size.nodes *= nodes / modelled);
-        Backtrack { base, layout, isa, seeds, sizes }
+        let cut = seeds.list.len() < TASKS_PER_THREAD * resources.threads;
+        Backtrack { seeds, isa: resources.isa, nodes: cost::nodes(seeds), cut }
     }
 
-    fn position(&self, unit: usize) -> Position {
-        self.seeds[unit].position(&self.base)
-    }
-
-    fn weight(&self, unit: usize) -> u128 {
-        self.seeds[unit].weight.into()
+    /// One for each free square of the first open row, if the seed is cut there.
+    fn tasks(&self, unit: usize) -> usize {
+        let position = self.cut.then(|| self.seeds.position(unit));
+        let large = position.filter(|position| position.open_rows.count_ones() > WORTH_SPLITTING);
+        large.map_or(1, |position| position.choices(position.open_rows.trailing_zeros()).count().max(1))
     }
 }
 
-impl Work for Backtrack {
-    fn units(&self) -> usize {
-        self.seeds.len()
-    }
-
-    fn cost(&self, unit: usize) -> f64 {
-        self.sizes[unit].nodes * SECONDS_PER_NODE
-    }
-
-    fn rank(&self, unit: usize) -> Rank {
-        Rank { class: 0, size: self.sizes[unit].squares.into() }
-    }
-
-    fn tasks(&self, unit: usize) -> usize {
-        self.sizes[unit].tasks as usize
+impl Backend for Backtrack<'_> {
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
+        let batch = |&unit| Batch::of_one(unit, self.tasks(unit), self.nodes[unit] * cost::SECONDS_PER_NODE);
+        units.iter().map(batch).collect()
     }
 
     fn memory(&self) -> u64 {
-        (size_of_val(self.seeds.as_slice()) + size_of_val(self.sizes.as_slice())) as u64
+        (size_of_val(self.seeds.list.as_slice()) + self.nodes.len() * (size_of::<f64>() + size_of::<Batch>()))
+            as u64
     }
 
-    fn counter(&self, _worker: usize) -> Box<dyn Counter + '_> {
-        with_simd!(self.isa, simd => Box::new(Searcher { work: self, vectors: VectorSearch::new(simd) }))
-    }
-
-    fn branches(&self, split: Split, tallies: &mut dyn Iterator<Item = Tally>) -> Option<Vec<Branch>> {
-        (self.layout == Layout::Rows).then(|| self.tabulate(split, tallies))
-    }
-
-    fn recount(&self, unit: usize, _piece: usize, cancel: &Cancel) -> Option<u128> {
-        Some(self.weight(unit) * search::count(&self.position(unit), cancel)?)
-    }
-
-    fn recount_cost(&self, unit: usize) -> f64 {
-        self.sizes[unit].nodes * SCALAR_SECONDS_PER_NODE
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(
+            with_simd!(self.isa, simd => Box::new(Searcher { seeds: self.seeds, vectors: VectorSearch::new(simd) })),
+        )
     }
 }
 
 struct Searcher<'a, S> {
-    work: &'a Backtrack,
+    seeds: &'a Seeds,
     vectors: VectorSearch<S>,
 }
 
@@ -140,22 +93,23 @@ impl<S: Simd> Searcher<'_, S> {
 }
 
 impl<S: Simd> Counter for Searcher<'_, S> {
-    fn count(&mut self, unit: usize, task: usize, cancel: &Cancel) -> Option<u128> {
-        let mut position = self.work.position(unit);
-        if self.work.tasks(unit) > 1 {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let mut position = self.seeds.position(batch.units[0]);
+        if batch.tasks > 1 {
             let queen = position.choices(position.open_rows.trailing_zeros()).nth(task);
             position = position.with_queen(queen.expect("a free square for each task"));
         }
-        Some(self.work.weight(unit) * self.search(&position, cancel)?)
+        let solutions = self.search(&position, stop).ok_or_else(Error::cancelled)?;
+        Ok(vec![self.seeds.weight(batch.units[0]) * solutions])
     }
 
-    fn sample(&mut self, unit: usize, random: &mut fastrand::Rng, cancel: &Cancel) -> Option<f64> {
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
         const ROWS_TO_TIME: u32 = 17;
-        let Some((position, weight)) = search::random_descent(self.work.position(unit), ROWS_TO_TIME, random)
-        else {
-            return Some(0.0);
+        let seed = self.seeds.position(batch.units[0]);
+        let Some((position, weight)) = search::random_descent(seed, ROWS_TO_TIME, random) else {
+            return Ok(0.0);
         };
-        let (counted, seconds) = timed(|| self.search(&position, cancel));
-        counted.map(|_| seconds * weight)
+        let (counted, seconds) = timed(|| self.search(&position, stop));
+        counted.map(|_| seconds * weight).ok_or_else(Error::cancelled)
     }
 }

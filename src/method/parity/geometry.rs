@@ -1,11 +1,9 @@
 //! The geometry of a colour: two quarters that share diagonals but no row or column.
 
-use std::ops::Range;
-
 use crate::{
     Square,
     board::Crossing,
-    units::parity::part::{LineSet, Lines, Parity, Part, Tile, lines},
+    units::parity::{LineSet, Lines, Parity, Part, Tile, lines},
 };
 
 /// The most rows in a quarter.
@@ -14,7 +12,7 @@ pub(crate) const MAX_ROWS: usize = 16;
 /// One row of a quarter. A queen in column bit `c` takes bit `c << sum_shift` of a placement's
 /// `sums` and bit `c << diff_shift` of its `diffs`. Both quarters of a colour number them alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Row {
+pub(crate) struct QuarterRow {
     pub sum_shift: u32,
     pub diff_shift: u32,
 }
@@ -26,7 +24,7 @@ pub(crate) struct Diagonals {
     pub diffs: u32,
 }
 
-impl Row {
+impl QuarterRow {
     /// The diagonals of a queen in the one column of the mask `column`.
     pub fn queen(self, column: u32) -> Diagonals {
         Diagonals { sums: column << self.sum_shift, diffs: column << self.diff_shift }
@@ -83,7 +81,7 @@ impl Colour {
 /// A colour's quarter on the even columns, within a tile. Its placements become bits of vectors.
 pub(crate) struct Sliced {
     /// The rows of each row set, centre first.
-    pub row_sets: Vec<Vec<Row>>,
+    pub row_sets: Vec<Vec<QuarterRow>>,
     /// The columns of each lane.
     pub column_sets: Vec<u32>,
     /// For each row set, how many lanes have any weight.
@@ -96,15 +94,15 @@ pub(crate) struct Streamed {
     /// Sorted, so that sets with the same central rows stand together.
     pub row_sets: Vec<RowSet>,
     pub all_columns: u32,
-    /// Turns the columns that a placement uses into white's `y`.
-    to_white: u32,
-    ys: Range<usize>,
+    /// For each set of columns, its place among the tile's `y`, or `u16::MAX`.
+    y_places: Vec<u16>,
+    y_count: usize,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RowSet {
     /// Centre first.
-    pub rows: Vec<Row>,
+    pub rows: Vec<QuarterRow>,
     /// Its place in the tile.
     pub index: usize,
 }
@@ -112,13 +110,13 @@ pub(crate) struct RowSet {
 impl Streamed {
     /// The place in the tile of the column set that a placement uses, if it is in the tile.
     #[inline(always)]
-    pub fn y_of(&self, part: &Part, columns: u32) -> Option<usize> {
-        let y = usize::from(part.y_index[(columns ^ self.to_white) as usize]).wrapping_sub(self.ys.start);
-        (y < self.ys.len()).then_some(y)
+    pub fn y_of(&self, columns: u32) -> Option<usize> {
+        let y = usize::from(self.y_places[columns as usize]);
+        (y < self.y_count).then_some(y)
     }
 
     pub fn y_count(&self) -> usize {
-        self.ys.len()
+        self.y_count
     }
 
     pub fn queens(&self) -> usize {
@@ -126,9 +124,14 @@ impl Streamed {
     }
 }
 
+pub(crate) struct Quarters {
+    pub sliced: Sliced,
+    pub streamed: Streamed,
+}
+
 /// The two quarters of `colour`. White slices the rows `u` and streams `v`; black, on the rows that
 /// white leaves, does the opposite.
-pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> (Sliced, Streamed) {
+pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> Quarters {
     let (even, odd) = lines(part.n);
     let us = (even, &part.us[tile.us.clone()]);
     let vs = (odd, &part.vs[tile.vs.clone()]);
@@ -136,11 +139,11 @@ pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> (Sliced, Str
         Colour::White => (us, vs),
         Colour::Black => (vs, us),
     };
-    let row_sets = |(lines, sets): (Lines, &[LineSet]), columns: Parity| -> Vec<Vec<Row>> {
+    let row_sets = |(lines, sets): (Lines, &[LineSet]), columns: Parity| -> Vec<Vec<QuarterRow>> {
         let row = |line: u32| {
             // A colour has every other diagonal, and a quarter every other column.
             let first = Crossing::at(part.n, Square::new(line, columns as u32));
-            Row { sum_shift: first.sum / 2, diff_shift: first.diff / 2 }
+            QuarterRow { sum_shift: first.sum / 2, diff_shift: first.diff / 2 }
         };
         let rows = |set: &LineSet| lines.centre_first(set.members ^ colour.flip(lines));
         sets.iter().map(|set| rows(set).into_iter().map(row).collect()).collect()
@@ -158,11 +161,11 @@ pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> (Sliced, Str
     let indexed = row_sets(streamed_rows, Parity::Odd).into_iter().enumerate();
     let mut streamed_sets: Vec<RowSet> = indexed.map(|(index, rows)| RowSet { rows, index }).collect();
     streamed_sets.sort();
-    let streamed = Streamed {
-        row_sets: streamed_sets,
-        all_columns: odd.all(),
-        to_white: colour.flip(odd),
-        ys: tile.ys.clone(),
-    };
-    (sliced, streamed)
+    let mut y_places = vec![u16::MAX; odd.all() as usize + 1];
+    for (place, y) in (0..).zip(&part.ys[tile.ys.clone()]) {
+        y_places[(y.members ^ colour.flip(odd)) as usize] = place;
+    }
+    let streamed =
+        Streamed { row_sets: streamed_sets, all_columns: odd.all(), y_places, y_count: tile.ys.len() };
+    Quarters { sliced, streamed }
 }

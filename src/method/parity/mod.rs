@@ -1,7 +1,12 @@
-//! The parity method.
+//! The parity method: Q(N) as a sum of products of white and black placements, each of which is a
+//! join of two quarters. docs/methods.md works a small board through it, and defines every term.
+//!
+//! `units::parity` says what is summed. `geometry` lays out a colour's two quarters, and `streamed`
+//! lists the placements of one of them; any back end can use both. `cpu` is the vector back end,
+//! and `reference` the scalar one that audits it.
 
-mod cost;
+pub(crate) mod cost;
 pub(crate) mod cpu;
 mod geometry;
-mod reference;
+pub(crate) mod reference;
 mod streamed;

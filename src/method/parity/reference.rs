@@ -1,13 +1,47 @@
 //! The audit's route to a subtotal: a plain search of each colour, in whole-board coordinates.
-//! It shares only the lists of sets and their weights with the vector join.
+//! It shares only the lists of sets, their weights and the rule of attack with the vector join.
 
+use super::cost;
 use crate::{
-    Cancel, Square,
+    Cancel, Error, Square,
     board::{Taken, all_lines, members},
-    units::parity::part::{Part, Tile},
+    method::backend::{Backend, Batch, Counter},
+    units::parity::{Part, Tile, Tiles},
 };
 
 const EVEN_LINES: u32 = 0x5555_5555;
+
+pub(crate) struct ColourByColour<'a>(pub &'a Tiles);
+
+impl Backend for ColourByColour<'_> {
+    /// A task for each `u`.
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
+        let batch = |&unit| {
+            Batch::of_one(
+                unit,
+                self.0.get(unit).1.us.len(),
+                cost::seconds(self.0, unit) * cost::SCALAR_SLOWDOWN,
+            )
+        };
+        units.iter().map(batch).collect()
+    }
+
+    fn memory(&self) -> u64 {
+        0
+    }
+
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Counter for &ColourByColour<'_> {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let (part, tile) = self.0.get(batch.units[0]);
+        let u = tile.us.start + task;
+        Ok(vec![count(part, &Tile { us: u..u + 1, ..tile.clone() }, stop).ok_or_else(Error::cancelled)?])
+    }
+}
 
 /// The weighted sum of White x Black over `tile`; `None` if cancelled.
 pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {

@@ -1,64 +1,11 @@
 //! The parts of the sum: which row and column sets each ranges over, in which order, and with what
-//! weights. All of this is fixed by the checkpoint format; docs/checkpoints.md defines it.
+//! weights.
 //!
 //! The white queens stand on even rows `u`, odd rows `v`, even columns `x` and odd columns `y`.
 
 use std::ops::Range;
 
-/// Even or odd, of rows or columns counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Parity {
-    Even = 0,
-    Odd = 1,
-}
-
-/// The rows, or the columns, of one parity. Bit i of a set of them stands for line `2i + parity`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Lines {
-    pub n: u32,
-    pub parity: Parity,
-}
-
-impl Lines {
-    pub fn len(self) -> u32 {
-        (self.n + 1 - self.parity as u32) / 2
-    }
-
-    pub fn all(self) -> u32 {
-        (1 << self.len()) - 1
-    }
-
-    /// The lines in `set`, nearest to the middle of the board first; of two as near, the lower.
-    pub fn centre_first(self, set: u32) -> Vec<u32> {
-        let mut lines: Vec<u32> = (0..self.len())
-            .filter(|member| set >> member & 1 == 1)
-            .map(|member| 2 * member + self.parity as u32)
-            .collect();
-        lines.sort_by_key(|line| (2 * line + 1).abs_diff(self.n));
-        lines
-    }
-
-    /// The sets of `size` lines, in the lexicographic order of their lines taken centre first.
-    /// Neighbours share their central lines, which is what lets them share work.
-    fn subsets(self, size: u32) -> Vec<u32> {
-        let order = self.centre_first(self.all());
-        let to_set = |choice: u32| -> u32 {
-            let chosen = order.iter().rev().enumerate();
-            chosen.map(|(bit, line)| (choice >> bit & 1) << (line / 2)).sum()
-        };
-        let choices = (0..=self.all()).rev();
-        choices.filter(|choice| choice.count_ones() == size).map(to_set).collect()
-    }
-
-    fn reversed(self, set: u32) -> u32 {
-        set.reverse_bits().checked_shr(32 - self.len()).unwrap_or(0)
-    }
-
-    /// The lines of this parity in a mask of the whole board's lines.
-    fn gather(self, mask: u32) -> u32 {
-        (0..self.len()).map(|i| (mask >> (2 * i + self.parity as u32) & 1) << i).sum()
-    }
-}
+use super::{Lines, Tile, lines};
 
 /// One value of `u`, `v`, `x` or `y`.
 #[derive(Clone, Copy, Debug)]
@@ -82,8 +29,6 @@ pub(crate) struct Part {
     pub vs: Vec<LineSet>,
     pub xs: Vec<LineSet>,
     pub ys: Vec<LineSet>,
-    /// For each set of odd columns, its index in `ys`, or `u16::MAX`.
-    pub y_index: Vec<u16>,
     symmetry: Symmetry,
 }
 
@@ -92,28 +37,6 @@ enum Symmetry {
     EvenBoard,
     OddBoard,
     Unused,
-}
-
-/// A box of tuples in one part, as ranges of indices into its lists.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Tile {
-    pub us: Range<usize>,
-    pub vs: Range<usize>,
-    pub xs: Range<usize>,
-    pub ys: Range<usize>,
-}
-
-impl Tile {
-    pub fn tuples(&self) -> u64 {
-        let sides = [&self.us, &self.vs, &self.xs, &self.ys];
-        sides.iter().map(|side| side.len() as u64).product()
-    }
-}
-
-/// `range` in pieces of `size`, of which the last may be shorter.
-pub(crate) fn pieces(range: &Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + use<> {
-    let end = range.end;
-    range.clone().step_by(size).map(move |start| start..end.min(start + size))
 }
 
 impl Part {
@@ -162,11 +85,7 @@ impl Part {
 
     fn from_lists(n: u32, k: u32, lists: [Vec<LineSet>; 4], symmetry: Symmetry) -> Part {
         let [us, vs, xs, ys] = lists;
-        let mut y_index = vec![u16::MAX; lines(n).1.all() as usize + 1];
-        for (index, y) in ys.iter().enumerate() {
-            y_index[y.members as usize] = index as u16;
-        }
-        Part { n, k, us, vs, xs, ys, y_index, symmetry }
+        Part { n, k, us, vs, xs, ys, symmetry }
     }
 
     pub fn white_queens(&self) -> u32 {
@@ -207,11 +126,6 @@ impl Part {
             Symmetry::Unused => 1,
         }
     }
-}
-
-/// The even and the odd lines of a board.
-pub(crate) fn lines(n: u32) -> (Lines, Lines) {
-    (Lines { n, parity: Parity::Even }, Lines { n, parity: Parity::Odd })
 }
 
 /// A symmetry swaps the two keys: the tuple with the lower one first stands for both.

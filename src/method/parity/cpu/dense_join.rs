@@ -1,18 +1,19 @@
-//! The join for colours with many compatible pairs: it counts them in bulk, into a table.
+//! The dense join, for colours with many compatible pairs: it counts them in bulk, into a table.
 #![allow(unsafe_code)]
 
 use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::{
     sliced::{
-        lanes::{Deal, MAX_LOANS, TIER, deal},
-        layer::{Filled, Layer, Slots},
+        lanes::{Arrangement, MAX_LOANS, TIER, arrange},
+        layer::Layer,
         placements::Placements,
+        slots::{Filled, Slots},
     },
     table::cell::Cell,
 };
 use crate::{
-    method::parity::streamed::program::{Entry, LOOK_AHEAD, MAX_GROUP, Program},
+    method::parity::streamed::{Entry, LOOK_AHEAD, MAX_GROUP, Program},
     platform::simd::Simd,
 };
 
@@ -33,23 +34,23 @@ pub(crate) fn join<S: Simd, C: Cell>(
     slots: &mut Slots<S>,
     table: &mut [C],
 ) {
-    let deal = simd.enter(
+    let arrangement = simd.enter(
         #[inline(always)]
-        || deal(simd, survivors, layers),
+        || arrange(simd, survivors, layers),
     );
     for program in programs {
-        let (mut own, mut layers) = (deal.own, layers.as_slice());
-        let last_pass = if deal.spill == 0 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
+        let (mut own, mut layers) = (arrangement.own, layers.as_slice());
+        let last_pass = if arrangement.spill == 0 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
         while own > last_pass {
             let now = if own >= MAX_PLAIN + 2 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
-            pass::<S, C>(now, 0)(simd, &deal, layers, program, slots, table);
+            pass::<S, C>(now, 0)(simd, &arrangement, layers, program, slots, table);
             (own, layers) = (own - now, &layers[now / 2..]);
         }
-        pass::<S, C>(own, deal.spill)(simd, &deal, layers, program, slots, table);
+        pass::<S, C>(own, arrangement.spill)(simd, &arrangement, layers, program, slots, table);
     }
 }
 
-type Pass<S, C> = fn(S, &Deal, &[Layer<S>], &Program, &mut Slots<S>, &mut [C]);
+type Pass<S, C> = fn(S, &Arrangement, &[Layer<S>], &Program, &mut Slots<S>, &mut [C]);
 
 /// The loop compiled for this many own and spill tiers.
 fn pass<S: Simd, C: Cell>(own: usize, spill: usize) -> Pass<S, C> {
@@ -75,7 +76,7 @@ fn pass<S: Simd, C: Cell>(own: usize, spill: usize) -> Pass<S, C> {
 /// ```
 fn run<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
     simd: S,
-    deal: &Deal,
+    arrangement: &Arrangement,
     layers: &[Layer<S>],
     program: &Program,
     slots: &mut Slots<S>,
@@ -85,9 +86,14 @@ fn run<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
         #[inline(always)]
         move || {
             let slots = slots.fill(simd, &layers[..(OWN + SPILL).div_ceil(2)], program);
-            let loans = deal.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
-            let mut pass =
-                Groups::<S, C, OWN, SPILL> { simd, slots, loans, few_loans: deal.loans_in_use <= 2, table };
+            let loans = arrangement.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
+            let mut pass = Groups::<S, C, OWN, SPILL> {
+                simd,
+                slots,
+                loans,
+                few_loans: arrangement.loans_in_use <= 2,
+                table,
+            };
             for (length, cells, entries) in program.groups() {
                 pass.count(length, cells, entries);
             }
@@ -119,8 +125,7 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OW
             let mut counts = [simd.splat(0); 2];
             for &entry in group {
                 for layer in 0..(OWN + SPILL).div_ceil(2) {
-                    // SAFETY: the entry comes from a program.
-                    let partners = unsafe { self.slots.partners(simd, layer, entry) };
+                    let partners = self.slots.partners(simd, layer, entry);
                     count::<S, OWN, SPILL>(simd, partners, layer, &mut counts);
                 }
             }

@@ -1,16 +1,12 @@
-//! Counts one tile: the weighted sum of White y Black over its tuples.
+//! Counts one task: the weighted sum of White x Black over its tuples.
 //!
 //! The lighter colour, which has fewer queens, fills a table. The heavier one is joined against
-//! that table: in bulk too, or by a search where its compatible pairs are very rare.
+//! that table: by the dense join too, or by the sparse one where its compatible pairs are very rare.
 
 use super::{
-    dense_join as dense,
-    sliced::{
-        layer::{Layer, Slots},
-        placements::Placements,
-        source::Source,
-    },
-    sparse_join::Search,
+    dense_join,
+    sliced::{layer::Layer, lister::Lister, placements::Placements, slots::Slots, survivors::Survivors},
+    sparse_join::SparseJoin,
     table::{
         cell::{Cell, Cells, Width, with_cell},
         weights::Weights,
@@ -19,30 +15,21 @@ use super::{
 };
 use crate::{
     Cancel,
-    method::{
-        parity::{
-            geometry::{Colour, MAX_ROWS, Sliced, Streamed, quarters},
-            streamed::plan::{Plan, Runner, Spec},
-        },
-        timed,
+    method::parity::{
+        geometry::{Colour, MAX_ROWS, Quarters, Sliced, Streamed, quarters},
+        streamed::{Builder, Lease, Plan, PlanSpec},
     },
     platform::simd::Simd,
-    units::parity::part::{Part, Tile},
+    units::parity::{Part, Tile},
 };
 
-/// A tile, with both colours' quarters laid out.
-pub(crate) struct Job<'a> {
+/// A task's tile, with both colours' quarters laid out.
+pub(crate) struct Task<'a> {
     part: &'a Part,
     tile: &'a Tile,
     tuning: &'a Tuning,
-    light: (Sliced, Streamed),
-    heavy: (Sliced, Streamed),
-}
-
-/// The plans that a job needs: none for a colour without queens, or one that is searched.
-pub(crate) struct Plans<'a> {
-    pub light: Option<&'a Plan>,
-    pub heavy: Option<&'a Plan>,
+    light: Quarters,
+    heavy: Quarters,
 }
 
 /// The widths of the two colours' table cells.
@@ -56,18 +43,18 @@ impl Widths {
     pub const NARROWEST: Widths = Widths { light: Width::Bits8, heavy: Width::Bits8 };
 }
 
-/// Why an attempt at a tile has no result.
-enum Failure {
+/// Why an attempt at a task has no result.
+pub(super) enum Failure {
     Cancelled,
     LightOverflow,
     HeavyOverflow,
 }
 
-impl<'a> Job<'a> {
+impl<'a> Task<'a> {
     /// `tile` has at most a vector's bytes of `xs`.
     pub fn new(part: &'a Part, tile: &'a Tile, tuning: &'a Tuning) -> Self {
         let heavy = Colour::heavy(part);
-        Job {
+        Task {
             part,
             tile,
             tuning,
@@ -76,11 +63,13 @@ impl<'a> Job<'a> {
         }
     }
 
-    /// What the light and the heavy plan are made from. The table is indexed by the heavy colour's
+    /// What the light and the heavy plan are made from: nothing for a colour without queens, or
+    /// one that the sparse join takes. The table is indexed by the heavy colour's
     /// sliced row set, which the light colour streams, then by its streamed row set, `y` and lane.
-    pub fn specs(&self) -> [Option<Spec>; 2] {
+    pub fn specs(&self) -> Vec<Option<PlanSpec>> {
         let spec = |streamed: &Streamed, stride| {
-            (streamed.queens() > 0).then(|| Spec {
+            (streamed.queens() > 0).then(|| PlanSpec {
+                n: self.part.n,
                 streamed: streamed.clone(),
                 stride,
                 suffix: self.tuning.suffix,
@@ -88,9 +77,9 @@ impl<'a> Job<'a> {
             })
         };
         let y_count = self.tile.ys.len();
-        [
-            spec(&self.light.1, self.heavy.1.row_sets.len() * y_count),
-            spec(&self.heavy.1, y_count).filter(|_| !self.tuning.search),
+        vec![
+            spec(&self.light.streamed, self.heavy.streamed.row_sets.len() * y_count),
+            spec(&self.heavy.streamed, y_count).filter(|_| !self.tuning.sparse),
         ]
     }
 }
@@ -98,11 +87,10 @@ impl<'a> Job<'a> {
 /// One thread's working space.
 pub(crate) struct Joiner<S: Simd> {
     simd: S,
-    source: Source,
-    pub runner: Runner,
-    /// The CPU seconds of attempts that overflowed, apart from building programs.
-    pub wasted: f64,
-    search_stack: [Placements; MAX_ROWS],
+    lister: Lister,
+    survivors: Survivors,
+    builder: Builder,
+    sparse_stack: [Placements; MAX_ROWS],
     layers: Vec<Layer<S>>,
     slots: Slots<S>,
     light_cells: Cells,
@@ -110,13 +98,13 @@ pub(crate) struct Joiner<S: Simd> {
 }
 
 impl<S: Simd> Joiner<S> {
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, worker: usize) -> Self {
         Joiner {
             simd,
-            source: Source::default(),
-            runner: Runner::default(),
-            wasted: 0.0,
-            search_stack: Default::default(),
+            lister: Lister::default(),
+            survivors: Survivors::new(worker),
+            builder: Builder::default(),
+            sparse_stack: Default::default(),
             layers: Vec::new(),
             slots: Slots::new(),
             light_cells: Cells::default(),
@@ -124,57 +112,58 @@ impl<S: Simd> Joiner<S> {
         }
     }
 
-    /// The tile's weighted sum, or `None` if cancelled. `widths` grow until the cells fit.
-    pub fn count(&mut self, job: &Job, plans: &Plans, widths: &mut Widths, cancel: &Cancel) -> Option<u128> {
-        let weights = Weights::new(job.part, job.tile, S::BYTES);
-        loop {
-            let mut cells = std::mem::take(&mut self.light_cells);
-            let built = self.runner.building;
-            let (result, seconds) = timed(|| {
-                with_cell!(widths.light, Light => {
-                    let table = cells.take::<Light>(job.tile.us.len() * job.tile.vs.len() * job.tile.ys.len() * S::BYTES);
-                    self.attempt(job, plans, &weights, table, widths.heavy, cancel)
-                })
-            });
-            self.light_cells = cells;
-            match result {
-                Ok(sum) => return Some(sum),
-                Err(Failure::Cancelled) => return None,
-                Err(Failure::LightOverflow) => widths.light = widths.light.wider(),
-                Err(Failure::HeavyOverflow) => widths.heavy = widths.heavy.wider(),
+    /// Builds what is still missing of some plans, which a join would do as it went. `None` if cancelled.
+    pub fn build(&mut self, lease: &Lease, cancel: &Cancel) -> Option<()> {
+        for plan in lease.plans.iter().flatten() {
+            for prefix in 0..plan.prefixes() {
+                cancel.check()?;
+                plan.programs(prefix, self.simd, &mut self.builder);
             }
-            self.wasted += seconds - (self.runner.building - built);
         }
+        Some(())
     }
 
-    fn attempt<L: Cell>(
+    /// The task's weighted sum, with the plans of its [`Task::specs`].
+    pub fn count(
         &mut self,
-        job: &Job,
-        plans: &Plans,
-        weights: &Weights,
+        task: &Task,
+        lease: &Lease,
+        widths: Widths,
+        cancel: &Cancel,
+    ) -> Result<u128, Failure> {
+        let Tile { us, vs, ys, .. } = task.tile;
+        let mut cells = std::mem::take(&mut self.light_cells);
+        let result = with_cell!(widths.light, Light => {
+            let table = cells.take::<Light>(us.len() * vs.len() * ys.len() * S::BYTES);
+            self.count_with(task, lease, table, widths.heavy, cancel)
+        });
+        self.light_cells = cells;
+        result
+    }
+
+    fn count_with<L: Cell>(
+        &mut self,
+        task: &Task,
+        lease: &Lease,
         table: &mut [L],
         heavy_width: Width,
         cancel: &Cancel,
     ) -> Result<u128, Failure> {
+        let weights = &Weights::new(task.part, task.tile, S::BYTES);
+        let [light, heavy] = [0, 1].map(|colour| lease.plans[colour].as_deref());
         // A colour without queens has one placement, the empty one.
-        table.fill(u8::from(plans.light.is_none()).into());
-        if let Some(plan) = plans.light {
-            let plane = job.tile.ys.len() * S::BYTES;
-            for row_set in 0..job.light.0.row_sets.len() {
-                self.tabulate(
-                    job.part,
-                    (&job.light.0, row_set),
-                    plan,
-                    &mut table[row_set * plane..],
-                    cancel,
-                )?;
+        table.fill(u8::from(light.is_none()).into());
+        if let Some(plan) = light {
+            let plane = task.tile.ys.len() * S::BYTES;
+            for row_set in 0..task.light.sliced.row_sets.len() {
+                self.tabulate((&task.light.sliced, row_set), plan, &mut table[row_set * plane..], cancel)?;
             }
         }
-        if let Some(plan) = plans.heavy {
+        if let Some(plan) = heavy {
             let mut cells = std::mem::take(&mut self.heavy_cells);
             let result = with_cell!(heavy_width, Heavy => {
-                let slab = cells.take::<Heavy>(table.len() / job.heavy.0.row_sets.len());
-                self.join_dense(job, plan, weights, table, slab, cancel)
+                let slab = cells.take::<Heavy>(table.len() / task.heavy.sliced.row_sets.len());
+                self.weigh_dense(task, plan, weights, table, slab, cancel)
             });
             self.heavy_cells = cells;
             return result;
@@ -182,11 +171,11 @@ impl<S: Simd> Joiner<S> {
         if !weights.apply(self.simd, table) {
             return Err(Failure::LightOverflow);
         }
-        let (sliced, streamed) = &job.heavy;
-        let search = Search { simd: self.simd, part: job.part, streamed, table, cancel };
+        let Quarters { sliced, streamed } = &task.heavy;
+        let sparse = SparseJoin { simd: self.simd, streamed, table, cancel };
         let mut sum = 0;
-        let done = self.source.in_batches(self.simd, sliced, &mut |placements| {
-            sum += search.join(placements, &mut self.search_stack)?;
+        let done = self.lister.in_chunks(self.simd, sliced, &mut |placements| {
+            sum += sparse.join(placements, &mut self.sparse_stack)?;
             Some(())
         });
         done.map(|()| sum).ok_or(Failure::Cancelled)
@@ -195,24 +184,26 @@ impl<S: Simd> Joiner<S> {
     /// Adds to `table` one colour's placements on one of its sliced row sets.
     fn tabulate<C: Cell>(
         &mut self,
-        part: &Part,
         (sliced, row_set): (&Sliced, usize),
         plan: &Plan,
         table: &mut [C],
         cancel: &Cancel,
     ) -> Result<(), Failure> {
-        let Joiner { simd, source, runner, layers, slots, .. } = self;
-        let placements = source.by_lane(*simd, sliced, row_set);
-        let done = plan.run(*simd, part, placements, runner, cancel, &mut |survivors, programs| {
-            dense::join(*simd, survivors, programs, layers, slots, table);
+        let Joiner { simd, lister, survivors, builder, layers, slots, .. } = self;
+        let placements = lister.by_lane(*simd, sliced, row_set);
+        let done = survivors.for_each_prefix(*simd, plan, placements, cancel, &mut |prefix, survivors| {
+            let programs = plan.programs(prefix, *simd, builder);
+            if !programs.is_empty() {
+                dense_join::join(*simd, survivors, programs, layers, slots, table);
+            }
         });
         done.ok_or(Failure::Cancelled)
     }
 
     /// Tabulates the heavy colour one sliced row set at a time, into `slab`.
-    fn join_dense<H: Cell, L: Cell>(
+    fn weigh_dense<H: Cell, L: Cell>(
         &mut self,
-        job: &Job,
+        task: &Task,
         plan: &Plan,
         weights: &Weights,
         table: &[L],
@@ -222,15 +213,16 @@ impl<S: Simd> Joiner<S> {
         let mut sum = 0;
         for (row_set, light) in table.chunks_exact(slab.len()).enumerate() {
             slab.fill(H::zeroed());
-            self.tabulate(job.part, (&job.heavy.0, row_set), plan, slab, cancel)?;
-            let (part, greatest) = weights.dot(self.simd, row_set * job.heavy.1.row_sets.len(), slab, light);
+            self.tabulate((&task.heavy.sliced, row_set), plan, slab, cancel)?;
+            let (share, greatest) =
+                weights.dot(self.simd, row_set * task.heavy.streamed.row_sets.len(), slab, light);
             if greatest.light == L::FULL {
                 return Err(Failure::LightOverflow);
             }
             if greatest.heavy == H::FULL {
                 return Err(Failure::HeavyOverflow);
             }
-            sum += part;
+            sum += share;
         }
         Ok(sum)
     }

@@ -1,4 +1,4 @@
-//! The join for colours with almost no compatible pairs: a search that goes on from each sliced
+//! The sparse join, for colours with almost no compatible pairs: a search that goes on from each sliced
 //! placement into the streamed rows. It dies out within a few rows, so it needs no plan.
 
 use super::{
@@ -9,19 +9,17 @@ use crate::{
     Cancel,
     method::parity::geometry::{RowSet, Streamed},
     platform::simd::Simd,
-    units::parity::part::Part,
 };
 
-pub(crate) struct Search<'a, S, C> {
+pub(crate) struct SparseJoin<'a, S, C> {
     pub simd: S,
-    pub part: &'a Part,
     pub streamed: &'a Streamed,
     /// The other colour's cells, by sliced row set, streamed row set, `y` and lane.
     pub table: &'a [C],
     pub cancel: &'a Cancel,
 }
 
-impl<S: Simd, C: Cell> Search<'_, S, C> {
+impl<S: Simd, C: Cell> SparseJoin<'_, S, C> {
     /// The sum of the table's cells over every way to place the streamed quarter beside one of
     /// `sliced`, whose owners are sliced row set times lanes, plus lane. `None` if cancelled.
     pub fn join(&self, sliced: &mut Placements, stack: &mut [Placements]) -> Option<u128> {
@@ -60,7 +58,7 @@ impl<S: Simd, C: Cell> Search<'_, S, C> {
     fn look_up(&self, complete: &Placements, row_set: &RowSet) -> u128 {
         let streamed = self.streamed;
         let cell = |&tag: &u32| {
-            let y = streamed.y_of(self.part, streamed.all_columns ^ tag & FREE_COLUMNS)?;
+            let y = streamed.y_of(streamed.all_columns ^ tag & FREE_COLUMNS)?;
             let owner = (tag >> OWNER_SHIFT) as usize;
             let plane = owner / S::BYTES * streamed.row_sets.len() + row_set.index;
             Some(Into::<u64>::into(

@@ -1,6 +1,6 @@
 //! The tuned join against a plain pairwise one, under every tuning, and with cells that overflow.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Mutex};
 
 use proptest::{
     prelude::*,
@@ -8,28 +8,37 @@ use proptest::{
 };
 
 use super::{
+    CpuJoin,
+    join::{Task, Widths},
     table::{
-        cell::{self, Width},
-        weights,
+        cell::{Cell, Width},
+        weights::Weights,
     },
-    *,
+    tuning::Tuning,
 };
 use crate::{
+    Kernel,
     board::{all_lines, members},
-    method::parity::streamed::{plan::Plan, program},
+    method::{
+        backend::{Resources, subtotals},
+        parity::{
+            reference::ColourByColour,
+            streamed::{MAX_SUFFIX, Plan, PlanCache},
+        },
+    },
+    platform::{
+        pool::lock,
+        simd::{Isa, with_simd},
+    },
+    units::parity::{LineSet, Part, Tile, Tiles, Unit},
 };
 
-fn work(n: u32, row_set: Option<u32>, isa: Isa) -> Parity {
-    Parity::new(n, row_set, isa, 1, u64::MAX).unwrap()
+fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<'_> {
+    CpuJoin::new(tiles, Resources { isa, threads: 1, memory: u64::MAX }).unwrap()
 }
 
-fn subtotal(work: &Parity, unit: usize) -> u128 {
-    let mut counter = work.counter(unit);
-    (0..work.tasks(unit)).map(|task| counter.count(unit, task, &Cancel::new()).unwrap()).sum()
-}
-
-fn total(work: &Parity) -> u128 {
-    (0..work.units()).map(|unit| subtotal(work, unit)).sum()
+fn total(backend: &CpuJoin) -> u128 {
+    subtotals(backend, &Vec::from_iter(0..backend.tiles.list.len())).unwrap().into_iter().sum()
 }
 
 /// Every placement on `rows` and `columns`, as its columns and its diagonals.
@@ -65,11 +74,11 @@ fn random_row_set(n: u32, random: &mut fastrand::Rng) -> u32 {
     evens.into_iter().chain(random.choose_multiple((1..n).step_by(2), k)).map(|row| 1 << row).sum()
 }
 
-fn retune(work: &mut Parity, random: &mut fastrand::Rng) {
-    for (tuning, widths) in work.tunings.iter_mut().zip(&mut work.widths) {
+fn retune(backend: &mut CpuJoin, random: &mut fastrand::Rng) {
+    for (tuning, widths) in backend.budget.tunings.iter_mut().zip(&mut backend.widths) {
         *tuning = Tuning {
-            search: random.u8(..4) == 0,
-            suffix: random.usize(1..=program::MAX_SUFFIX),
+            sparse: random.u8(..4) == 0,
+            suffix: random.usize(1..=MAX_SUFFIX),
             slot_target: random.usize(1..600),
             us: random.usize(1..=16),
             vs: random.usize(1..=64),
@@ -79,7 +88,7 @@ fn retune(work: &mut Parity, random: &mut fastrand::Rng) {
             [(); 2].map(|()| [Width::Bits8, Width::Bits16, Width::Bits32][random.usize(..3)]);
         *widths = Mutex::new(Widths { light, heavy });
     }
-    work.shelf = Shelf::new(random.u64(..1 << 20), random.u64(..1 << 20));
+    backend.cache = PlanCache::new(random.u64(..1 << 20), random.u64(..1 << 20));
 }
 
 proptest! {
@@ -90,7 +99,7 @@ proptest! {
         let rows = random_row_set(n, &mut fastrand::Rng::with_seed(seed));
         let expected = pairwise(n, rows);
         for isa in Isa::available() {
-            prop_assert_eq!(total(&work(n, Some(rows), isa)), expected, "{:?} on {:#x}", isa, rows);
+            prop_assert_eq!(total(&backend(&Tiles::of_row_set(n, rows), isa)), expected, "{:?} on {:#x}", isa, rows);
         }
     }
 
@@ -98,12 +107,12 @@ proptest! {
     fn no_tuning_changes_a_subtotal(n in 6u32..=15, seed: u64) {
         let mut random = fastrand::Rng::with_seed(seed);
         for isa in Isa::available() {
-            let mut work = work(n, None, isa);
-            let unit = random.usize(..work.units());
-            let expected: u128 = (0..work.recount_pieces(unit)).map(|piece| work.recount(unit, piece, &Cancel::new()).unwrap()).sum();
-            prop_assert_eq!(subtotal(&work, unit), expected);
-            retune(&mut work, &mut random);
-            prop_assert_eq!(subtotal(&work, unit), expected, "{:?}", work.tunings);
+            let tiles = Tiles::of_board(n);
+            let (mut backend, unit) = (backend(&tiles, isa), [random.usize(..tiles.list.len())]);
+            let expected = subtotals(&ColourByColour(&tiles), &unit).unwrap();
+            prop_assert_eq!(&subtotals(&backend, &unit).unwrap(), &expected);
+            retune(&mut backend, &mut random);
+            prop_assert_eq!(subtotals(&backend, &unit).unwrap(), expected, "{:?}", backend.budget.tunings);
         }
     }
 }
@@ -116,38 +125,58 @@ fn tiles_of_large_boards_match_the_scalar_search() {
         let part = Part::new(n, k);
         let [u, v, x] =
             [part.us.len() - 1, random.usize(..3000), random.usize(..3000)].map(|index| index..index + 1);
-        let tile = Tile { us: u, vs: v, xs: x, ys: 0..300 };
-        let expected = scalar::count(&part, &tile, &Cancel::new()).unwrap();
+        let tiles = one_unit(part, Tile { us: u, vs: v, xs: x, ys: 0..300 });
+        let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
         assert!(expected > 0);
-        for (isa, search) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
-            let tuning = Tuning { search, suffix: 4, slot_target: 400, us: 1, vs: 1, ys: 300 };
-            let job = Job::new(&part, &tile, &tuning);
-            let shelf = Shelf::new(u64::MAX, 0);
-            let loan = shelf.borrow(&part, job.specs(), &Cancel::new()).unwrap();
-            let counted = with_simd!(isa, simd => Joiner::new(simd).count(&job, &loan.plans(), &mut { Widths::NARROWEST }, &Cancel::new()));
-            assert_eq!(counted, Some(expected), "N = {n} on {isa:?}");
+        for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
+            let mut backend = backend(&tiles, isa);
+            backend.budget.tunings[0].sparse = sparse;
+            assert_eq!(total(&backend), expected, "N = {n} on {isa:?}");
         }
+    }
+}
+
+fn one_unit(part: Part, tile: Tile) -> Tiles {
+    Tiles { n: part.n, parts: vec![part], list: vec![Unit { part: 0, tile }], sides: [1; 3] }
+}
+
+/// Queens on the outermost lines attack each other least, so this tuple has cells past 65,535.
+#[test]
+fn cells_that_overflow_sixteen_bits_are_widened_again() {
+    let mut part = Part::new(32, 8);
+    let outermost = LineSet { members: 0xf00f, key: 1, weight: 1 };
+    let top = LineSet { key: 2, weight: 2, ..outermost };
+    (part.us, part.vs, part.xs, part.ys) = (vec![top], vec![outermost], vec![outermost], vec![outermost]);
+    let whole = part.whole();
+    let tiles = one_unit(part, whole);
+    let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
+    assert!(expected > 0);
+    for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
+        let mut backend = backend(&tiles, isa);
+        backend.budget.tunings[0].sparse = sparse;
+        assert_eq!(total(&backend), expected);
+        assert_eq!(*lock(&backend.widths[0]), Widths { light: Width::Bits32, heavy: Width::Bits32 });
     }
 }
 
 /// Both colours of this row set have cells past 255, so the narrowest cells overflow.
 #[test]
 fn cells_that_overflow_are_widened() {
-    for (isa, search) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
-        let mut work = work(25, Some(0x00e6_e591), isa);
-        work.tunings[0].search = search;
-        assert_eq!(total(&work), 936_712_240);
-        let heavy = if search { Width::Bits8 } else { Width::Bits16 };
-        assert_eq!(*lock(&work.widths[0]), Widths { light: Width::Bits16, heavy });
+    for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
+        let tiles = Tiles::of_row_set(25, 0x00e6_e591);
+        let mut backend = backend(&tiles, isa);
+        backend.budget.tunings[0].sparse = sparse;
+        assert_eq!(total(&backend), 936_712_240);
+        let heavy = if sparse { Width::Bits8 } else { Width::Bits16 };
+        assert_eq!(*lock(&backend.widths[0]), Widths { light: Width::Bits16, heavy });
     }
 }
 
 #[test]
 fn sixteen_bit_cells_saturate_and_wide_products_are_exact() {
-    use cell::Cell;
     assert_eq!([65_530u16.plus(4), 65_530u16.plus(200)], [65_534, u16::FULL]);
     let part = Part::new(20, 6);
-    let weights = weights::Weights::new(&part, &Tile { us: 100..101, vs: 0..1, xs: 0..16, ys: 0..100 }, 16);
+    let weights = Weights::new(&part, &Tile { us: 100..101, vs: 0..1, xs: 0..16, ys: 0..100 }, 16);
     for isa in Isa::available() {
         with_simd!(isa, simd => {
             // Every weight here is 8.
@@ -161,18 +190,17 @@ fn sixteen_bit_cells_saturate_and_wide_products_are_exact() {
 
 #[test]
 fn the_model_bounds_a_plan() {
-    let isa = Isa::select(crate::Kernel::Auto).unwrap();
+    let isa = Isa::select(Kernel::Auto).unwrap();
     for n in [12, 17, 20, 23] {
-        let work = work(n, None, isa);
-        for (part, tuning) in work.parts.iter().zip(&work.tunings) {
+        let tiles = Tiles::of_board(n);
+        for (part, tuning) in tiles.parts.iter().zip(&backend(&tiles, isa).budget.tunings) {
             for index in [0, 1, 2, 3] {
                 let [us, vs] =
                     [&part.us, &part.vs].map(|sets| (sets.len() - 1) * index / 3).map(|at| at..at + 1);
                 let tile = Tile { us, vs, xs: 0..1, ..part.whole() };
-                for spec in Job::new(part, &tile, tuning).specs().into_iter().flatten() {
-                    let bound =
-                        model::plan_bytes(part, spec.streamed.queens() as u32, spec.suffix, 1, part.ys.len());
-                    let real = with_simd!(isa, simd => Plan::new(spec).bytes(simd, part)) as u64;
+                for spec in Task::new(part, &tile, tuning).specs().into_iter().flatten() {
+                    let bound = spec.bytes();
+                    let real = with_simd!(isa, simd => Plan::new(spec).bytes(simd)) as u64;
                     assert!(real <= bound, "N = {n}, k = {}: {real} > {bound}", part.k);
                 }
             }

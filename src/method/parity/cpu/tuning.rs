@@ -2,17 +2,14 @@
 //! the figures are in docs/performance.md.
 
 use crate::{
-    method::parity::{cost as model, geometry::Colour, streamed::program::MAX_SUFFIX},
-    units::{
-        parity as units,
-        parity::part::{Part, Tile, pieces},
-    },
+    method::parity::{cost, geometry::Colour, streamed::MAX_SUFFIX},
+    units::parity::{Part, Tile, pieces},
 };
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tuning {
-    /// Whether the heavy colour is searched instead of joined in bulk.
-    pub search: bool,
+    /// Whether the heavy colour takes the sparse join instead of the dense one.
+    pub sparse: bool,
     /// The streamed queens left after a prefix: 1 to [`MAX_SUFFIX`].
     pub suffix: usize,
     /// The slots at which a program takes no more row sets.
@@ -23,27 +20,16 @@ pub(crate) struct Tuning {
     pub ys: usize,
 }
 
-/// What a count has to work with.
-#[derive(Clone, Copy)]
-pub(crate) struct Means {
-    pub threads: usize,
-    pub lanes: usize,
-    /// For the threads' working space, and as much again for plans.
-    pub half_memory: u64,
-    /// Tasks longer than this would leave threads idle at the end.
-    pub longest_task: f64,
-}
-
 impl Tuning {
-    /// The fastest tuning that fits `means`, or else the smallest.
-    pub fn fit(part: &Part, means: Means) -> Tuning {
+    /// The fastest tuning for units of these `sides`, with tasks of about `longest_task` seconds at most.
+    pub fn fastest(part: &Part, sides: [usize; 3], lanes: usize, longest_task: f64) -> Tuning {
         /// With this many more queens than the other colour, too few placements survive to fill lanes.
-        const SEARCH_FROM: u32 = 7;
+        const SPARSE_FROM: u32 = 7;
         /// Below this, slicing costs more than a better balance gains.
         const LEAST_SHARED: usize = 16;
-        let [us, vs, _] = units::sides(part.n);
+        let [us, vs, _] = sides;
         let mut tuning = Tuning {
-            search: part.imbalance() >= SEARCH_FROM,
+            sparse: part.imbalance() >= SPARSE_FROM,
             suffix: MAX_SUFFIX,
             slot_target: 400,
             us: us.min(part.us.len()),
@@ -55,39 +41,18 @@ impl Tuning {
         if part.us.len() < part.xs.len().min(256) {
             tuning.us = tuning.us.min(8);
         }
-        while tuning.us.max(tuning.vs) > LEAST_SHARED
-            && tuning.task_seconds(part, means.lanes) > means.longest_task
-        {
+        while tuning.us.max(tuning.vs) > LEAST_SHARED && tuning.task_seconds(part, lanes) > longest_task {
             tuning.shrink();
         }
-        while !tuning.fits(part, means) && tuning.shrink() {}
         tuning
     }
 
     fn task_seconds(&self, part: &Part, lanes: usize) -> f64 {
-        (self.us * self.vs * self.ys * lanes) as f64 * model::seconds_per_tuple(part)
-    }
-
-    fn fits(&self, part: &Part, means: Means) -> bool {
-        model::thread_bytes(part, self, means.lanes) * means.threads as u64 <= means.half_memory
-            && self.plan_bytes(part, means) <= means.half_memory
-    }
-
-    /// The bytes of the plans that keep every thread busy, even if no two units share any.
-    pub fn plan_bytes(&self, part: &Part, means: Means) -> u64 {
-        let [us, vs, xs] = units::sides(part.n);
-        let tiles = [vs.min(part.vs.len()).div_ceil(self.vs), us.min(part.us.len()).div_ceil(self.us)];
-        let blocks = xs.min(part.xs.len()).div_ceil(means.lanes);
-        let bytes = model::tile_plan_bytes(part, self);
-        let (outer, inner) = (Colour::heavy(part) as usize, Colour::heavy(part).other() as usize);
-        let in_use = |tasks_sharing: usize| (means.threads - 1).div_ceil(tasks_sharing) as u64 + 1;
-        let per_outer = blocks * tiles[inner];
-        bytes[outer] * in_use(per_outer)
-            + bytes[inner] * tiles[inner] as u64 * in_use(per_outer * tiles[outer])
+        (self.us * self.vs * self.ys * lanes) as f64 * cost::seconds_per_tuple(part)
     }
 
     /// Halves the side that costs least to halve. False if all are at their least.
-    fn shrink(&mut self) -> bool {
+    pub fn shrink(&mut self) -> bool {
         const LEAST_YS: usize = 128;
         let side = match (self.us.max(self.vs), self.ys > LEAST_YS) {
             (..=2, true) => &mut self.ys,

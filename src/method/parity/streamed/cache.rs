@@ -2,16 +2,14 @@
 
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
-use super::plan::{Plan, Spec};
+use super::plan::{Plan, PlanSpec};
 use crate::{
     Cancel,
-    method::parity::{cost as model, cpu::join::Plans},
-    platform::threads::{TICK, lock},
-    units::parity::part::Part,
+    platform::pool::{TICK, lock},
 };
 
-pub(crate) struct Shelf {
-    /// Least recently borrowed first.
+pub(crate) struct PlanCache {
+    /// Least recently leased first.
     held: Mutex<Vec<Held>>,
     returned: Condvar,
     budget: u64,
@@ -20,7 +18,6 @@ pub(crate) struct Shelf {
 }
 
 struct Held {
-    k: u32,
     plan: Arc<Plan>,
     bytes: u64,
 }
@@ -29,78 +26,59 @@ impl Held {
     fn is_idle(&self) -> bool {
         Arc::strong_count(&self.plan) == 1
     }
-
-    fn is_for(&self, part: &Part, spec: &Spec) -> bool {
-        self.k == part.k && self.plan.spec() == spec
-    }
 }
 
-/// The light and the heavy plan of a task, kept on the shelf until this is dropped.
-pub(crate) struct Loan<'a> {
-    shelf: &'a Shelf,
-    plans: [Option<Arc<Plan>>; 2],
+/// A task's plans, which stay in the cache until this is dropped.
+pub(crate) struct Lease<'a> {
+    cache: &'a PlanCache,
+    /// One for each that was asked for.
+    pub plans: Vec<Option<Arc<Plan>>>,
 }
 
-impl Loan<'_> {
-    pub fn plans(&self) -> Plans<'_> {
-        Plans { light: self.plans[0].as_deref(), heavy: self.plans[1].as_deref() }
-    }
-}
-
-impl Drop for Loan<'_> {
+impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        self.plans = [None, None];
-        self.shelf.returned.notify_all();
+        self.plans.clear();
+        self.cache.returned.notify_all();
     }
 }
 
-impl Shelf {
-    pub fn new(budget: u64, idle_budget: u64) -> Shelf {
-        Shelf { held: Mutex::default(), returned: Condvar::new(), budget, idle_budget }
+impl PlanCache {
+    pub fn new(budget: u64, idle_budget: u64) -> PlanCache {
+        PlanCache { held: Mutex::default(), returned: Condvar::new(), budget, idle_budget }
     }
 
-    /// Waits until there is room for both plans; `None` if cancelled first. Taking both at once,
-    /// and never waiting while nothing is on loan, rules out a deadlock.
-    pub fn borrow(&self, part: &Part, specs: [Option<Spec>; 2], cancel: &Cancel) -> Option<Loan<'_>> {
-        let bytes = |spec: &Spec| {
-            let streamed = &spec.streamed;
-            model::plan_bytes(
-                part,
-                streamed.queens() as u32,
-                spec.suffix,
-                streamed.row_sets.len(),
-                streamed.y_count(),
-            )
-        };
-        let is_wanted = |held: &Held| specs.iter().flatten().any(|spec| held.is_for(part, spec));
-        let wanted: u64 = specs.iter().flatten().map(bytes).sum();
-        let mut shelf = lock(&self.held);
+    /// Waits until there is room for all the plans; `None` if cancelled first. Taking them all at
+    /// once, and never waiting while nothing is leased, rules out a deadlock.
+    pub fn lease(&self, specs: Vec<Option<PlanSpec>>, cancel: &Cancel) -> Option<Lease<'_>> {
+        let is_wanted = |held: &Held| specs.iter().flatten().any(|spec| held.plan.spec() == spec);
+        let wanted: u64 = specs.iter().flatten().map(PlanSpec::bytes).sum();
+        let mut cache = lock(&self.held);
         let room = loop {
-            let others = shelf.iter().filter(|held| !held.is_idle() && !is_wanted(held));
+            let others = cache.iter().filter(|held| !held.is_idle() && !is_wanted(held));
             let busy: u64 = others.map(|held| held.bytes).sum();
             if busy == 0 || busy + wanted <= self.budget {
                 break self.budget.saturating_sub(busy + wanted).min(self.idle_budget);
             }
             cancel.check()?;
-            shelf = self.returned.wait_timeout(shelf, TICK).unwrap_or_else(PoisonError::into_inner).0;
+            cache = self.returned.wait_timeout(cache, TICK).unwrap_or_else(PoisonError::into_inner).0;
         };
         let is_spare = |held: &Held| held.is_idle() && !is_wanted(held);
-        let mut spare: u64 = shelf.iter().filter(|held| is_spare(held)).map(|held| held.bytes).sum();
-        shelf.retain(|held| {
+        let mut spare: u64 = cache.iter().filter(|held| is_spare(held)).map(|held| held.bytes).sum();
+        cache.retain(|held| {
             let evict = spare > room && is_spare(held);
             spare = spare.saturating_sub(if evict { held.bytes } else { 0 });
             !evict
         });
-        let plans = specs.map(|spec| {
+        let plans = specs.into_iter().map(|spec| {
             let spec = spec?;
-            let held = match shelf.iter().position(|held| held.is_for(part, &spec)) {
-                Some(index) => shelf.remove(index),
-                None => Held { k: part.k, bytes: bytes(&spec), plan: Arc::new(Plan::new(spec)) },
+            let held = match cache.iter().position(|held| *held.plan.spec() == spec) {
+                Some(index) => cache.remove(index),
+                None => Held { bytes: spec.bytes(), plan: Arc::new(Plan::new(spec)) },
             };
             let plan = Arc::clone(&held.plan);
-            shelf.push(held);
+            cache.push(held);
             Some(plan)
         });
-        Some(Loan { shelf: self, plans })
+        Some(Lease { cache: self, plans: plans.collect() })
     }
 }

@@ -1,5 +1,12 @@
-//! The streamed quarter.
+//! The streamed quarter's placements, prepared once for all the sliced ones that they meet: as a
+//! `plan` of prefixes, each finished by `program`s, and shared through a `cache`.
 
-pub(super) mod cache;
-pub(super) mod plan;
-pub(super) mod program;
+mod builder;
+mod cache;
+mod plan;
+mod program;
+
+pub(super) use builder::Builder;
+pub(super) use cache::{Lease, PlanCache};
+pub(super) use plan::{Plan, PlanSpec, plan_bytes};
+pub(super) use program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, MAX_SUFFIX, Program, SLOT_SCALE};

@@ -4,42 +4,45 @@
 //! which at run time holds the sliced placements that those two queens leave alone. A streamed
 //! placement is then an *entry* of two slots, and its partners are the AND of them.
 
-use std::ops::Range;
-
-use crate::{
-    board::bits,
-    method::parity::geometry::{Diagonals, Row, RowSet, Streamed},
-    platform::simd::{MAX_WORDS, Simd},
-    units::parity::part::Part,
-};
-
 /// The most queens that a program places.
 pub(crate) const MAX_SUFFIX: usize = 4;
-/// Two queens on 16 columns have under 256 placements, so one row set needs under 512 slots.
 pub(crate) const MAX_SLOTS: usize = 1024;
-const SLOTS_OF_ONE_SET: usize = 512;
 /// Entries count slots in eighths, so that one x86 address mode reaches a vector of any width.
 pub(crate) const SLOT_SCALE: usize = 8;
 /// The most entries in a group, so that the join can add up a group in bytes.
 pub(crate) const MAX_GROUP: usize = 10;
-/// Four queens on four given columns have 24 placements; this is that many in whole groups.
-const MAX_PER_CELL: usize = 24usize.next_multiple_of(MAX_GROUP);
 
 /// How many groups ahead the join fetches a cell: enough to hide a trip to the last-level cache.
 pub(crate) const LOOK_AHEAD: usize = 12;
 
-/// Two slots, times [`SLOT_SCALE`].
-pub(crate) type Entry = [u16; 2];
+/// Two slots, each below [`MAX_SLOTS`] and times [`SLOT_SCALE`]. The join reads them without bounds
+/// checks, so the only way to make an entry checks that.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Entry([u16; 2]);
 
-/// The join reads slots without bounds checks, relying on this: every entry names slots below
-/// `slots.len()`, which is at most [`MAX_SLOTS`]. Only this file makes programs.
+impl Entry {
+    /// # Panics
+    /// Unless both are slots times [`SLOT_SCALE`].
+    #[inline(always)]
+    pub(super) fn new(first: u32, second: u32) -> Entry {
+        const { assert!(MAX_SLOTS.is_power_of_two() && SLOT_SCALE.is_power_of_two()) };
+        assert!((first | second) as usize & !((MAX_SLOTS - 1) * SLOT_SCALE) == 0, "an entry names no slot");
+        Entry([first as u16, second as u16])
+    }
+
+    #[inline(always)]
+    pub fn scaled_slots(self) -> [usize; 2] {
+        [self.0[0].into(), self.0[1].into()]
+    }
+}
+
 pub(crate) struct Program {
-    squares: Box<[[u8; 2]]>,
-    slots: Box<[[u8; 2]]>,
+    pub(super) squares: Box<[[u8; 2]]>,
+    pub(super) slots: Box<[[u8; 2]]>,
     /// Groups are sorted by length, so that the loop over one is predictable.
-    groups_of_length: [u32; MAX_GROUP],
-    cells: Box<[u32]>,
-    entries: Box<[Entry]>,
+    pub(super) groups_of_length: [u32; MAX_GROUP],
+    pub(super) cells: Box<[u32]>,
+    pub(super) entries: Box<[Entry]>,
 }
 
 impl Program {
@@ -75,226 +78,17 @@ impl Program {
     }
 }
 
-/// The central queens that programs start from.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Start {
-    pub queens: usize,
-    pub columns: u32,
-    pub diagonals: Diagonals,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-/// What is the same for all the programs of a plan.
-pub(crate) struct Context<'a> {
-    pub part: &'a Part,
-    pub streamed: &'a Streamed,
-    /// A group's cell is its row set's index times this, plus its `y`.
-    pub stride: usize,
-    /// Row sets share a program, and so its slots, until it has this many.
-    pub slot_target: usize,
-}
-
-/// Placements of half of the remaining queens, as parallel arrays with a spare vector at the end.
-struct Halves {
-    sums: [u32; Self::ROOM],
-    diffs: [u32; Self::ROOM],
-    /// The columns, below the slot.
-    tags: [u32; Self::ROOM],
-}
-
-impl Halves {
-    const ROOM: usize = MAX_SLOTS + MAX_WORDS;
-}
-
-impl Default for Halves {
-    fn default() -> Self {
-        Halves { sums: [0; _], diffs: [0; _], tags: [0; _] }
-    }
-}
-
-/// Working space for making programs.
-#[derive(Default)]
-pub(crate) struct Builder {
-    squares: Vec<[u8; 2]>,
-    slots: Vec<[u8; 2]>,
-    /// The rows whose squares are listed, each with the index of its first.
-    rows: Vec<(Row, u8)>,
-    /// The pairs of rows whose placements have slots, each with its range of them.
-    row_pairs: Vec<([Row; 2], Range<usize>)>,
-    /// By slot.
-    halves: Box<Halves>,
-    /// For each placement, its first half's slot, and its second half's above all their columns.
-    found: [Vec<u32>; 2],
-    by_y: Vec<(u32, [Entry; MAX_PER_CELL])>,
-    used_ys: Vec<usize>,
-    by_length: [(Vec<u32>, Vec<Entry>); MAX_GROUP],
-}
-
-impl Builder {
-    /// The programs that finish `start` on each of `row_sets`.
-    pub fn build<S: Simd>(
-        &mut self,
-        simd: S,
-        context: &Context,
-        start: Start,
-        row_sets: &[RowSet],
-    ) -> Box<[Program]> {
-        let mut programs = Vec::new();
-        for row_set in row_sets {
-            self.add(simd, context, start, row_set);
-            if self.slots.len() >= context.slot_target.min(MAX_SLOTS - SLOTS_OF_ONE_SET) {
-                programs.extend(self.finish());
-            }
+    #[test]
+    fn an_entry_names_only_slots() {
+        let last = ((MAX_SLOTS - 1) * SLOT_SCALE) as u32;
+        assert_eq!(Entry::new(0, last).scaled_slots(), [0, last as usize]);
+        for stray in [1, last + SLOT_SCALE as u32, 1 << 16] {
+            assert!(std::panic::catch_unwind(|| Entry::new(0, stray)).is_err());
+            assert!(std::panic::catch_unwind(|| Entry::new(stray, 0)).is_err());
         }
-        programs.extend(self.finish());
-        programs.into()
-    }
-
-    fn add<S: Simd>(&mut self, simd: S, context: &Context, start: Start, row_set: &RowSet) {
-        let rows = &row_set.rows[start.queens..];
-        let free = context.streamed.all_columns & !start.columns;
-        let (inner, outer) = rows.split_at(rows.len() / 2);
-        let seconds = self.halves_on(outer, free, start.diagonals);
-        let found = if inner.is_empty() {
-            // A lone queen is both halves.
-            let tags = &self.halves.tags[seconds];
-            self.found = [tags.iter().map(|tag| tag >> 16).collect(), tags.to_vec()];
-            tags.len()
-        } else {
-            let firsts = self.halves_on(inner, free, start.diagonals);
-            self.pair_up(simd, firsts, seconds)
-        };
-        self.group(context, start, row_set, found);
-    }
-
-    /// Sorts the first `found` placements into groups.
-    fn group(&mut self, context: &Context, start: Start, row_set: &RowSet, found: usize) {
-        let y_count = context.streamed.y_count();
-        let first_cell = row_set.index * context.stride;
-        let placements = self.found[0][..found].iter().zip(&self.found[1]).map(|(&first, &rest)| {
-            let y = context.streamed.y_of(context.part, start.columns | rest & 0xffff);
-            (y, [first as u16, (rest >> 16) as u16])
-        });
-        // Placements outside the tile go to a spare place that never fills, to spare a branch.
-        self.by_y.resize(self.by_y.len().max(y_count + 1), (0, [[0; 2]; MAX_PER_CELL]));
-        for (y, entry) in placements {
-            let (count, entries) = &mut self.by_y[y.unwrap_or(y_count)];
-            entries[*count as usize] = entry;
-            *count += u32::from(y.is_some());
-        }
-        self.used_ys.resize(y_count + 1, 0);
-        let mut used = 0;
-        for (y, (count, _)) in self.by_y[..y_count].iter().enumerate() {
-            self.used_ys[used] = y;
-            used += usize::from(*count > 0);
-        }
-        for &y in &self.used_ys[..used] {
-            let (count, entries) = &mut self.by_y[y];
-            let (count, cell) = (std::mem::take(count) as usize, (first_cell + y) as u32);
-            for first in (0..count).step_by(MAX_GROUP) {
-                let length = MAX_GROUP.min(count - first);
-                let (all_cells, all_entries) = &mut self.by_length[length - 1];
-                all_cells.push(cell);
-                // A copy of fixed length needs no call and no branch.
-                all_entries.extend_from_slice(&entries[first..first + MAX_GROUP]);
-                all_entries.truncate(all_entries.len() - (MAX_GROUP - length));
-            }
-        }
-    }
-
-    /// Lists in `found` the pairs of halves that share no column or diagonal, and counts them.
-    fn pair_up<S: Simd>(&mut self, simd: S, firsts: Range<usize>, seconds: Range<usize>) -> usize {
-        for words in &mut self.found {
-            words.resize(words.len().max(firsts.len() * seconds.len() + MAX_WORDS), 0);
-        }
-        let (halves, [found_firsts, found_rests]) = (&*self.halves, &mut self.found);
-        simd.enter(
-            #[inline(always)]
-            || {
-                let mut found = 0;
-                for first in firsts {
-                    let (sums, diffs) = (simd.splat(halves.sums[first]), simd.splat(halves.diffs[first]));
-                    let (slot, columns) =
-                        (simd.splat(halves.tags[first] >> 16), simd.splat(halves.tags[first] & 0xffff));
-                    for at in seconds.clone().step_by(S::WORDS) {
-                        let tags = simd.load(&halves.tags, at);
-                        let diagonals = simd.or(
-                            simd.and(sums, simd.load(&halves.sums, at)),
-                            simd.and(diffs, simd.load(&halves.diffs, at)),
-                        );
-                        let apart = simd.zeros(simd.or(diagonals, simd.and(columns, tags)))
-                            & simd.first_words(seconds.end - at);
-                        simd.store(found_firsts, found, slot);
-                        simd.store(
-                            found_rests,
-                            found,
-                            simd.pack(simd.packing(apart), simd.or(tags, columns)),
-                        );
-                        found += apart.count_ones() as usize;
-                    }
-                }
-                found
-            },
-        )
-    }
-
-    /// Gives slots to the placements on one or two `rows`, unless they have them already.
-    fn halves_on(&mut self, rows: &[Row], free: u32, taken: Diagonals) -> Range<usize> {
-        let pair = [rows[0], rows[rows.len() - 1]];
-        if let Some((_, range)) = self.row_pairs.iter().find(|(known, _)| *known == pair) {
-            return range.clone();
-        }
-        let safe = pair.map(|row| row.safe(free, taken));
-        let first_square = [0, 1].map(|i| self.squares_on(pair[i], safe[i]));
-        let square = |i: usize, column: u32| first_square[i] + (safe[i] & (column - 1)).count_ones() as u8;
-        let from = self.slots.len();
-        for a in bits(safe[0]) {
-            let queen = pair[0].queen(a);
-            let partners = if rows.len() == 1 { a } else { pair[1].safe(safe[1] & !a, queen) };
-            for b in bits(partners) {
-                let (slot, both) = (self.slots.len(), queen.with(pair[1].queen(b)));
-                (self.halves.sums[slot], self.halves.diffs[slot]) = (both.sums, both.diffs);
-                self.halves.tags[slot] = ((slot * SLOT_SCALE) as u32) << 16 | a | b;
-                self.slots.push([square(0, a), square(1, b)]);
-            }
-        }
-        self.row_pairs.push((pair, from..self.slots.len()));
-        from..self.slots.len()
-    }
-
-    /// Lists the `safe` squares of `row`, once, and returns the index of the first.
-    fn squares_on(&mut self, row: Row, safe: u32) -> u8 {
-        if let Some(&(_, first)) = self.rows.iter().find(|(known, _)| *known == row) {
-            return first;
-        }
-        // A quarter has at most 256 squares, so the index of any listed one fits.
-        let first = self.squares.len() as u8;
-        self.rows.push((row, first));
-        let queens = bits(safe).map(|column| row.queen(column));
-        self.squares
-            .extend(queens.map(|queen| [queen.sums, queen.diffs].map(|bit| bit.trailing_zeros() as u8)));
-        first
-    }
-
-    /// The program so far, unless it is empty; the builder starts afresh.
-    fn finish(&mut self) -> Option<Program> {
-        assert!(self.slots.len() <= MAX_SLOTS);
-        let groups_of_length = self.by_length.each_ref().map(|(cells, _)| cells.len() as u32);
-        self.by_length[MAX_GROUP - 1].0.extend([0; LOOK_AHEAD]);
-        let program = Program {
-            squares: self.squares.as_slice().into(),
-            slots: self.slots.as_slice().into(),
-            groups_of_length,
-            cells: self.by_length.each_ref().map(|(cells, _)| cells.as_slice()).concat().into(),
-            entries: self.by_length.each_ref().map(|(_, entries)| entries.as_slice()).concat().into(),
-        };
-        self.squares.clear();
-        self.slots.clear();
-        self.rows.clear();
-        self.row_pairs.clear();
-        for (cells, entries) in &mut self.by_length {
-            cells.clear();
-            entries.clear();
-        }
-        (!program.entries.is_empty()).then_some(program)
     }
 }

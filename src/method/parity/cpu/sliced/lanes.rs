@@ -1,4 +1,4 @@
-//! Deals sliced placements into the byte lanes of layers.
+//! Arranges sliced placements in the byte lanes of layers.
 //!
 //! Each byte of a vector is a *lane*, which belongs to one column set, and each *tier* gives every
 //! lane four bits: two tiers make a layer. Column sets differ so much in size that giving all of
@@ -18,8 +18,8 @@ pub(crate) const TIER: usize = 4;
 /// The most bytes of the spill that one lane may borrow.
 pub(crate) const MAX_LOANS: usize = 4;
 
-/// How placements were dealt.
-pub(crate) struct Deal {
+/// Where the placements went.
+pub(crate) struct Arrangement {
     /// The tiers in which each lane has its own byte.
     pub own: usize,
     /// The tiers of the spill, which follow them: 0, 1 or 2.
@@ -43,7 +43,7 @@ impl Runs {
 /// Fills and turns as many `layers` as `survivors` need. They are in the order of their lanes,
 /// which their owners give.
 #[inline(always)]
-pub(crate) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<Layer<S>>) -> Deal {
+pub(crate) fn arrange<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<Layer<S>>) -> Arrangement {
     let mut lanes = Runs::EMPTY;
     for (end, tag) in (1..).zip(&survivors.tags[..survivors.len]) {
         lanes.ends[(tag >> OWNER_SHIFT) as usize % S::BYTES] = end;
@@ -59,7 +59,7 @@ pub(crate) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
     let largest = tiers.into_iter().fold(0, u32::max) as usize;
     let (own, spill) = cheapest_shape::<S>(&tiers, largest);
 
-    let mut deal = Deal {
+    let mut arrangement = Arrangement {
         own,
         spill,
         loans: [[NO_BYTE; MAX_BYTES]; MAX_LOANS],
@@ -67,7 +67,7 @@ pub(crate) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
     };
     let mut lent = Runs::EMPTY;
     if spill > 0 {
-        lend::<S>(&lanes, &tiers, &mut deal, &mut lent);
+        lend::<S>(&lanes, &tiers, &mut arrangement, &mut lent);
     }
     let in_use = (own + spill).div_ceil(2);
     layers.resize_with(layers.len().max(in_use), Layer::empty);
@@ -82,7 +82,7 @@ pub(crate) fn deal<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec<La
         }
         layer.turn(simd);
     }
-    deal
+    arrangement
 }
 
 /// The own and spill tiers that hold lanes of these sizes and take the least time to count.
@@ -121,8 +121,8 @@ fn bytes_to_borrow(tiers: u32, own: usize, spill: usize) -> u32 {
 
 /// Lends the bytes of the spill, each within its own shuffle span, and lists their runs in `lent`.
 #[inline(always)]
-fn lend<S: Simd>(lanes: &Runs, tiers: &[u32; MAX_BYTES], deal: &mut Deal, lent: &mut Runs) {
-    let (own, spill) = (deal.own, deal.spill);
+fn lend<S: Simd>(lanes: &Runs, tiers: &[u32; MAX_BYTES], arrangement: &mut Arrangement, lent: &mut Runs) {
+    let (own, spill) = (arrangement.own, arrangement.spill);
     let (mut first, mut borrowed) = ([0u8; MAX_BYTES], [0u8; MAX_BYTES]);
     for span in (0..S::BYTES).step_by(SHUFFLE_SPAN) {
         let mut next = span;
@@ -138,7 +138,7 @@ fn lend<S: Simd>(lanes: &Runs, tiers: &[u32; MAX_BYTES], deal: &mut Deal, lent: 
             next += usize::from(borrowed[lane]);
         }
     }
-    for (loan, shuffle) in (0..).zip(&mut deal.loans) {
+    for (loan, shuffle) in (0..).zip(&mut arrangement.loans) {
         for lane in 0..S::BYTES {
             shuffle[lane] = if loan < borrowed[lane] { first[lane] + loan } else { NO_BYTE };
         }

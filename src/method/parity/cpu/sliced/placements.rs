@@ -1,7 +1,7 @@
 //! Lists of quarter placements, grown and filtered a vector at a time.
 
 use crate::{
-    method::parity::geometry::{Diagonals, Row},
+    method::parity::geometry::{Diagonals, QuarterRow},
     platform::simd::{MAX_WORDS, Simd},
 };
 
@@ -9,8 +9,8 @@ use crate::{
 pub(crate) const OWNER_SHIFT: u32 = 16;
 pub(crate) const FREE_COLUMNS: u32 = (1 << OWNER_SHIFT) - 1;
 
-/// Partial placements are grown in batches of about this many, which stay in the first-level cache.
-pub(crate) const BATCH: usize = 512;
+/// Partial placements are grown in chunks of about this many, which stay in the first-level cache.
+pub(crate) const CHUNK: usize = 512;
 
 /// Three parallel arrays, each longer than `len` so that whole vectors can be read and written.
 #[derive(Default)]
@@ -41,7 +41,7 @@ impl Placements {
 
     pub fn append(&mut self, other: &Placements) {
         let end = self.len + other.len;
-        self.reserve(end.next_multiple_of(8 * BATCH));
+        self.reserve(end.next_multiple_of(8 * CHUNK));
         self.sums[self.len..end].copy_from_slice(&other.sums[..other.len]);
         self.diffs[self.len..end].copy_from_slice(&other.diffs[..other.len]);
         self.tags[self.len..end].copy_from_slice(&other.tags[..other.len]);
@@ -68,15 +68,21 @@ impl Placements {
         );
     }
 
-    /// Becomes the next batch of ways to add a queen in `row` to `parents[at..]`, and returns
+    /// Becomes the next chunk of ways to add a queen in `row` to `parents[at..]`, and returns
     /// where in `parents` to go on.
-    pub fn extend_from<S: Simd>(&mut self, simd: S, parents: &Placements, mut at: usize, row: Row) -> usize {
-        self.reserve(BATCH + 16 * MAX_WORDS);
+    pub fn extend_from<S: Simd>(
+        &mut self,
+        simd: S,
+        parents: &Placements,
+        mut at: usize,
+        row: QuarterRow,
+    ) -> usize {
+        self.reserve(CHUNK + 16 * MAX_WORDS);
         (self.len, at) = simd.enter(
             #[inline(always)]
             || {
                 let (from, mut to) = (parents.reader(), self.writer());
-                while at < parents.len && to.len < BATCH {
+                while at < parents.len && to.len < CHUNK {
                     let [sums, diffs, tags] = from.load(simd, at);
                     let attacked = simd.or(simd.shr(sums, row.sum_shift), simd.shr(diffs, row.diff_shift));
                     let mut untried = simd.without(simd.and(tags, simd.splat(FREE_COLUMNS)), attacked);

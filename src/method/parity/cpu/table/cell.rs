@@ -40,12 +40,13 @@ pub(crate) enum Width {
 }
 
 impl Width {
-    pub fn wider(self) -> Width {
+    /// `None` past 32 bits. The greatest cell known, at N = 29, is about 15,000, and they grow about
+    /// 2.5 times for each N.
+    pub fn wider(self) -> Option<Width> {
         match self {
-            Width::Bits8 => Width::Bits16,
-            Width::Bits16 => Width::Bits32,
-            // The greatest cell known, at N = 29, is about 15,000, and they grow about 2.5 times for each N.
-            Width::Bits32 => panic!("a table cell of the parity method overflowed 32 bits"),
+            Width::Bits8 => Some(Width::Bits16),
+            Width::Bits16 => Some(Width::Bits32),
+            Width::Bits32 => None,
         }
     }
 }

@@ -4,7 +4,7 @@ use super::cell::Cell;
 use crate::{
     method::parity::geometry::Colour,
     platform::simd::Simd,
-    units::parity::part::{Part, Tile},
+    units::parity::{Part, Tile},
 };
 
 /// The weights of a tile, by plane: the cells of one `u` and `v`, by `y` and lane.
