@@ -140,22 +140,29 @@ fn one_unit(part: Part, tile: Tile) -> Tiles {
     Tiles { n: part.n, parts: vec![part], list: vec![Unit { part: 0, tile }], sides: [1; 3] }
 }
 
-/// Queens on the outermost lines attack each other least, so this tuple has cells past 65,535.
+/// White has 78,065 placements on the first tuple here. Upside down, black has as many.
 #[test]
 fn cells_that_overflow_sixteen_bits_are_widened_again() {
-    let mut part = Part::new(32, 8);
-    let outermost = LineSet { members: 0xf00f, key: 1, weight: 1 };
-    let top = LineSet { key: 2, weight: 2, ..outermost };
-    (part.us, part.vs, part.xs, part.ys) = (vec![top], vec![outermost], vec![outermost], vec![outermost]);
-    let whole = part.whole();
-    let tiles = one_unit(part, whole);
-    let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
-    assert!(expected > 0);
-    for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
-        let mut backend = backend(&tiles, isa);
-        backend.budget.tunings[0].sparse = sparse;
-        assert_eq!(total(&backend), expected);
-        assert_eq!(*lock(&backend.widths[0]), Widths { light: Width::Bits32, heavy: Width::Bits32 });
+    let [u, v, x, y] = [0xc663u16, 0xe907, 0xd01f, 0xc6a3];
+    let set = |members: u16, key| LineSet { members: members.into(), key, weight: 1 };
+    let white_is_large = Widths { light: Width::Bits16, heavy: Width::Bits32 };
+    let black_is_large = Widths { light: Width::Bits32, heavy: Width::Bits16 };
+    for ([u, v, x, y], widths) in
+        [([u, v, x, y], white_is_large), ([!v.reverse_bits(), !u.reverse_bits(), !x, !y], black_is_large)]
+    {
+        let mut part = Part::new(32, 8);
+        // That `y` leaves the other colour no room, so others are needed for a sum that can be wrong.
+        part.ys =
+            part.ys.iter().step_by(50).map(|other| set(other.members as u16, 1)).chain([set(y, 1)]).collect();
+        (part.us, part.vs, part.xs) = (vec![set(u, 2)], vec![set(v, 1)], vec![set(x, 1)]);
+        let whole = part.whole();
+        let tiles = one_unit(part, whole);
+        let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
+        assert!(expected > 0);
+        for isa in Isa::available() {
+            let backend = backend(&tiles, isa);
+            assert_eq!((total(&backend), *lock(&backend.widths[0])), (expected, widths));
+        }
     }
 }
 
