@@ -36,8 +36,8 @@ mod units;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, Solution, Square, Verdict};
 pub use count::{
-    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Recount, Report, Route, Scope,
-    Symmetric, SymmetryCheck, count,
+    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Goal, Recount, Report, Route, Scope,
+    Squares, Symmetric, SymmetryCheck, count,
 };
 pub use error::{Error, ErrorKind};
 pub use method::Method;

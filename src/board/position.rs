@@ -1,7 +1,7 @@
 //! A board as the searches see it: the squares still open in each row.
 
 use super::{
-    Board, MAX_N, Square, all_lines,
+    Board, MAX_N, Square, Symmetry, all_lines,
     attack::{Scalar, Threats},
     check_searchable, members,
 };
@@ -37,13 +37,17 @@ impl Position {
         for square in board.blocked() {
             position.allowed[square.row as usize] &= !(1 << square.column);
         }
-        Ok(board.queens().iter().fold(position, |position, &queen| position.with_queen(queen)))
+        Ok(position.with_queens(board.queens()))
     }
 
     /// The position with one more queen, who must be allowed there.
     pub fn with_queen(mut self, queen: Square) -> Position {
         self.place(queen);
         self
+    }
+
+    pub fn with_queens(self, queens: &[Square]) -> Position {
+        queens.iter().fold(self, |position, &queen| position.with_queen(queen))
     }
 
     /// As [`Position::with_queen`], without the copy.
@@ -60,6 +64,23 @@ impl Position {
     /// The squares where the queen of `row` may stand, or does, from the left.
     pub fn choices(&self, row: u32) -> impl Iterator<Item = Square> + use<> {
         members(self.allowed[row as usize]).map(move |column| Square::new(row, column))
+    }
+
+    pub fn allows(&self, square: Square) -> bool {
+        self.allowed[square.row as usize] >> square.column & 1 == 1
+    }
+
+    /// The queens that are placed, from the top row down.
+    pub fn queens(&self) -> impl Iterator<Item = Square> + '_ {
+        members(all_lines(self.n) & !self.open_rows).flat_map(|row| self.choices(row))
+    }
+
+    /// The symmetries that map its allowed squares to themselves, and so its solutions too.
+    pub fn symmetries(&self) -> Vec<Symmetry> {
+        let squares = || (0..self.n).flat_map(|row| self.choices(row));
+        Symmetry::all()
+            .filter(|symmetry| squares().all(|square| self.allows(symmetry.apply(self.n, square))))
+            .collect()
     }
 
     /// The open row with the fewest choices; of several, the highest on the board.

@@ -1,10 +1,10 @@
 //! A checkpoint's first line, which says what its units are.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use super::line;
 use crate::{
-    Board, Error, MAX_N, Method, Shard, Square,
+    Board, Error, MAX_N, Method, Shard, Split, Square,
     units::{Format, Scheme, Subject},
 };
 
@@ -15,13 +15,25 @@ const COLUMNS: &str = "unit,subtotal,cpu_seconds,wall_seconds,crc32";
 fn split_name(scheme: Scheme) -> &'static str {
     match scheme {
         Scheme::RowSeeds => "rows",
+        Scheme::BranchTiles(Split::OneRow) => "1",
+        Scheme::BranchTiles(Split::TwoRows) => "2",
+        Scheme::SquareTiles | Scheme::SquareSeeds => "squares",
         Scheme::EdgeSeeds => "edges",
-        Scheme::BoardTiles | Scheme::FirstRow | Scheme::RowSetTiles(_) => "-",
+        Scheme::BoardTiles | Scheme::PositionTiles | Scheme::FirstRow | Scheme::RowSetTiles(_) => "-",
     }
 }
 
 /// The schemes that a header can name.
-const RECORDED: [Scheme; 3] = [Scheme::BoardTiles, Scheme::EdgeSeeds, Scheme::RowSeeds];
+const RECORDED: [Scheme; 8] = [
+    Scheme::BoardTiles,
+    Scheme::EdgeSeeds,
+    Scheme::RowSeeds,
+    Scheme::PositionTiles,
+    Scheme::BranchTiles(Split::OneRow),
+    Scheme::BranchTiles(Split::TwoRows),
+    Scheme::SquareTiles,
+    Scheme::SquareSeeds,
+];
 
 impl fmt::Display for Subject {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -53,6 +65,27 @@ impl Header {
             .format()
             .ok_or_else(|| Error::invalid("no checkpoint records this kind of count"))?;
         Ok(Header { format, subject, units, shard })
+    }
+
+    /// # Errors
+    /// If this header, of the file at `path`, is not the `wanted` one.
+    pub fn expect(&self, wanted: &Header, path: &Path) -> Result<(), Error> {
+        let difference = if self.subject != wanted.subject {
+            format!(
+                "it is for another count ({}), not this one ({}); use another file",
+                self.subject, wanted.subject
+            )
+        } else if self.shard != wanted.shard {
+            format!(
+                "it holds shard {}, not {}; ask for that shard, or use another file",
+                self.shard, wanted.shard
+            )
+        } else if self.units != wanted.units {
+            format!("line 1 states {} units, but that count has {}", self.units, wanted.units)
+        } else {
+            return Ok(());
+        };
+        Err(Error::checkpoint(path, difference))
     }
 
     /// What every record's checksum also covers, so that a line from another count never passes.

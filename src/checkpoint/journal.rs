@@ -42,8 +42,10 @@ impl Locked {
         let Locked { path, file, contents } = self;
         let opening = match &contents.header {
             None => header.to_line(),
-            Some(found) if found == header => "\n".repeat(contents.needs_newline.into()),
-            Some(found) => return Err(Error::checkpoint(&path, difference(found, header))),
+            Some(found) => {
+                found.expect(header, &path)?;
+                "\n".repeat(contents.needs_newline.into())
+            }
         };
         let mut file = file.map_or_else(|| open_locked(&path, true), Ok)?;
         let mut start = || {
@@ -74,22 +76,6 @@ fn open_locked(path: &Path, create: bool) -> Result<File, Error> {
             path,
             format!("it cannot be locked ({cause}); use a file system that has locks"),
         )),
-    }
-}
-
-fn difference(found: &Header, wanted: &Header) -> String {
-    if found.subject != wanted.subject {
-        format!(
-            "it is for another count ({}), not this one ({}); use another file",
-            found.subject, wanted.subject
-        )
-    } else if found.shard != wanted.shard {
-        format!(
-            "it holds shard {}, not {}; ask for that shard, or use another file",
-            found.shard, wanted.shard
-        )
-    } else {
-        format!("line 1 states {} units, but that count has {}", found.units, wanted.units)
     }
 }
 

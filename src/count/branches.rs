@@ -1,14 +1,12 @@
 //! The table of branches: the solutions by the queens of the first one or two rows.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{cmp::Ordering, collections::HashMap, time::Duration};
 
 use crate::{
-    Split,
+    Split, Square,
+    board::Position,
     checkpoint::Tally,
-    units::{
-        Scheme, Units,
-        seeds::{Seed, first_rows},
-    },
+    units::{Subject, Units, cases::first_rows},
 };
 
 /// The solutions that begin with the same queens.
@@ -19,7 +17,7 @@ pub struct Branch {
     pub columns: Vec<u32>,
     /// How many solutions there are.
     pub solutions: u128,
-    /// The CPU time that they took; zero if mirrored.
+    /// The CPU time that they took; zero if mirrored. Work that branches share is split evenly among them.
     pub cpu: Duration,
     /// Whether the count was copied from the branch's mirror image.
     pub mirrored: bool,
@@ -27,32 +25,32 @@ pub struct Branch {
 
 /// The branches, from every unit's tally; `None` unless each unit lies within one.
 pub(super) fn tabulate(
-    scheme: Scheme,
+    subject: &Subject,
     units: &Units,
     split: Split,
     tallies: &[Tally],
 ) -> Option<Vec<Branch>> {
-    let (Scheme::RowSeeds, Units::Seeds(seeds)) = (scheme, units) else { return None };
-    let n = seeds.base.n;
-    let columns =
-        |seed: &Seed| -> Vec<u32> { (0..split.rows().min(n)).filter_map(|row| seed.column(row)).collect() };
-    let mirror = |columns: &[u32]| -> Vec<u32> { columns.iter().map(|column| n - 1 - column).collect() };
-    let mut branches = BTreeMap::new();
-    for columns in first_rows(&seeds.base, split.rows()).iter().map(columns) {
-        let mirrored = seeds.base.is_empty() && mirror(&columns) < columns;
-        branches.insert(columns.clone(), Branch { columns, solutions: 0, cpu: Duration::ZERO, mirrored });
-    }
-    let mut add = |columns: &[u32], solutions, cpu| {
-        let branch = branches.get_mut(columns).expect("every seed lies in a branch");
-        branch.solutions += solutions;
-        branch.cpu += cpu;
+    let base = Position::of(&subject.board).ok().filter(|_| subject.scheme.has_branches(split))?;
+    // On an empty board a unit counts for a branch and its mirror image together.
+    let twin = |columns: &[u32]| -> Vec<u32> {
+        columns.iter().map(|&column| if base.is_empty() { base.n - 1 - column } else { column }).collect()
     };
-    for (seed, &Tally { subtotal, cpu }) in seeds.list.iter().zip(tallies) {
-        let own = subtotal / u128::from(seed.weight);
-        add(&columns(seed), own, cpu);
-        if seed.weight == 2 {
-            add(&mirror(&columns(seed)), subtotal - own, Duration::ZERO);
-        }
+    let mut pairs: HashMap<Vec<u32>, Tally> = HashMap::new();
+    for (unit, &tally) in tallies.iter().enumerate() {
+        let columns: Vec<u32> =
+            (0..split.rows().min(base.n)).filter_map(|row| units.column(unit, row)).collect();
+        *pairs.entry(twin(&columns).min(columns)).or_default() += tally;
     }
-    Some(branches.into_values().collect())
+    let branch = |queens: Vec<Square>| {
+        let columns: Vec<u32> = queens.iter().map(|queen| queen.column).collect();
+        let twin = twin(&columns);
+        let Tally { subtotal, cpu } = pairs.get((&twin).min(&columns)).copied().unwrap_or_default();
+        let (solutions, cpu) = match columns.cmp(&twin) {
+            Ordering::Equal => (subtotal, cpu),
+            Ordering::Less => (subtotal / 2, cpu),
+            Ordering::Greater => (subtotal.div_ceil(2), Duration::ZERO),
+        };
+        Branch { mirrored: twin < columns, columns, solutions, cpu }
+    };
+    Some(first_rows(&base, split.rows()).into_iter().map(branch).collect())
 }

@@ -4,16 +4,19 @@ use std::time::{Duration, Instant};
 
 use super::{
     Count, Event,
+    choice::Choice,
     progress::{Meter, seconds},
     run::kernel_of,
 };
 use crate::{
-    Error, Kernel, Method,
+    Cancel, Error, Kernel, Method, Shard,
+    board::Symmetry,
+    checkpoint::{Contents, Header, Ledger},
     method::{
         self,
-        backend::{Batch, MakeBackend},
+        backend::{Batch, MakeBackend, Resources},
+        backtrack, symmetric,
     },
-    units::Units,
 };
 
 /// The cost of a count that has not been run.
@@ -42,6 +45,19 @@ pub struct Estimate {
     pub samples: usize,
 }
 
+/// What a request is to be used for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Goal {
+    /// [`Count::run`].
+    #[default]
+    Solutions,
+    /// That and [`Count::symmetric`], which together give the distinct solutions.
+    Unique,
+    /// [`Count::levels`].
+    Levels,
+}
+
 /// Fewer say nothing of their spread, so this many are taken even past the budget.
 const LEAST_SAMPLES: usize = 3;
 const DRIFT: f64 = 0.1;
@@ -65,6 +81,54 @@ impl Count {
         self.estimate_on(method::on_cpu, budget, seed, &mut observe)
     }
 
+    /// As [`Count::estimate`], but of what is left to do for `goal`: a shard's units alone, and not
+    /// those that the checkpoint already has. The file is only read, and need not exist.
+    ///
+    /// # Errors
+    /// If the request is refused or cancelled, or the checkpoint is of another count.
+    pub fn estimate_for(
+        &self,
+        goal: Goal,
+        budget: Option<Duration>,
+        seed: u64,
+        mut observe: impl FnMut(Event),
+    ) -> Result<Estimate, Error> {
+        let resources = self.resources()?;
+        let mut sampling = Sampling {
+            budget,
+            random: fastrand::Rng::with_seed(seed),
+            cancel: &self.cancel,
+            observe: &mut observe,
+        };
+        if goal == Goal::Levels {
+            self.check_levels()?;
+            let sample = |_, random: &mut fastrand::Rng| {
+                backtrack::sample_levels(self.n, resources.isa, random, &self.cancel)
+            };
+            let totals = sampling.run(backtrack::cost::of_levels(self.n), sample)?;
+            return Ok(Estimate::of(self.n, Method::Backtrack, resources, resources.threads, 0, &totals));
+        }
+        // A shard leaves the symmetric counts to the merge.
+        let mut symmetric = 0.0;
+        if goal == Goal::Unique {
+            self.check_symmetric()?;
+            for turn in
+                [Symmetry::HALF_TURN, Symmetry::QUARTER_TURN].into_iter().filter(|_| self.shard.is_none())
+            {
+                symmetric += symmetric::estimate(self.n, turn, &mut sampling.random, &self.cancel)?;
+            }
+        }
+        let (choice, to_do) = self.left_to_do()?;
+        let mut estimate = sampling.of_units(&choice, &to_do, resources, method::on_cpu)?;
+        for seconds in
+            [&mut estimate.core_seconds, &mut estimate.core_seconds_low, &mut estimate.core_seconds_high]
+        {
+            *seconds += symmetric;
+        }
+        estimate.wall_seconds += symmetric / resources.threads as f64;
+        Ok(estimate)
+    }
+
     pub(super) fn estimate_on(
         &self,
         make_backend: MakeBackend,
@@ -72,39 +136,111 @@ impl Count {
         seed: u64,
         observe: &mut dyn FnMut(Event),
     ) -> Result<Estimate, Error> {
-        let (resources, subject) = (self.resources()?, self.subject(None)?);
-        let units = Units::of(&subject)?;
-        let backend = make_backend(&units, resources)?;
-        let batches = backend.batches(&units.all());
+        let (resources, choice) = (self.resources()?, self.choose(None)?);
+        let mut sampling =
+            Sampling { budget, random: fastrand::Rng::with_seed(seed), cancel: &self.cancel, observe };
+        sampling.of_units(&choice, &choice.units.all(), resources, make_backend)
+    }
+
+    /// The units that a run would count now.
+    fn left_to_do(&self) -> Result<(Choice, Vec<usize>), Error> {
+        let path = self.checkpoint.as_deref().filter(|path| path.exists());
+        let contents = path.map(Contents::of_file).transpose()?.unwrap_or_default();
+        let choice = self.choose(contents.header.as_ref().map(|header| header.subject.scheme))?;
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let mut earlier = Ledger::default();
+        if let (Some(path), Some(found)) = (path, &contents.header) {
+            found.expect(&Header::new(choice.subject.clone(), choice.units.len(), shard)?, path)?;
+            earlier.add(path, &contents)?;
+        }
+        let to_do =
+            choice.units.of_shard(shard).into_iter().filter(|&unit| earlier.get(unit).is_none()).collect();
+        Ok((choice, to_do))
+    }
+}
+
+/// How long to sample, and on whose behalf.
+struct Sampling<'a> {
+    budget: Option<Duration>,
+    random: fastrand::Rng,
+    cancel: &'a Cancel,
+    observe: &'a mut dyn FnMut(Event),
+}
+
+impl Sampling<'_> {
+    fn of_units(
+        &mut self,
+        choice: &Choice,
+        units: &[usize],
+        resources: Resources,
+        make_backend: MakeBackend,
+    ) -> Result<Estimate, Error> {
+        let backend = make_backend(&choice.units, resources)?;
+        let batches = backend.batches(units);
+        if let Some(factor) = choice.parity_gain {
+            (self.observe)(Event::FasterMethod { method: Method::Parity, factor });
+        }
         let mut total = 0.0;
         let running_cost = |batch: &Batch| {
             total += batch.cost;
             total
         };
         let ends: Vec<f64> = batches.iter().map(running_cost).collect();
-        let budget = budget.map_or((total / 5000.0).clamp(5.0, 45.0), |budget| budget.as_secs_f64());
-        // There is no point in sampling for much longer than the count would take.
-        let budget = budget.min(2.0 * total);
-        observe(Event::Started { forecast: seconds(budget) });
-
-        let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, observe));
-        let mut random = fastrand::Rng::with_seed(seed);
-        let (mut counter, mut point, mut totals) = (backend.counter(0)?, random.f64(), Vec::new());
-        while !ends.is_empty() && (totals.len() < LEAST_SAMPLES || began.elapsed().as_secs_f64() < budget) {
-            point = (point + GOLDEN_RATIO).fract();
+        let (mut counter, cancel) = (backend.counter(0)?, self.cancel);
+        let totals = self.run(total, |point, random| {
             let batch = &batches[ends.partition_point(|&end| end <= point * total).min(ends.len() - 1)];
+            Ok(counter.sample(batch, random, cancel)? * total / batch.cost)
+        })?;
+        let tasks = batches.iter().map(|batch| batch.tasks).sum();
+        Ok(Estimate::of(
+            choice.subject.board.n(),
+            choice.method(),
+            resources,
+            tasks,
+            backend.memory(),
+            &totals,
+        ))
+    }
+
+    /// Estimates of the core-seconds of work that is `modelled` at so many. `sample` makes one from
+    /// the piece at a point between 0 and 1.
+    fn run(
+        &mut self,
+        modelled: f64,
+        mut sample: impl FnMut(f64, &mut fastrand::Rng) -> Result<f64, Error>,
+    ) -> Result<Vec<f64>, Error> {
+        let budget = self.budget.map_or((modelled / 5000.0).clamp(5.0, 45.0), |budget| budget.as_secs_f64());
+        // There is no point in sampling for much longer than the count would take.
+        let budget = budget.min(2.0 * modelled);
+        (self.observe)(Event::Started { forecast: seconds(budget) });
+
+        let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, self.observe));
+        let (mut point, mut totals) = (self.random.f64(), Vec::new());
+        while modelled > 0.0 && (totals.len() < LEAST_SAMPLES || began.elapsed().as_secs_f64() < budget) {
             self.cancel.check().ok_or_else(Error::cancelled)?;
-            totals.push(counter.sample(batch, &mut random, &self.cancel)? * total / batch.cost);
+            point = (point + GOLDEN_RATIO).fract();
+            totals.push(sample(point, &mut self.random)?);
             meter.reach(began.elapsed().as_secs_f64());
         }
         meter.finish();
+        Ok(totals)
+    }
+}
 
-        let (core_seconds, error) = mean_and_error(&totals);
+impl Estimate {
+    /// From several estimates of the `totals` of core-seconds.
+    fn of(
+        n: u32,
+        method: Method,
+        resources: Resources,
+        tasks: usize,
+        memory: u64,
+        totals: &[f64],
+    ) -> Estimate {
+        let (core_seconds, error) = mean_and_error(totals);
         let margin = 2.0 * error + DRIFT * core_seconds;
-        let tasks: usize = batches.iter().map(|batch| batch.tasks).sum();
-        let method = Method::of(subject.scheme);
-        Ok(Estimate {
-            n: self.n,
+        Estimate {
+            n,
             method,
             kernel: kernel_of(method, resources),
             threads: resources.threads,
@@ -112,9 +248,9 @@ impl Count {
             core_seconds_low: (core_seconds - margin).max(0.0),
             core_seconds_high: core_seconds + margin,
             wall_seconds: core_seconds / resources.threads.min(tasks).max(1) as f64,
-            memory: backend.memory(),
+            memory,
             samples: totals.len(),
-        })
+        }
     }
 }
 

@@ -7,7 +7,10 @@ use std::{
     time::Duration,
 };
 
-use super::branches::{self, Branch};
+use super::{
+    branches::{self, Branch},
+    squares::Squares,
+};
 use crate::{
     Board, Error, Method, Shard, Split,
     checkpoint::{Contents, Header, Ledger, Locked, Tally},
@@ -33,8 +36,8 @@ pub struct Checkpoints {
     subject: Subject,
     pub(super) ledger: Ledger,
     pub(super) units: Units,
-    /// Each unit's share of the work.
-    efforts: Vec<f64>,
+    /// For each unit, by the model.
+    costs: Vec<f64>,
     /// The numbers of shards that the files were counted in.
     shard_counts: BTreeSet<u32>,
     warnings: Vec<String>,
@@ -77,7 +80,14 @@ impl Checkpoints {
                 format!("line 1 states {stated} units, but that count has {}", units.len()),
             ));
         }
-        Ok(Checkpoints { subject, ledger, efforts: method::efforts(&units), units, shard_counts, warnings })
+        Ok(Checkpoints {
+            subject,
+            ledger,
+            costs: method::modelled_seconds(&units)?,
+            units,
+            shard_counts,
+            warnings,
+        })
     }
 
     /// The board that is being counted: empty, unless it is a position.
@@ -93,7 +103,7 @@ impl Checkpoints {
     /// The total, if every unit has a record.
     pub fn solutions(&self) -> Option<u128> {
         (self.units_done() == self.units())
-            .then(|| self.ledger.records().map(|record| record.tally.subtotal).sum())
+            .then(|| self.subject.solutions(self.ledger.records().map(|record| record.tally.subtotal).sum()))
     }
 
     /// How many units the count has.
@@ -108,8 +118,8 @@ impl Checkpoints {
 
     /// The share of the work that is done, from 0 to 1, weighted by cost.
     pub fn share_done(&self) -> f64 {
-        let done: f64 = self.ledger.records().map(|record| self.efforts[record.unit]).sum();
-        let all: f64 = self.efforts.iter().sum();
+        let done: f64 = self.ledger.records().map(|record| self.costs[record.unit]).sum();
+        let all: f64 = self.costs.iter().sum();
         if self.units() == 0 { 1.0 } else { done.abs() / all }
     }
 
@@ -138,16 +148,42 @@ impl Checkpoints {
     /// The table of branches, or `None` while the count is unfinished.
     ///
     /// # Errors
-    /// If the count was not split by rows.
+    /// If the count was not split at that many rows.
     pub fn branches(&self, split: Split) -> Result<Option<Vec<Branch>>, Error> {
-        let tallies: Vec<Tally> = (0..self.units())
-            .map(|unit| self.ledger.get(unit).map(|record| record.tally).unwrap_or_default())
-            .collect();
-        let refusal =
-            || Error::invalid("these checkpoints have no branches: the count was not started with a split");
+        let refusal = || {
+            Error::invalid(
+                "these checkpoints have no branches: the count was not started with a split at that many rows",
+            )
+        };
         let branches =
-            branches::tabulate(self.subject.scheme, &self.units, split, &tallies).ok_or_else(refusal)?;
+            branches::tabulate(&self.subject, &self.units, split, &self.tallies()).ok_or_else(refusal)?;
         Ok(self.solutions().map(|_| branches))
+    }
+
+    /// Whether the count is of a table of squares.
+    pub fn has_squares(&self) -> bool {
+        self.subject.scheme.has_squares()
+    }
+
+    /// The table of squares, or `None` while the count is unfinished.
+    ///
+    /// # Errors
+    /// If the count is of no such table; or, with [`ErrorKind::Mismatch`](crate::ErrorKind::Mismatch),
+    /// if its rows and columns do not all add up to the total.
+    pub fn squares(&self) -> Result<Option<Squares>, Error> {
+        if !self.has_squares() {
+            return Err(Error::invalid(
+                "these checkpoints have no table of squares: the count was not started for one",
+            ));
+        }
+        self.solutions().map(|_| Squares::tabulate(&self.subject, &self.units, &self.tallies())).transpose()
+    }
+
+    /// For each unit; zero where there is no record.
+    fn tallies(&self) -> Vec<Tally> {
+        (0..self.units())
+            .map(|unit| self.ledger.get(unit).map(|record| record.tally).unwrap_or_default())
+            .collect()
     }
 
     /// Writes all the records to one checkpoint, from which an unsharded count can resume. If the

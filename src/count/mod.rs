@@ -12,13 +12,14 @@ mod request;
 mod run;
 mod schedule;
 mod self_check;
+mod squares;
 mod tables;
 #[cfg(test)]
 mod tests;
 
 pub use audit::{Audit, AuditReport, Recount, Route, SymmetryCheck};
 pub use branches::Branch;
-pub use estimate::Estimate;
+pub use estimate::{Estimate, Goal};
 pub use merge::Checkpoints;
 pub use progress::Event;
 pub use report::{Report, Scope};
@@ -27,6 +28,7 @@ pub(crate) use request::Benchmark;
 pub use request::Count;
 #[cfg(feature = "cli")]
 pub use schedule::Span;
+pub use squares::Squares;
 pub use tables::Symmetric;
 
 /// Q(`n`), by the fastest method on every usable core, and compared with the published value

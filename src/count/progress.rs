@@ -2,7 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use crate::platform::{pool::TICK, threads::usable_cores};
+use crate::{
+    Method,
+    platform::{pool::TICK, threads::usable_cores},
+};
 
 /// News of work under way. It is delivered on the thread that started the work.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +27,15 @@ pub enum Event {
     },
     /// Something that the user should hear of, such as a damaged line in a checkpoint.
     Warning(String),
+    /// Another method would be much faster. It was not chosen, because a count with a checkpoint
+    /// keeps the units that earlier releases gave it, so that their shards still merge.
+    #[non_exhaustive]
+    FasterMethod {
+        /// That method.
+        method: Method,
+        /// How many times as fast it would be, by a model.
+        factor: f64,
+    },
 }
 
 /// Turns finished cost into [`Event::Progress`].

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{branches::Branch, schedule::Span};
+use super::{Squares, branches::Branch, schedule::Span};
 use crate::{
     Error, Kernel, Method, Shard,
     published::{self, Published},
@@ -50,6 +50,8 @@ pub struct Report {
     pub worker_time: Vec<Duration>,
     /// The threads that ran: fewer than were allowed if there are fewer tasks, or far fewer cores.
     pub threads_started: usize,
+    /// The table of squares, if it was asked for and this is no shard.
+    pub squares: Option<Squares>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) spans: Vec<Span>,
 }

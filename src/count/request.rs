@@ -39,6 +39,8 @@ pub struct Count {
     threads: Option<usize>,
     memory: Option<u64>,
     pub(super) split: Option<Split>,
+    pub(super) branches: Option<Split>,
+    pub(super) squares: bool,
     pub(super) position: Option<Board>,
     pub(super) row_set: Option<u32>,
     pub(super) checkpoint: Option<PathBuf>,
@@ -67,6 +69,8 @@ impl Count {
             threads: None,
             memory: None,
             split: None,
+            branches: None,
+            squares: false,
             position: None,
             row_set: None,
             checkpoint: None,
@@ -97,9 +101,27 @@ impl Count {
         Count { memory: Some(bytes), ..self }
     }
 
-    /// Backtracks branch by branch, and gives their table in [`Report::branches`](crate::Report::branches).
+    /// As [`Count::branches`], but by backtracking unless another method is chosen.
     pub fn split(self, split: Split) -> Count {
         Count { split: Some(split), ..self }
+    }
+
+    /// Counts branch by branch, and gives their table in [`Report::branches`](crate::Report::branches).
+    ///
+    /// ```
+    /// let report = queens::Count::new(8).branches(queens::Split::OneRow).run()?;
+    /// let row: Vec<u128> = report.branches.unwrap().iter().map(|branch| branch.solutions).collect();
+    /// assert_eq!(row, [4, 8, 16, 18, 18, 16, 8, 4]);
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    pub fn branches(self, split: Split) -> Count {
+        Count { branches: Some(split), ..self }
+    }
+
+    /// Counts, for each square, the solutions with a queen on it, and gives that table in
+    /// [`Report::squares`](crate::Report::squares).
+    pub fn squares(self) -> Count {
+        Count { squares: true, ..self }
     }
 
     /// Counts only the solutions that keep the queens of `board` and avoid its blocked squares.
@@ -126,6 +148,11 @@ impl Count {
     /// Stops, with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled), soon after `cancel` is raised.
     pub fn cancel(self, cancel: Cancel) -> Count {
         Count { cancel, ..self }
+    }
+
+    /// The table of branches that is asked for, in either way.
+    pub(super) fn branch_table(&self) -> Option<Split> {
+        self.branches.or(self.split)
     }
 
     pub(super) fn resources(&self) -> Result<Resources, Error> {

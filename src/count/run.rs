@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use super::{
-    Count, Event, Report, Scope, branches,
+    Count, Event, Report, Scope, Squares, branches,
+    choice::Choice,
     progress::{Meter, wall_time},
     schedule::{Schedule, Step},
     self_check::self_check,
@@ -15,7 +16,7 @@ use crate::{
         self,
         backend::{Batch, MakeBackend, Resources},
     },
-    units::{Subject, Units},
+    units::Subject,
 };
 
 /// Counts that the model puts above this many core-seconds are worth a self-check.
@@ -45,7 +46,7 @@ impl Count {
     /// If the request is refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
         let resources = self.resources_here()?;
-        let units = Units::of(&self.subject(None)?)?;
+        let units = self.choose(None)?.units;
         let batches = method::on_cpu(&units, resources)?.batches(&units.all());
         Ok(wall_time(Batch::cost_of(&batches), resources.threads))
     }
@@ -59,8 +60,9 @@ impl Count {
         let (resources, shard) = (self.resources_here()?, self.shard.unwrap_or(Shard::WHOLE));
         let locked = self.checkpoint.as_deref().map(Locked::open).transpose()?;
         let recorded = locked.as_ref().and_then(|locked| locked.contents.header.as_ref());
-        let subject = self.subject(recorded.map(|header| header.subject.scheme))?;
-        let (method, units) = (Method::of(subject.scheme), Units::of(&subject)?);
+        let Choice { subject, units, parity_gain } =
+            self.choose(recorded.map(|header| header.subject.scheme))?;
+        let method = Method::of(subject.scheme);
         let cut_for = self.benchmark.cut_for.unwrap_or(resources.threads);
         let backend = make_backend(&units, Resources { threads: cut_for, ..resources })?;
         // Only a request that is accepted touches its checkpoint.
@@ -76,9 +78,12 @@ impl Count {
             mine.iter().partition(|&&unit| earlier.get(unit).is_some());
         let done = Batch::cost_of(&backend.batches(&done));
         let schedule = Schedule { backend: &*backend, batches: backend.batches(&to_do), began };
+        if let Some(factor) = parity_gain.filter(|_| !to_do.is_empty()) {
+            observe(Event::FasterMethod { method: Method::Parity, factor });
+        }
         observe(Event::Started { forecast: wall_time(schedule.cost(), resources.threads) });
         if schedule.cost() > LONG_COUNT && method != Method::Naive && !self.benchmark.timing {
-            self_check(subject.scheme, resources, make_backend)?;
+            self_check(&subject, resources, make_backend)?;
         }
 
         let wall = || earlier_wall.unwrap_or_default() + began.elapsed();
@@ -106,20 +111,24 @@ impl Count {
 
         let mut sum = Tally { subtotal: 0, cpu: own_cpu.elapsed() };
         mine.iter().for_each(|&unit| sum += tallies[unit]);
-        let split = self.split.filter(|_| self.shard.is_none());
+        let is_whole = self.shard.is_none();
+        let split = self.branch_table().filter(|_| is_whole);
+        let squares =
+            (is_whole && subject.scheme.has_squares()).then(|| Squares::tabulate(&subject, &units, &tallies));
         Ok(Report {
             n: self.n,
             scope: self.scope(&subject),
-            solutions: sum.subtotal,
+            solutions: if is_whole { subject.solutions(sum.subtotal) } else { sum.subtotal },
             method,
             kernel: kernel_of(method, resources),
             threads: self.resources()?.threads,
-            branches: split.and_then(|split| branches::tabulate(subject.scheme, &units, split, &tallies)),
+            branches: split.and_then(|split| branches::tabulate(&subject, &units, split, &tallies)),
             wall: wall(),
             cpu: sum.cpu,
             resumed: earlier_wall.is_some(),
             worker_time,
             threads_started,
+            squares: squares.transpose()?.filter(|_| self.squares),
             spans,
         })
     }

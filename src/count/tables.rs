@@ -6,10 +6,9 @@ use super::{
 };
 use crate::{
     Error, Method,
-    board::{Position, Symmetry},
+    board::Symmetry,
     method::{backtrack, symmetric},
     platform::pool::Pool,
-    search,
 };
 
 /// The solutions that a turn of the board leaves unchanged.
@@ -67,12 +66,17 @@ impl Count {
     /// # Errors
     /// If the request has a position or a row set, or is cancelled.
     pub fn symmetric(&self) -> Result<Symmetric, Error> {
+        self.check_symmetric()?;
+        Symmetric::count(self.n, &self.pool(self.resources_here()?.threads))
+    }
+
+    pub(super) fn check_symmetric(&self) -> Result<(), Error> {
         if self.position.is_some() || self.row_set.is_some() {
             return Err(Error::invalid(
                 "symmetry classes are of the whole empty board, not of a position or a row set",
             ));
         }
-        Symmetric::count(self.n, &self.pool(self.resources_here()?.threads))
+        Ok(())
     }
 
     /// The nodes at each level of the plain row-by-row tree, from the root to the solutions.
@@ -86,8 +90,24 @@ impl Count {
     /// If the request has another method than backtracking, a split, a position, a row set or a
     /// checkpoint, or is cancelled.
     pub fn levels(&self, mut observe: impl FnMut(Event)) -> Result<Vec<u128>, Error> {
+        self.check_levels()?;
+        let resources = self.resources_here()?;
+
+        observe(Event::Started {
+            forecast: wall_time(backtrack::cost::of_levels(self.n), resources.threads),
+        });
+        let mut meter = Meter::new(1.0, 0.0, &mut observe);
+        let nodes = backtrack::levels(self.n, resources.isa, &self.pool(resources.threads), &mut |done| {
+            meter.reach(done)
+        })?;
+        meter.finish();
+        Ok(nodes)
+    }
+
+    pub(super) fn check_levels(&self) -> Result<(), Error> {
         let others = [
-            self.split.is_some(),
+            self.branch_table().is_some(),
+            self.squares,
             self.position.is_some(),
             self.row_set.is_some(),
             self.checkpoint.is_some(),
@@ -98,16 +118,6 @@ impl Count {
                 "levels are counted by the backtrack method on the whole empty board, without a split, a checkpoint or shards",
             ));
         }
-        let resources = self.resources_here()?;
-        // The mirror symmetry halves the work.
-        let seconds =
-            search::estimate_nodes(Position::empty(self.n)) / 2.0 * backtrack::cost::SECONDS_PER_NODE;
-        observe(Event::Started { forecast: wall_time(seconds, resources.threads) });
-        let mut meter = Meter::new(1.0, 0.0, &mut observe);
-        let nodes = backtrack::levels(self.n, resources.isa, &self.pool(resources.threads), &mut |done| {
-            meter.reach(done)
-        })?;
-        meter.finish();
-        Ok(nodes)
+        Ok(())
     }
 }

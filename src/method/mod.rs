@@ -10,6 +10,7 @@ use backend::{Backend, Resources};
 
 use crate::{
     Error,
+    board::Position,
     names::named,
     units::{Scheme, Units},
 };
@@ -36,8 +37,12 @@ impl Method {
     pub(crate) fn of(scheme: Scheme) -> Method {
         match scheme {
             Scheme::FirstRow => Method::Naive,
-            Scheme::RowSeeds | Scheme::EdgeSeeds => Method::Backtrack,
-            Scheme::BoardTiles | Scheme::RowSetTiles(_) => Method::Parity,
+            Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::SquareSeeds => Method::Backtrack,
+            Scheme::BoardTiles
+            | Scheme::RowSetTiles(_)
+            | Scheme::PositionTiles
+            | Scheme::BranchTiles(_)
+            | Scheme::SquareTiles => Method::Parity,
         }
     }
 }
@@ -59,16 +64,16 @@ pub(crate) fn reference(units: &Units) -> Result<Box<dyn Backend + '_>, Error> {
     Ok(match units {
         Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
         Units::Seeds(seeds) => Box::new(backtrack::RowByRow::new(seeds)),
-        Units::Tiles(tiles) => Box::new(parity::reference::ColourByColour(tiles)),
+        Units::Tiles(tiles) => Box::new(parity::reference::ColourByColour::new(tiles)),
     })
 }
 
-/// Each unit's share of the work, in no particular measure. It needs no back end, so it serves to
-/// say how far a count has come.
-pub(crate) fn efforts(units: &Units) -> Vec<f64> {
-    match units {
-        Units::FirstRow(_) => vec![1.0; units.len()],
-        Units::Seeds(seeds) => backtrack::cost::nodes(seeds),
-        Units::Tiles(tiles) => (0..units.len()).map(|unit| parity::cost::seconds(tiles, unit)).collect(),
-    }
+/// The seconds that each unit takes on one core, by a model. It needs no back end, so it serves to
+/// choose a method, and to say how far a count has come.
+pub(crate) fn modelled_seconds(units: &Units) -> Result<Vec<f64>, Error> {
+    Ok(match units {
+        Units::FirstRow(board) => vec![naive::seconds_per_unit(Position::of(board)?); units.len()],
+        Units::Seeds(seeds) => backtrack::cost::seconds(seeds),
+        Units::Tiles(tiles) => parity::cost::seconds(tiles),
+    })
 }

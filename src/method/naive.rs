@@ -9,12 +9,10 @@ pub(crate) struct Naive {
     /// Whether a queen may stand on each square.
     open: Vec<Vec<bool>>,
     position: Position,
-    seconds: f64,
 }
 
 impl Naive {
     pub fn new(board: &Board) -> Result<Naive, Error> {
-        const SECONDS_PER_NODE_AND_ROW: f64 = 1e-8;
         let (n, position) = (board.n() as usize, Position::of(board)?);
         let mut open = vec![vec![true; n]; n];
         for queen in board.queens() {
@@ -23,8 +21,7 @@ impl Naive {
         for square in board.blocked() {
             open[square.row as usize][square.column as usize] = false;
         }
-        let nodes = search::estimate_nodes(position);
-        Ok(Naive { n, open, position, seconds: nodes * (n + 1) as f64 * SECONDS_PER_NODE_AND_ROW })
+        Ok(Naive { n, open, position })
     }
 
     fn count_from(&self, board: &mut [Vec<u8>], row: usize, cancel: &Cancel) -> Option<u128> {
@@ -56,6 +53,12 @@ impl Naive {
     }
 }
 
+pub(super) fn seconds_per_unit(position: Position) -> f64 {
+    const SECONDS_PER_NODE_AND_ROW: f64 = 1e-8;
+    let n = f64::from(position.n);
+    search::estimate_nodes(position) * (n + 1.0) * SECONDS_PER_NODE_AND_ROW / n.max(1.0)
+}
+
 /// Whether no queen in a higher row shares the square's column or one of its diagonals.
 fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
     (1..=row).all(|up| {
@@ -69,8 +72,8 @@ fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
 impl Backend for Naive {
     /// A task for each square of the second row.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let squares = self.n.max(1);
-        units.iter().map(|&unit| Batch::of_one(unit, squares, self.seconds / squares as f64)).collect()
+        let seconds = seconds_per_unit(self.position);
+        units.iter().map(|&unit| Batch::of_one(unit, self.n.max(1), seconds)).collect()
     }
 
     fn memory(&self) -> u64 {

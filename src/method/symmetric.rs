@@ -4,7 +4,7 @@
 use crate::{
     Cancel, Error, Square,
     board::{Symmetry, Taken, all_lines, members},
-    platform::pool::Pool,
+    platform::{clock::timed, pool::Pool},
 };
 
 struct Orbits {
@@ -21,6 +21,12 @@ impl Orbits {
                 .try_fold(Taken::default(), |all, queen| all.beside(Taken::by(n, queen)))
         };
         Orbits { n, of_square: (0..n * n).map(|index| orbit(Square::new(index / n, index % n))).collect() }
+    }
+
+    /// Only the centre is its own image, so an odd board has a queen there.
+    fn root(&self) -> Taken {
+        let n = self.n;
+        if n % 2 == 1 { Taken::by(n, Square::new(n / 2, n / 2)) } else { Taken::default() }
     }
 
     /// The ways to give the first open row a queen, with her orbit.
@@ -49,8 +55,7 @@ impl Orbits {
 pub(crate) fn count(n: u32, turn: Symmetry, pool: &Pool) -> Result<u128, Error> {
     const SPLIT_ROWS: usize = 3;
     let orbits = Orbits::new(n, turn);
-    // Only the centre is its own image, so an odd board has a queen there.
-    let mut tasks = vec![if n % 2 == 1 { Taken::by(n, Square::new(n / 2, n / 2)) } else { Taken::default() }];
+    let mut tasks = vec![orbits.root()];
     for _ in 0..SPLIT_ROWS {
         if !tasks.iter().any(|&taken| orbits.is_complete(taken)) {
             tasks = tasks.into_iter().flat_map(|taken| orbits.children(taken)).collect();
@@ -64,4 +69,28 @@ pub(crate) fn count(n: u32, turn: Symmetry, pool: &Pool) -> Result<u128, Error> 
     let solve = |taken, stop: &Cancel| orbits.count(taken, stop).ok_or_else(Error::cancelled);
     pool.for_at_most(tasks.len()).for_each(tasks.into_iter(), |_| Ok(solve), add)?;
     Ok(total)
+}
+
+/// The core-seconds that [`count`] takes, from timing the ends of some random paths.
+pub(crate) fn estimate(
+    n: u32,
+    turn: Symmetry,
+    random: &mut fastrand::Rng,
+    stop: &Cancel,
+) -> Result<f64, Error> {
+    const PATHS: u32 = 64;
+    const ROWS_TO_TIME: u32 = 16;
+    let orbits = Orbits::new(n, turn);
+    let path = |_| {
+        let (mut taken, mut weight) = (orbits.root(), 1.0);
+        while n - taken.rows.count_ones() > ROWS_TO_TIME {
+            let children: Vec<Taken> = orbits.children(taken).collect();
+            weight *= children.len() as f64;
+            let Some(child) = random.choice(children) else { return Ok(0.0) };
+            taken = child;
+        }
+        let (counted, seconds) = timed(|| orbits.count(taken, stop));
+        counted.map(|_| seconds * weight / f64::from(PATHS)).ok_or_else(Error::cancelled)
+    };
+    (0..PATHS).map(path).sum()
 }

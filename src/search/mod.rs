@@ -82,7 +82,7 @@ pub(crate) fn openings(position: Position, rows: u32) -> impl Iterator<Item = Po
 }
 
 /// Gives `row` a queen at random, and returns the number of choices; `None` if there was none.
-fn place_at_random(position: &mut Position, row: u32, random: &mut fastrand::Rng) -> Option<f64> {
+pub(crate) fn place_at_random(position: &mut Position, row: u32, random: &mut fastrand::Rng) -> Option<f64> {
     let choices = position.allowed[row as usize].count_ones();
     let queen = position.choices(row).nth(random.usize(..choices.max(1) as usize))?;
     position.place(queen);

@@ -4,6 +4,7 @@
 //! Nothing here depends on the machine or on how a unit is counted. All of it is frozen by the
 //! checkpoint formats: docs/checkpoints.md defines it, and tests/data holds it still.
 
+pub(crate) mod cases;
 mod dealing;
 pub(crate) mod parity;
 mod scheme;
@@ -19,7 +20,7 @@ use seeds::Seeds;
 pub use shard::Shard;
 pub use split::Split;
 
-use crate::{Board, Error, board::Position};
+use crate::{Board, Error, Square, board::Position};
 
 /// The units of one count, numbered from 0.
 pub(crate) enum Units {
@@ -40,6 +41,10 @@ impl Units {
             Scheme::EdgeSeeds => Units::Seeds(Seeds::by_edges(position).into()),
             Scheme::BoardTiles => Units::Tiles(Tiles::of_board(position.n)),
             Scheme::RowSetTiles(rows) => Units::Tiles(Tiles::of_row_set(position.n, rows)),
+            Scheme::PositionTiles => Units::Tiles(Tiles::of_position(position)),
+            Scheme::BranchTiles(split) => Units::Tiles(Tiles::of_branches(position, split)),
+            Scheme::SquareTiles => Units::Tiles(Tiles::of_squares(position)),
+            Scheme::SquareSeeds => Units::Seeds(Seeds::by_squares(position).into()),
         })
     }
 
@@ -66,12 +71,34 @@ impl Units {
 
     pub fn rank(&self, unit: usize) -> Rank {
         match self {
-            Units::FirstRow(_) => Rank { class: 0, size: 0 },
-            Units::Seeds(seeds) => Rank { class: 0, size: seeds.position(unit).open_squares().into() },
-            Units::Tiles(tiles) => {
-                let (part, tile) = tiles.get(unit);
-                Rank { class: part.k, size: tile.tuples() }
+            Units::FirstRow(_) => Rank { class: 0, size: 0, follows: false },
+            Units::Seeds(seeds) => {
+                Rank { class: 0, size: seeds.position(unit).open_squares().into(), follows: false }
             }
+            Units::Tiles(tiles) => {
+                let parity::Unit { part, tile, case } = &tiles.list[unit];
+                Rank { class: *part, size: tile.tuples(), follows: *case > 0 }
+            }
+        }
+    }
+
+    /// The column of the queen that every solution of `unit` has in `row`, if the unit fixes one.
+    pub fn column(&self, unit: usize, row: u32) -> Option<u32> {
+        match self {
+            Units::FirstRow(_) => (row == 0).then_some(unit as u32),
+            Units::Seeds(seeds) => seeds.list[unit].column(row),
+            Units::Tiles(tiles) => {
+                tiles.case(unit).queens.iter().find(|queen| queen.row == row).map(|queen| queen.column)
+            }
+        }
+    }
+
+    /// The square that `unit` is counted for, if its scheme has squares.
+    pub fn square(&self, unit: usize) -> Option<Square> {
+        match self {
+            Units::FirstRow(_) => None,
+            Units::Seeds(seeds) => seeds.list[unit].square(),
+            Units::Tiles(tiles) => tiles.case(unit).last_queen(),
         }
     }
 }

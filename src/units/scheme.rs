@@ -1,5 +1,6 @@
 //! The kinds of unit, and the checkpoint format that records each.
 
+use super::split::Split;
 use crate::Board;
 
 /// A released version of the checkpoint file. A file has the format of its scheme, so a new one
@@ -7,10 +8,11 @@ use crate::Board;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Format {
     One = 1,
+    Two = 2,
 }
 
 impl Format {
-    pub const NEWEST: Format = Format::One;
+    pub const NEWEST: Format = Format::Two;
 }
 
 /// A way to cut a count into units. Once a release has written one to a checkpoint, it is frozen.
@@ -28,6 +30,14 @@ pub(crate) enum Scheme {
     BoardTiles,
     /// Tiles of the parity sum whose white queens are in exactly these rows.
     RowSetTiles(u32),
+    /// Tiles of the parity sum for a position, without symmetry.
+    PositionTiles,
+    /// Such tiles, each with a unit for every branch that shares it.
+    BranchTiles(Split),
+    /// Such tiles, each with a unit for every square that shares it.
+    SquareTiles,
+    /// Seeds that begin with a queen on one square of each class.
+    SquareSeeds,
 }
 
 impl Scheme {
@@ -36,13 +46,27 @@ impl Scheme {
         match self {
             Scheme::FirstRow | Scheme::RowSetTiles(_) => None,
             Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::BoardTiles => Some(Format::One),
+            Scheme::PositionTiles | Scheme::BranchTiles(_) | Scheme::SquareTiles | Scheme::SquareSeeds => {
+                Some(Format::Two)
+            }
         }
+    }
+
+    /// Whether every unit lies within one branch of `split`.
+    pub fn has_branches(self, split: Split) -> bool {
+        self == Scheme::RowSeeds || matches!(self, Scheme::BranchTiles(own) if own.rows() >= split.rows())
+    }
+
+    /// Whether every unit is counted for one square.
+    pub fn has_squares(self) -> bool {
+        matches!(self, Scheme::SquareTiles | Scheme::SquareSeeds)
     }
 
     /// Whether it can cut up a board with queens or blocked squares.
     pub fn takes_positions(self) -> bool {
         match self {
-            Scheme::FirstRow | Scheme::RowSeeds => true,
+            Scheme::FirstRow | Scheme::RowSeeds | Scheme::SquareSeeds => true,
+            Scheme::PositionTiles | Scheme::BranchTiles(_) | Scheme::SquareTiles => true,
             Scheme::EdgeSeeds | Scheme::BoardTiles | Scheme::RowSetTiles(_) => false,
         }
     }
@@ -53,4 +77,12 @@ impl Scheme {
 pub(crate) struct Subject {
     pub board: Board,
     pub scheme: Scheme,
+}
+
+impl Subject {
+    /// The solutions, from the `sum` of all the subtotals. A table of squares counts each solution
+    /// once for every queen.
+    pub fn solutions(&self, sum: u128) -> u128 {
+        if self.scheme.has_squares() { sum / u128::from(self.board.n().max(1)) } else { sum }
+    }
 }

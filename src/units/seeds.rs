@@ -1,5 +1,6 @@
 //! The units of the backtracker: partial boards from which it searches on.
 
+use super::cases::{self, Case, first_rows, precedes_its_mirror};
 use crate::{
     MAX_N, Square,
     board::{Position, Symmetry, Taken},
@@ -13,10 +14,21 @@ pub(crate) struct Seed {
     columns: [u8; MAX_N as usize],
     /// How many solutions each of this seed's stands for.
     pub weight: u8,
+    /// The row of the queen that it began with, if that was one alone.
+    first_row: Option<u8>,
 }
 
 impl Seed {
-    const EMPTY: Seed = Seed { columns: [NO_QUEEN; _], weight: 1 };
+    fn of(queens: &[Square], weight: u8) -> Seed {
+        let first_row = if let [only] = queens { Some(only.row as u8) } else { None };
+        queens.iter().copied().fold(Seed { columns: [NO_QUEEN; _], weight, first_row }, Seed::with)
+    }
+
+    /// The square that it is counted for, in a table of squares.
+    pub fn square(&self) -> Option<Square> {
+        let row = self.first_row?.into();
+        Some(Square::new(row, self.column(row)?))
+    }
 
     fn with(mut self, queen: Square) -> Seed {
         self.columns[queen.row as usize] = queen.column as u8;
@@ -50,6 +62,12 @@ impl Seeds {
     pub fn by_edges(base: Position) -> Seeds {
         let first = if base.n >= 2 { edge_seeds(&base) } else { row_seeds(&base) };
         Seeds { list: deepen(&base, first), base }
+    }
+
+    pub fn by_squares(base: Position) -> Seeds {
+        let first =
+            cases::squares(&base).into_iter().map(|Case { queens, weight }| Seed::of(&queens, weight));
+        Seeds { list: deepen(&base, first.collect()), base }
     }
 
     pub fn position(&self, unit: usize) -> Position {
@@ -87,22 +105,11 @@ fn deepen(base: &Position, mut seeds: Vec<Seed>) -> Vec<Seed> {
     seeds
 }
 
-/// Every placement in the first `rows` rows, in order. A board with fewer has all of its rows.
-pub(crate) fn first_rows(base: &Position, rows: u32) -> Vec<Seed> {
-    (0..rows.min(base.n)).fold(vec![Seed::EMPTY], |seeds, row| {
-        let children = |seed: Seed| seed.position(base).choices(row).map(move |queen| seed.with(queen));
-        seeds.into_iter().flat_map(children).collect()
-    })
-}
-
 fn row_seeds(base: &Position) -> Vec<Seed> {
-    let mut seeds = first_rows(base, 2);
-    if base.is_empty() && base.n >= 2 {
-        let last = base.n as u8 - 1;
-        seeds.retain(|seed| seed.columns[..2] < [last - seed.columns[0], last - seed.columns[1]][..]);
-        seeds.iter_mut().for_each(|seed| seed.weight = 2);
-    }
-    seeds
+    let halved = base.is_empty() && base.n >= 2;
+    let placements =
+        first_rows(base, 2).into_iter().filter(|queens| !halved || precedes_its_mirror(base.n, queens));
+    placements.map(|queens| Seed::of(&queens, 1 + u8::from(halved))).collect()
 }
 
 fn edge_seeds(base: &Position) -> Vec<Seed> {
@@ -145,10 +152,7 @@ fn edge_seeds(base: &Position) -> Vec<Seed> {
                 };
                 if images().all(|image| edges <= image) {
                     let fixing = images().filter(|&image| edges == image).count();
-                    seeds.push(Seed {
-                        weight: 8 / fixing as u8,
-                        ..queens.into_iter().fold(Seed::EMPTY, Seed::with)
-                    });
+                    seeds.push(Seed::of(&queens, 8 / fixing as u8));
                 }
             }
         }

@@ -1,14 +1,19 @@
 //! What backtracking costs, by formula. No count depends on this.
 
-use crate::{board::members, search, units::seeds::Seeds};
+use crate::{
+    board::{Position, members},
+    search,
+    units::seeds::Seeds,
+};
 
-/// The time for a node of the plain tree, with 256-bit vectors and in scalar code.
-pub(crate) const SECONDS_PER_NODE: f64 = 0.8e-9;
-pub(super) const SCALAR_SECONDS_PER_NODE: f64 = 8e-9;
+/// The time for a node of the plain tree, with 256-bit vectors.
+const SECONDS_PER_NODE: f64 = 0.8e-9;
+/// How many times slower a scalar search is.
+pub(super) const SCALAR_SLOWDOWN: f64 = 10.0;
 
-/// About how many nodes the tree of each seed has. A tree grows with about the 3/4 power of its
+/// The seconds that each seed takes on one core. A tree grows with about the 3/4 power of its
 /// rows' choices multiplied, and random paths give the scale.
-pub(crate) fn nodes(seeds: &Seeds) -> Vec<f64> {
+pub(crate) fn seconds(seeds: &Seeds) -> Vec<f64> {
     const PROBES: usize = 96;
     let size = |unit| {
         let position = seeds.position(unit);
@@ -24,5 +29,10 @@ pub(crate) fn nodes(seeds: &Seeds) -> Vec<f64> {
         nodes += search::probe_nodes(seeds.position(unit), &mut random);
         modelled += sizes[unit];
     }
-    sizes.into_iter().map(|size| size * (nodes / modelled)).collect()
+    sizes.into_iter().map(|size| size * (nodes / modelled) * SECONDS_PER_NODE).collect()
+}
+
+/// The seconds that the nodes of every level take on one core. The mirror symmetry halves the work.
+pub(crate) fn of_levels(n: u32) -> f64 {
+    search::estimate_nodes(Position::empty(n)) / 2.0 * SECONDS_PER_NODE
 }

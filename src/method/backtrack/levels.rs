@@ -5,9 +5,11 @@ use crate::{
     Cancel, Error,
     board::Position,
     platform::{
+        clock::timed,
         pool::Pool,
         simd::{Isa, Simd, with_simd},
     },
+    search,
 };
 
 /// The nodes of levels 0 to `n`. `progress` gets the share done.
@@ -65,4 +67,25 @@ fn levels_with<S: Simd>(
         },
     )?;
     Ok(nodes)
+}
+
+/// Times a random piece of [`levels`], and scales that to the core-seconds of all of it.
+pub(crate) fn sample_levels(
+    n: u32,
+    isa: Isa,
+    random: &mut fastrand::Rng,
+    stop: &Cancel,
+) -> Result<f64, Error> {
+    const ROWS_TO_TIME: u32 = 15;
+    // The mirror symmetry halves the work.
+    let (mut position, mut weight) = (Position::empty(n), 0.5);
+    for row in 0..n.saturating_sub(ROWS_TO_TIME) {
+        let Some(choices) = search::place_at_random(&mut position, row, random) else { return Ok(0.0) };
+        weight *= choices;
+    }
+    let (counted, seconds) = with_simd!(isa, simd => {
+        let mut search = VectorSearch::new(simd);
+        timed(|| search.count(&position, Pruning::Off, stop))
+    });
+    counted.map(|_| seconds * weight).ok_or_else(Error::cancelled)
 }

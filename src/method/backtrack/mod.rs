@@ -5,7 +5,7 @@ mod levels;
 mod reference;
 mod vector_search;
 
-pub(crate) use levels::levels;
+pub(crate) use levels::{levels, sample_levels};
 pub(crate) use reference::RowByRow;
 use vector_search::{Pruning, VectorSearch};
 
@@ -27,8 +27,8 @@ const WORTH_SPLITTING: u32 = 10;
 pub(crate) struct Backtrack<'a> {
     seeds: &'a Seeds,
     isa: Isa,
-    /// For each seed, about how many nodes its tree has.
-    nodes: Vec<f64>,
+    /// For each seed, by the model.
+    seconds: Vec<f64>,
     /// Whether seeds are too few for the threads, and so are cut at their first open row.
     cut: bool,
 }
@@ -38,7 +38,7 @@ impl Backtrack<'_> {
         /// With fewer, the last tasks would leave a good part of the threads idle.
         const TASKS_PER_THREAD: usize = 64;
         let cut = seeds.list.len() < TASKS_PER_THREAD * resources.threads;
-        Backtrack { seeds, isa: resources.isa, nodes: cost::nodes(seeds), cut }
+        Backtrack { seeds, isa: resources.isa, seconds: cost::seconds(seeds), cut }
     }
 
     /// One for each free square of the first open row, if the seed is cut there.
@@ -51,13 +51,13 @@ impl Backtrack<'_> {
 
 impl Backend for Backtrack<'_> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let batch = |&unit| Batch::of_one(unit, self.tasks(unit), self.nodes[unit] * cost::SECONDS_PER_NODE);
+        let batch = |&unit| Batch::of_one(unit, self.tasks(unit), self.seconds[unit]);
         units.iter().map(batch).collect()
     }
 
     fn memory(&self) -> u64 {
-        (size_of_val(self.seeds.list.as_slice()) + self.nodes.len() * (size_of::<f64>() + size_of::<Batch>()))
-            as u64
+        (size_of_val(self.seeds.list.as_slice())
+            + self.seconds.len() * (size_of::<f64>() + size_of::<Batch>())) as u64
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {

@@ -10,21 +10,18 @@ use crate::{
 
 pub(crate) struct RowByRow<'a> {
     seeds: &'a Seeds,
-    nodes: Vec<f64>,
+    seconds: Vec<f64>,
 }
 
 impl RowByRow<'_> {
     pub fn new(seeds: &Seeds) -> RowByRow<'_> {
-        RowByRow { seeds, nodes: cost::nodes(seeds) }
+        RowByRow { seeds, seconds: cost::seconds(seeds) }
     }
 }
 
 impl Backend for RowByRow<'_> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        units
-            .iter()
-            .map(|&unit| Batch::of_one(unit, 1, self.nodes[unit] * cost::SCALAR_SECONDS_PER_NODE))
-            .collect()
+        units.iter().map(|&unit| Batch::of_one(unit, 1, self.seconds[unit] * cost::SCALAR_SLOWDOWN)).collect()
     }
 
     fn memory(&self) -> u64 {

@@ -1,22 +1,83 @@
 //! What the parity method's work costs, by formula. No count depends on this.
 
-use crate::units::parity::{Part, Tiles};
+use super::geometry::{Colour, Quarter};
+use crate::{
+    Square,
+    board::Position,
+    units::{
+        cases::Case,
+        parity::{Lines, Part, Tiles, Unit},
+    },
+};
 
-/// The time for one tuple with 256-bit vectors, fitted to sampled tasks from N = 19 to 28.
-pub(crate) fn seconds_per_tuple(part: &Part) -> f64 {
+/// The time for one tuple and all the part's cases, with 256-bit vectors.
+pub(super) fn seconds_per_tuple(part: &Part) -> f64 {
+    let plain = on_an_empty_board(part);
+    if part.position.is_empty() && part.cases[0].queens.is_empty() {
+        return plain;
+    }
+    let probing = Colour::probing(part);
+    let of_case = |case: &Case| {
+        let (rows, columns) = (probing.rows(part).1, part.lines().1);
+        // A case's queen needs her row and her column among her colour's, unless the lists see to that.
+        let has = |lines: Lines, line: fn(Square) -> u32| match case.last_queen() {
+            Some(queen)
+                if part.cases.iter().any(|other| other.last_queen().map(line) != Some(line(queen))) =>
+            {
+                f64::from(probing.queens(part).1) / f64::from(lines.len())
+            }
+            _ => 1.0,
+        };
+        let position = part.position.with_queens(&case.queens);
+        has(rows, |queen| queen.row) * has(columns, |queen| queen.column) * share(part, probing, &position)
+    };
+    plain * (share(part, probing.other(), &part.position) + part.cases.iter().map(of_case).sum::<f64>())
+}
+
+/// One colour's time in a `position`, as a share of both colours' on an empty board.
+fn share(part: &Part, colour: Colour, position: &Position) -> f64 {
+    /// The table, which costs the same however few placements there are.
+    const FIXED: f64 = 0.05;
+    /// The part of the rest that shrinks with the sliced placements too, and not only with the streamed ones.
+    const SLICED: f64 = 0.6;
+    let left = |rows: Lines, columns: Lines, queens: u32| {
+        let quarter = Quarter::new(position, rows, columns);
+        let free = queens.saturating_sub(quarter.given_rows.count_ones());
+        placements(part.n, free, free) * quarter.density().powi(free as i32)
+            / placements(part.n, queens, queens)
+    };
+    let (rows, columns, queens) = (colour.rows(part), part.lines(), colour.queens(part));
+    let (sliced, streamed) = (left(rows.0, columns.0, queens.0), left(rows.1, columns.1, queens.1));
+    // The heavy colour has about 1.6 times the light one's work for each queen more.
+    let light = 1.0 / (1.0 + 1.6f64.powi(part.imbalance() as i32));
+    let own = if colour == Colour::heavy(part) { 1.0 - light } else { light };
+    FIXED + own * (1.0 - 2.0 * FIXED) * streamed * (1.0 - SLICED + SLICED * sliced)
+}
+
+/// Fitted to sampled tasks from N = 19 to 28.
+fn on_an_empty_board(part: &Part) -> f64 {
     let n = f64::from(part.n);
     let lopsided = 1.0 + f64::from(part.imbalance()) * (28.0 - n).max(0.0) / 50.0;
     1e-9 * (3.7 * 1.72f64.powf(n - 20.0)).max(1.0) * lopsided
 }
 
-/// The seconds that `unit` takes on one core.
-pub(crate) fn seconds(tiles: &Tiles, unit: usize) -> f64 {
-    let (part, tile) = tiles.get(unit);
-    tile.tuples() as f64 * seconds_per_tuple(part)
+/// The seconds that each unit takes on one core.
+pub(crate) fn seconds(tiles: &Tiles) -> Vec<f64> {
+    let per_case: Vec<f64> =
+        tiles.parts.iter().map(|part| seconds_per_tuple(part) / part.cases.len() as f64).collect();
+    tiles.list.iter().map(|unit| unit.tile.tuples() as f64 * per_case[unit.part]).collect()
 }
 
-/// How many times slower a scalar search of each colour is.
-pub(crate) const SCALAR_SLOWDOWN: f64 = 60.0;
+/// The same for a scalar search of each colour, in which the cases share nothing.
+pub(super) fn scalar_seconds(tiles: &Tiles) -> Vec<f64> {
+    const SLOWDOWN: f64 = 60.0;
+    let unshared = |unit: &Unit| (1 + tiles.parts[unit.part].cases.len()) as f64 / 2.0;
+    seconds(tiles)
+        .into_iter()
+        .zip(&tiles.list)
+        .map(|(seconds, unit)| SLOWDOWN * seconds * unshared(unit))
+        .collect()
+}
 
 /// About how many ways there are to put `queens` on given rows of a quarter, with a choice of
 /// `columns`, were attacks independent. That errs on the high side.

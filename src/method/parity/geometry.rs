@@ -2,8 +2,8 @@
 
 use crate::{
     Square,
-    board::Crossing,
-    units::parity::{LineSet, Lines, Parity, Part, Tile, lines},
+    board::{Crossing, Position},
+    units::parity::{LineSet, Lines, Parity, Part, Tile},
 };
 
 /// The most rows in a quarter.
@@ -15,6 +15,8 @@ pub(crate) const MAX_ROWS: usize = 16;
 pub(crate) struct QuarterRow {
     pub sum_shift: u32,
     pub diff_shift: u32,
+    /// The columns in which the position allows a queen.
+    pub allowed: u32,
 }
 
 /// The diagonals that some queens take.
@@ -30,9 +32,9 @@ impl QuarterRow {
         Diagonals { sums: column << self.sum_shift, diffs: column << self.diff_shift }
     }
 
-    /// Those of `columns` in which this row is off the diagonals `taken`.
+    /// Those of `columns` in which this row allows a queen off the diagonals `taken`.
     pub fn safe(self, columns: u32, taken: Diagonals) -> u32 {
-        columns & !(taken.sums >> self.sum_shift | taken.diffs >> self.diff_shift)
+        columns & self.allowed & !(taken.sums >> self.sum_shift | taken.diffs >> self.diff_shift)
     }
 }
 
@@ -61,11 +63,32 @@ impl Colour {
         }
     }
 
-    /// The queens of this colour on even columns, and on odd columns.
+    /// The colour that is joined against the other's table: that of the cases' queens if they have
+    /// any, so that they share the table, and otherwise the heavy one.
+    pub fn probing(part: &Part) -> Colour {
+        part.cases[0].last_queen().map_or_else(|| Colour::heavy(part), Colour::of)
+    }
+
+    pub fn of(square: Square) -> Colour {
+        if (square.row + square.column).is_multiple_of(2) { Colour::White } else { Colour::Black }
+    }
+
+    /// The queens of this colour in its sliced quarter, and in its streamed one.
     pub fn queens(self, part: &Part) -> (u32, u32) {
+        let black = part.lines().1.len() - part.k;
         match self {
-            Colour::White => (part.k + part.n % 2, part.k),
-            Colour::Black => (part.n / 2 - part.k, part.n / 2 - part.k),
+            Colour::White => (part.white_queens() - part.k, part.k),
+            Colour::Black => (black, black),
+        }
+    }
+
+    /// The rows of its sliced quarter, and of its streamed one. White slices the rows `u` and streams
+    /// `v`; black, on the rows that white leaves, does the opposite.
+    pub fn rows(self, part: &Part) -> (Lines, Lines) {
+        let (of_u, of_v) = part.lines();
+        match self {
+            Colour::White => (of_u, of_v),
+            Colour::Black => (of_v, of_u),
         }
     }
 
@@ -78,9 +101,9 @@ impl Colour {
     }
 }
 
-/// A colour's quarter on the even columns, within a tile. Its placements become bits of vectors.
+/// A colour's quarter on the columns of `x`, within a tile. Its placements become bits of vectors.
 pub(crate) struct Sliced {
-    /// The rows of each row set, centre first.
+    /// The rows of each row set, in the order in which they get their queens.
     pub row_sets: Vec<Vec<QuarterRow>>,
     /// The columns of each lane.
     pub column_sets: Vec<u32>,
@@ -88,12 +111,34 @@ pub(crate) struct Sliced {
     pub lanes: Vec<usize>,
 }
 
-/// A colour's quarter on the odd columns, within a tile. Its placements are taken one by one.
+impl Sliced {
+    pub fn new(part: &Part, tile: &Tile, colour: Colour) -> Sliced {
+        let (rows, columns) = (colour.rows(part).0, part.lines().0);
+        let quarter = Quarter::new(&part.position, rows, columns);
+        let (sets, xs) = (white_sets(part, tile, rows), &part.xs[tile.xs.clone()]);
+        let lanes = |set: &LineSet| match colour {
+            Colour::White => xs.partition_point(|x| x.key <= set.key),
+            Colour::Black => xs.len(),
+        };
+        Sliced {
+            row_sets: sets.iter().map(|set| quarter.rows_of(set.members ^ colour.flip(rows))).collect(),
+            column_sets: xs.iter().map(|x| x.members ^ colour.flip(columns)).collect(),
+            lanes: sets.iter().map(lanes).collect(),
+        }
+    }
+}
+
+/// A colour's quarter on the columns of `y`, within a tile. Its placements are taken one by one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Streamed {
-    /// Sorted, so that sets with the same central rows stand together.
+    /// Those that have the given queens' rows; at least one. They are sorted, so that sets with the
+    /// same first rows stand together.
     pub row_sets: Vec<RowSet>,
-    pub all_columns: u32,
+    pub columns: Lines,
+    /// How many of its queens are given.
+    pub given: u32,
+    /// The places in the tile of the `y` that have the given queens' columns; at least one.
+    pub ys: Vec<u16>,
     /// For each set of columns, its place among the tile's `y`, or `u16::MAX`.
     y_places: Vec<u16>,
     y_count: usize,
@@ -101,13 +146,39 @@ pub(crate) struct Streamed {
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct RowSet {
-    /// Centre first.
+    /// In the order in which they get their queens.
     pub rows: Vec<QuarterRow>,
     /// Its place in the tile.
     pub index: usize,
 }
 
 impl Streamed {
+    /// `position` is the part's, perhaps with a case's queen. `None` if no tuple has room for her.
+    pub fn new(part: &Part, tile: &Tile, colour: Colour, position: &Position) -> Option<Streamed> {
+        let (rows, columns) = (colour.rows(part).1, part.lines().1);
+        let quarter = Quarter::new(position, rows, columns);
+        let own_rows = white_sets(part, tile, rows).iter().map(|set| set.members ^ colour.flip(rows));
+        let fitting = own_rows.enumerate().filter(|(_, set)| quarter.given_rows & !set == 0);
+        let mut row_sets: Vec<RowSet> =
+            fitting.map(|(index, set)| RowSet { rows: quarter.rows_of(set), index }).collect();
+        row_sets.sort();
+        let (mut ys, mut y_places) = (Vec::new(), vec![u16::MAX; columns.all() as usize + 1]);
+        for (place, y) in (0..).zip(&part.ys[tile.ys.clone()]) {
+            let own_columns = y.members ^ colour.flip(columns);
+            y_places[own_columns as usize] = place;
+            ys.extend((quarter.given_columns & !own_columns == 0).then_some(place));
+        }
+        let (given, y_count) = (quarter.given_rows.count_ones(), tile.ys.len());
+        (!row_sets.is_empty() && !ys.is_empty()).then_some(Streamed {
+            row_sets,
+            columns,
+            given,
+            ys,
+            y_places,
+            y_count,
+        })
+    }
+
     /// The place in the tile of the column set that a placement uses, if it is in the tile.
     #[inline(always)]
     pub fn y_of(&self, columns: u32) -> Option<usize> {
@@ -115,6 +186,7 @@ impl Streamed {
         (y < self.y_count).then_some(y)
     }
 
+    /// How many `y` the tile has.
     pub fn y_count(&self) -> usize {
         self.y_count
     }
@@ -124,48 +196,62 @@ impl Streamed {
     }
 }
 
-pub(crate) struct Quarters {
-    pub sliced: Sliced,
-    pub streamed: Streamed,
+/// The tile's `u` or its `v`, whichever are sets of these `rows`.
+pub(crate) fn white_sets<'a>(part: &'a Part, tile: &Tile, rows: Lines) -> &'a [LineSet] {
+    if rows.parity == part.streamed { &part.vs[tile.vs.clone()] } else { &part.us[tile.us.clone()] }
 }
 
-/// The two quarters of `colour`. White slices the rows `u` and streams `v`; black, on the rows that
-/// white leaves, does the opposite.
-pub(crate) fn quarters(part: &Part, tile: &Tile, colour: Colour) -> Quarters {
-    let (even, odd) = lines(part.n);
-    let us = (even, &part.us[tile.us.clone()]);
-    let vs = (odd, &part.vs[tile.vs.clone()]);
-    let (sliced_rows, streamed_rows) = match colour {
-        Colour::White => (us, vs),
-        Colour::Black => (vs, us),
-    };
-    let row_sets = |(lines, sets): (Lines, &[LineSet]), columns: Parity| -> Vec<Vec<QuarterRow>> {
-        let row = |line: u32| {
+/// The squares of a position where some rows cross some columns.
+pub(crate) struct Quarter {
+    lines: Lines,
+    rows: Vec<QuarterRow>,
+    /// The lines of the queens that the position has here.
+    pub given_rows: u32,
+    pub given_columns: u32,
+}
+
+impl Quarter {
+    pub fn new(position: &Position, rows: Lines, columns: Lines) -> Quarter {
+        let row = |member: u32| {
+            let line = 2 * member + rows.parity as u32;
             // A colour has every other diagonal, and a quarter every other column.
-            let first = Crossing::at(part.n, Square::new(line, columns as u32));
-            QuarterRow { sum_shift: first.sum / 2, diff_shift: first.diff / 2 }
+            let first = Crossing::at(position.n, Square::new(line, columns.parity as u32));
+            let allowed = columns.gather(position.allowed[line as usize]);
+            QuarterRow { sum_shift: first.sum / 2, diff_shift: first.diff / 2, allowed }
         };
-        let rows = |set: &LineSet| lines.centre_first(set.members ^ colour.flip(lines));
-        sets.iter().map(|set| rows(set).into_iter().map(row).collect()).collect()
-    };
-    let xs = &part.xs[tile.xs.clone()];
-    let lanes = |set: &LineSet| match colour {
-        Colour::White => xs.partition_point(|x| x.key <= set.key),
-        Colour::Black => xs.len(),
-    };
-    let sliced = Sliced {
-        lanes: sliced_rows.1.iter().map(lanes).collect(),
-        row_sets: row_sets(sliced_rows, Parity::Even),
-        column_sets: xs.iter().map(|x| x.members ^ colour.flip(even)).collect(),
-    };
-    let indexed = row_sets(streamed_rows, Parity::Odd).into_iter().enumerate();
-    let mut streamed_sets: Vec<RowSet> = indexed.map(|(index, rows)| RowSet { rows, index }).collect();
-    streamed_sets.sort();
-    let mut y_places = vec![u16::MAX; odd.all() as usize + 1];
-    for (place, y) in (0..).zip(&part.ys[tile.ys.clone()]) {
-        y_places[(y.members ^ colour.flip(odd)) as usize] = place;
+        let is_here = |queen: &Square| {
+            (Parity::of(queen.row), Parity::of(queen.column)) == (rows.parity, columns.parity)
+        };
+        let given = || position.queens().filter(is_here);
+        Quarter {
+            lines: rows,
+            rows: (0..rows.len()).map(row).collect(),
+            given_rows: given().map(|queen| 1 << (queen.row / 2)).sum(),
+            given_columns: given().map(|queen| 1 << (queen.column / 2)).sum(),
+        }
     }
-    let streamed =
-        Streamed { row_sets: streamed_sets, all_columns: odd.all(), y_places, y_count: tile.ys.len() };
-    Quarters { sliced, streamed }
+
+    /// The given queens' rows come first, since they branch least. The others follow from the
+    /// centre outwards, since central queens attack most.
+    fn rows_of(&self, set: u32) -> Vec<QuarterRow> {
+        let in_order =
+            [set & self.given_rows, set & !self.given_rows].map(|set| self.lines.centre_first(set));
+        in_order.iter().flatten().map(|line| self.rows[*line as usize / 2]).collect()
+    }
+
+    /// The share of its squares that are allowed, among the rows and columns that have any and no given queen.
+    pub fn density(&self) -> f64 {
+        let open = || {
+            (0..)
+                .zip(&self.rows)
+                .filter(|(member, _)| self.given_rows >> member & 1 == 0)
+                .map(|(_, row)| row.allowed)
+        };
+        let (rows, columns) = (
+            open().filter(|&allowed| allowed != 0).count(),
+            open().fold(0, |all, allowed| all | allowed).count_ones(),
+        );
+        f64::from(open().map(u32::count_ones).sum::<u32>().max(1))
+            / (rows as f64 * f64::from(columns)).max(1.0)
+    }
 }

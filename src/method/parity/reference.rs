@@ -4,25 +4,26 @@
 use super::cost;
 use crate::{
     Cancel, Error, Square,
-    board::{Taken, all_lines, members},
+    board::{Position, Taken, members},
     method::backend::{Backend, Batch, Counter},
     units::parity::{Part, Tile, Tiles},
 };
 
-const EVEN_LINES: u32 = 0x5555_5555;
+pub(crate) struct ColourByColour<'a> {
+    tiles: &'a Tiles,
+    seconds: Vec<f64>,
+}
 
-pub(crate) struct ColourByColour<'a>(pub &'a Tiles);
+impl ColourByColour<'_> {
+    pub fn new(tiles: &Tiles) -> ColourByColour<'_> {
+        ColourByColour { tiles, seconds: cost::scalar_seconds(tiles) }
+    }
+}
 
 impl Backend for ColourByColour<'_> {
     /// A task for each `u`.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let batch = |&unit| {
-            Batch::of_one(
-                unit,
-                self.0.get(unit).1.us.len(),
-                cost::seconds(self.0, unit) * cost::SCALAR_SLOWDOWN,
-            )
-        };
+        let batch = |&unit| Batch::of_one(unit, self.tiles.get(unit).1.us.len(), self.seconds[unit]);
         units.iter().map(batch).collect()
     }
 
@@ -37,18 +38,24 @@ impl Backend for ColourByColour<'_> {
 
 impl Counter for &ColourByColour<'_> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        let (part, tile) = self.0.get(batch.units[0]);
+        let (part, tile) = self.tiles.get(batch.units[0]);
         let u = tile.us.start + task;
-        Ok(vec![count(part, &Tile { us: u..u + 1, ..tile.clone() }, stop).ok_or_else(Error::cancelled)?])
+        let case = self.tiles.case(batch.units[0]);
+        let sum = count(
+            part,
+            &part.position.with_queens(&case.queens),
+            &Tile { us: u..u + 1, ..tile.clone() },
+            stop,
+        );
+        Ok(vec![u128::from(case.weight) * sum.ok_or_else(Error::cancelled)?])
     }
 }
 
 /// The weighted sum of White x Black over `tile`; `None` if cancelled.
-pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {
-    let (even, odd) = (all_lines(part.n) & EVEN_LINES, all_lines(part.n) & !EVEN_LINES);
-    let spread =
-        |set: u32, parity: u32| -> u32 { members(set).map(|member| 1 << (2 * member + parity)).sum() };
-    let all_ys = all_lines(part.n / 2);
+fn count(part: &Part, position: &Position, tile: &Tile, cancel: &Cancel) -> Option<u128> {
+    let (of_x, of_y) = part.lines();
+    let (all_x, all_y) = (of_x.spread(of_x.all()), of_y.spread(of_y.all()));
+    let search = |quarters| ColourSearch::run(position, quarters, all_y, cancel);
     let mut sum = 0;
     for &u in &part.us[tile.us.clone()] {
         for &v in &part.vs[tile.vs.clone()] {
@@ -59,15 +66,12 @@ pub(crate) fn count(part: &Part, tile: &Tile, cancel: &Cancel) -> Option<u128> {
                     continue;
                 }
                 let (u_rows, v_rows, x_columns) =
-                    (spread(u.members, 0), spread(v.members, 1), spread(x.members, 0));
-                let white = ColourSearch::run(part.n, [(u_rows, x_columns), (v_rows, odd)], cancel)?;
-                let black = ColourSearch::run(
-                    part.n,
-                    [(odd ^ v_rows, even ^ x_columns), (even ^ u_rows, odd)],
-                    cancel,
-                )?;
+                    (of_x.spread(u.members), of_y.spread(v.members), of_x.spread(x.members));
+                let white = search([(u_rows, x_columns), (v_rows, all_y)])?;
+                let black = search([(all_y ^ v_rows, all_x ^ x_columns), (all_x ^ u_rows, all_y)])?;
                 for &y in ys {
-                    let (white, black) = (white[y.members as usize], black[(all_ys ^ y.members) as usize]);
+                    let (white, black) =
+                        (white[y.members as usize], black[(of_y.all() ^ y.members) as usize]);
                     sum += weight(y) * u128::from(white) * u128::from(black);
                 }
             }
@@ -80,29 +84,45 @@ struct ColourSearch<'a> {
     n: u32,
     /// Each row to fill, with the columns that it may use.
     rows: Vec<(u32, u32)>,
-    /// The placements found, by their set of odd columns.
+    /// The columns that `y` is a set of.
+    y_columns: u32,
+    /// The placements found, by their set of those columns.
     found: Vec<u64>,
     cancel: &'a Cancel,
 }
 
 impl ColourSearch<'_> {
-    fn run(n: u32, quarters: [(u32, u32); 2], cancel: &Cancel) -> Option<Vec<u64>> {
+    /// Each of the `quarters` is some rows and some columns.
+    fn run(
+        position: &Position,
+        quarters: [(u32, u32); 2],
+        y_columns: u32,
+        cancel: &Cancel,
+    ) -> Option<Vec<u64>> {
         let rows =
-            quarters.into_iter().flat_map(|(rows, columns)| members(rows).map(move |row| (row, columns)));
-        let mut search = ColourSearch { n, rows: rows.collect(), found: vec![0; 1 << (n / 2)], cancel };
+            |(rows, columns)| members(rows).map(move |row| (row, position.allowed[row as usize] & columns));
+        let mut rows: Vec<(u32, u32)> = quarters.into_iter().flat_map(rows).collect();
+        rows.sort_by_key(|&(_, columns)| columns.count_ones() > 1);
+        let mut search = ColourSearch {
+            n: position.n,
+            rows,
+            y_columns,
+            found: vec![0; 1 << y_columns.count_ones()],
+            cancel,
+        };
         search.descend(0, Taken::default(), 0)?;
         Some(search.found)
     }
 
-    fn descend(&mut self, depth: usize, taken: Taken, odd_set: usize) -> Option<()> {
+    fn descend(&mut self, depth: usize, taken: Taken, y: u32) -> Option<()> {
         let Some(&(row, allowed)) = self.rows.get(depth) else {
-            self.found[odd_set] += 1;
+            self.found[y as usize] += 1;
             return Some(());
         };
         self.cancel.check()?;
         for column in members(allowed & !taken.attacked_in(self.n, row)) {
             let taken = taken.and(Taken::by(self.n, Square::new(row, column)));
-            self.descend(depth + 1, taken, odd_set | (column as usize % 2) << (column / 2))?;
+            self.descend(depth + 1, taken, y | (self.y_columns >> column & 1) << (column / 2))?;
         }
         Some(())
     }

@@ -1,10 +1,22 @@
 //! The rows or columns of one parity, and the order of their sets.
 
+use crate::board::members;
+
 /// Even or odd, of rows or columns counted from 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Parity {
     Even = 0,
     Odd = 1,
+}
+
+impl Parity {
+    pub fn of(line: u32) -> Parity {
+        if line % 2 == 1 { Parity::Odd } else { Parity::Even }
+    }
+
+    pub fn other(self) -> Parity {
+        Parity::of(self as u32 + 1)
+    }
 }
 
 /// The rows, or the columns, of one parity. Bit i of a set of them stands for line `2i + parity`.
@@ -21,6 +33,11 @@ impl Lines {
 
     pub fn all(self) -> u32 {
         (1 << self.len()) - 1
+    }
+
+    /// `set` as a mask of the whole board's lines.
+    pub fn spread(self, set: u32) -> u32 {
+        members(set).map(|member| 1 << (2 * member + self.parity as u32)).sum()
     }
 
     /// The lines in `set`, nearest to the middle of the board first; of two as near, the lower.
@@ -56,6 +73,6 @@ impl Lines {
 }
 
 /// The even and the odd lines of a board.
-pub(crate) fn lines(n: u32) -> (Lines, Lines) {
+pub(super) fn even_and_odd(n: u32) -> (Lines, Lines) {
     (Lines { n, parity: Parity::Even }, Lines { n, parity: Parity::Odd })
 }

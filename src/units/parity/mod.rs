@@ -3,10 +3,19 @@
 mod lines;
 mod part;
 mod tile;
+mod view;
 
-pub(crate) use lines::{Lines, Parity, lines};
+pub(crate) use lines::{Lines, Parity};
 pub(crate) use part::{LineSet, Part};
 pub(crate) use tile::{Tile, pieces};
+
+use view::View;
+
+use super::{
+    cases::{self, Case},
+    split::Split,
+};
+use crate::board::Position;
 
 /// The units of a count, in order.
 pub(crate) struct Tiles {
@@ -17,10 +26,11 @@ pub(crate) struct Tiles {
     pub sides: [usize; 3],
 }
 
-/// A box of `u`, `v` and `x` in one part, with every `y`.
+/// A box of `u`, `v` and `x` in one part, with every `y`, for one of the part's cases.
 pub(crate) struct Unit {
     pub part: usize,
     pub tile: Tile,
+    pub case: usize,
 }
 
 impl Tiles {
@@ -30,6 +40,38 @@ impl Tiles {
 
     pub fn of_row_set(n: u32, rows: u32) -> Tiles {
         Tiles::cut(n, Part::of_row_set(n, rows).into_iter().collect(), sides(n))
+    }
+
+    pub fn of_position(position: Position) -> Tiles {
+        Tiles::of_cases(position, vec![Case::WHOLE], false)
+    }
+
+    pub fn of_branches(base: Position, split: Split) -> Tiles {
+        Tiles::of_cases(base, cases::branches(&base, split), cases::mirrors_within_branches(&base, split))
+    }
+
+    pub fn of_squares(base: Position) -> Tiles {
+        Tiles::of_cases(base, cases::squares(&base), false)
+    }
+
+    /// The tiles grow until the units are few enough for a checkpoint.
+    fn of_cases(base: Position, cases: Vec<Case>, mirrored: bool) -> Tiles {
+        const MOST_UNITS: usize = 1 << 20;
+        let parts: Vec<Part> = View::all(base, cases).iter().flat_map(|view| view.parts(mirrored)).collect();
+        let [mut us, mut vs, mut xs] = sides(base.n);
+        loop {
+            let tiles = |part: &Part| {
+                part.us.len().div_ceil(us) * part.vs.len().div_ceil(vs) * part.xs.len().div_ceil(xs)
+            };
+            if parts.iter().map(|part| tiles(part) * part.cases.len()).sum::<usize>() <= MOST_UNITS {
+                return Tiles::cut(base.n, parts, [us, vs, xs]);
+            }
+            match () {
+                () if parts.iter().any(|part| part.xs.len() > xs) => xs *= 2,
+                () if us < vs => us *= 2,
+                () => vs *= 2,
+            }
+        }
     }
 
     /// Leaves out the tiles whose weights are all zero.
@@ -42,7 +84,13 @@ impl Tiles {
                     for xs in pieces(&whole.xs, x_side) {
                         let tile =
                             part.trim(&Tile { us: us.clone(), vs: vs.clone(), xs, ys: whole.ys.clone() });
-                        list.extend(tile.map(|tile| Unit { part: index, tile }));
+                        if let Some(tile) = tile {
+                            list.extend((0..part.cases.len()).map(|case| Unit {
+                                part: index,
+                                tile: tile.clone(),
+                                case,
+                            }));
+                        }
                     }
                 }
             }
@@ -51,14 +99,26 @@ impl Tiles {
     }
 
     pub fn get(&self, unit: usize) -> (&Part, &Tile) {
-        let Unit { part, tile } = &self.list[unit];
+        let Unit { part, tile, .. } = &self.list[unit];
         (&self.parts[*part], tile)
+    }
+
+    pub fn case(&self, unit: usize) -> &Case {
+        let Unit { part, case, .. } = self.list[unit];
+        &self.parts[part].cases[case]
+    }
+
+    /// A number that the units of one tile share, and no others.
+    pub fn tile_of(&self, unit: usize) -> usize {
+        unit - self.list[unit].case
     }
 }
 
+/// The most `u`, `v` and `x` in a unit of the empty board's total.
+///
 /// Small boards need wide units, to share slices and plans; large ones need many, for shards, but
 /// not so many that a checkpoint passes tens of megabytes.
-fn sides(n: u32) -> [usize; 3] {
+pub(crate) fn sides(n: u32) -> [usize; 3] {
     match n {
         ..=23 => [if n % 2 == 1 { 32 } else { 16 }, 64, 512],
         24..=28 => [16, 16, 128],

@@ -1,11 +1,16 @@
 //! The parts of the sum: which row and column sets each ranges over, in which order, and with what
 //! weights.
 //!
-//! The white queens stand on even rows `u`, odd rows `v`, even columns `x` and odd columns `y`.
+//! The white queens stand on rows `u` and columns `x` of one parity, and on rows `v` and columns `y`
+//! of the other. That other is odd, unless a position or a table gains by having it even.
 
 use std::ops::Range;
 
-use super::{Lines, Tile, lines};
+use super::{
+    lines::{Lines, Parity, even_and_odd},
+    tile::Tile,
+};
+use crate::{board::Position, units::cases::Case};
 
 /// One value of `u`, `v`, `x` or `y`.
 #[derive(Clone, Copy, Debug)]
@@ -18,13 +23,19 @@ pub(crate) struct LineSet {
 }
 
 /// The key of a set that the symmetry rule does not restrict.
-const FREE: u16 = 0;
+pub(super) const FREE: u16 = 0;
 
-/// The solutions with `k` queens on odd rows and odd columns.
+/// The solutions of a position with `k` queens on the rows `v` and the columns `y`.
 #[derive(Debug)]
 pub(crate) struct Part {
     pub n: u32,
     pub k: u32,
+    /// The parity of `v` and `y`.
+    pub streamed: Parity,
+    /// It has all the queens of the cases but their last.
+    pub position: Position,
+    /// At least one. Their last queens are all in one quarter, on columns of the `streamed` parity.
+    pub cases: Vec<Case>,
     pub us: Vec<LineSet>,
     pub vs: Vec<LineSet>,
     pub xs: Vec<LineSet>,
@@ -48,7 +59,7 @@ impl Part {
     }
 
     pub fn new(n: u32, k: u32) -> Part {
-        let (even, odd) = lines(n);
+        let (even, odd) = even_and_odd(n);
         let sets = even.subsets(k + n % 2);
         if n % 2 == 1 {
             let us = one_of_each_pair(even, &sets, |set| even.reversed(set));
@@ -74,7 +85,7 @@ impl Part {
     /// The solutions whose white queens are in exactly the rows of `mask`, each counted once.
     /// `None` if the numbers of even and odd rows allow no solution.
     pub fn of_row_set(n: u32, mask: u32) -> Option<Part> {
-        let (even, odd) = lines(n);
+        let (even, odd) = even_and_odd(n);
         let (u, v) = (even.gather(mask), odd.gather(mask));
         let k = v.count_ones();
         (u.count_ones() == k + n % 2).then(|| {
@@ -85,11 +96,44 @@ impl Part {
 
     fn from_lists(n: u32, k: u32, lists: [Vec<LineSet>; 4], symmetry: Symmetry) -> Part {
         let [us, vs, xs, ys] = lists;
-        Part { n, k, us, vs, xs, ys, symmetry }
+        Part {
+            n,
+            k,
+            streamed: Parity::Odd,
+            position: Position::empty(n),
+            cases: vec![Case::WHOLE],
+            us,
+            vs,
+            xs,
+            ys,
+            symmetry,
+        }
+    }
+
+    /// The part of a view with these lists, in which a tuple's weight is that of its `x`.
+    pub(super) fn of_view(
+        position: Position,
+        streamed: Parity,
+        cases: Vec<Case>,
+        k: u32,
+        lists: [Vec<LineSet>; 4],
+    ) -> Part {
+        Part { streamed, position, cases, ..Part::from_lists(position.n, k, lists, Symmetry::Unused) }
+    }
+
+    /// The lines that `u` and `x` are sets of, and those that `v` and `y` are.
+    pub fn lines(&self) -> (Lines, Lines) {
+        (Lines { n: self.n, parity: self.streamed.other() }, Lines { n: self.n, parity: self.streamed })
+    }
+
+    /// Whether the symmetry rule leaves only a triangle of the tuples.
+    pub fn has_keys(&self) -> bool {
+        self.symmetry != Symmetry::Unused
     }
 
     pub fn white_queens(&self) -> u32 {
-        2 * self.k + self.n % 2
+        let (sliced, streamed) = self.lines();
+        2 * self.k + sliced.len() - streamed.len()
     }
 
     /// How many more queens one colour has than the other.
@@ -123,7 +167,7 @@ impl Part {
     pub fn column_weight(&self, u: LineSet, x: LineSet, y: LineSet) -> u8 {
         match self.symmetry {
             Symmetry::EvenBoard | Symmetry::OddBoard => x.weight * weight_below(x.key.max(y.key), u.key),
-            Symmetry::Unused => 1,
+            Symmetry::Unused => x.weight,
         }
     }
 }
@@ -133,12 +177,12 @@ fn weight_below(key: u16, limit: u16) -> u8 {
     u8::from(key < limit) + u8::from(key <= limit)
 }
 
-fn unrestricted(sets: Vec<u32>) -> Vec<LineSet> {
+pub(super) fn unrestricted(sets: Vec<u32>) -> Vec<LineSet> {
     sets.into_iter().map(|members| LineSet { members, key: FREE, weight: 1 }).collect()
 }
 
 /// The earlier of each set and its twin, with keys from 1.
-fn one_of_each_pair(lines: Lines, sets: &[u32], twin: impl Fn(u32) -> u32) -> Vec<LineSet> {
+pub(super) fn one_of_each_pair(lines: Lines, sets: &[u32], twin: impl Fn(u32) -> u32) -> Vec<LineSet> {
     let mut covered = vec![false; lines.all() as usize + 1];
     let mut chosen = Vec::new();
     for &members in sets {

@@ -1,5 +1,7 @@
 //! Fits a count into its memory cap: half for the threads' working space, and half for plans.
 
+use std::collections::BTreeSet;
+
 use super::tuning::Tuning;
 use crate::{
     Error,
@@ -7,7 +9,7 @@ use crate::{
         backend::Resources,
         parity::{cost, geometry::Colour, streamed::plan_bytes},
     },
-    units::parity::{Part, Tiles},
+    units::parity::{LineSet, Part, Tiles},
 };
 
 /// How a count uses its memory.
@@ -22,9 +24,11 @@ pub(super) struct Budget {
 }
 
 impl Budget {
+    /// The count takes about these `seconds` on one core.
+    ///
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new(tiles: &Tiles, resources: Resources) -> Result<Budget, Error> {
+    pub fn new(tiles: &Tiles, seconds: f64, resources: Resources) -> Result<Budget, Error> {
         /// The program, its stacks and the lists of sets.
         const BASE: u64 = 16 << 20;
         /// A unit, and what the scheduler and the checkpoint keep about it.
@@ -34,12 +38,15 @@ impl Budget {
         /// Longer tasks would leave threads idle at the end.
         const TASKS_PER_THREAD: f64 = 3.0;
         let (Resources { threads, memory, .. }, lanes) = (resources, resources.isa.bytes());
-        let base = BASE + PER_UNIT * tiles.list.len() as u64;
+        let sets: usize = tiles
+            .parts
+            .iter()
+            .map(|part| part.us.len() + part.vs.len() + part.xs.len() + part.ys.len())
+            .sum();
+        let base = BASE.max(2 * (sets * size_of::<LineSet>()) as u64) + PER_UNIT * tiles.list.len() as u64;
         let half = memory.saturating_sub(base) / 2;
-        let seconds: f64 = (0..tiles.list.len()).map(|unit| cost::seconds(tiles, unit)).sum();
         let fit = |part| {
-            let tuning =
-                Tuning::fastest(part, tiles.sides, lanes, seconds / threads as f64 / TASKS_PER_THREAD);
+            let tuning = Tuning::fastest(part, lanes, seconds / threads as f64 / TASKS_PER_THREAD);
             let mut needs = Needs { part, sides: tiles.sides, lanes, tuning };
             while (needs.thread() * threads as u64).max(needs.plans(threads)) > half && needs.tuning.shrink()
             {
@@ -49,8 +56,12 @@ impl Budget {
         let needs: Vec<Needs> = tiles.parts.iter().map(fit).collect();
 
         let greatest = |bytes: &dyn Fn(&Needs) -> u64| needs.iter().map(bytes).max().unwrap_or(0);
-        let tasks: usize =
-            tiles.list.iter().map(|unit| needs[unit.part].tuning.tasks(&unit.tile, lanes)).sum();
+        let tasks: usize = tiles
+            .list
+            .iter()
+            .filter(|unit| unit.case == 0)
+            .map(|unit| needs[unit.part].tuning.tasks(&unit.tile, lanes))
+            .sum();
         let working = greatest(&|needs| needs.thread()) * threads.min(tasks) as u64;
         let needed = base + 2 * working.max(greatest(&|needs| needs.task_plans().iter().sum()));
         if memory < needed {
@@ -80,9 +91,8 @@ struct Needs<'a> {
 
 impl Needs<'_> {
     /// The colours that have plans.
-    fn planned(&self) -> impl Iterator<Item = Colour> + use<> {
-        let heavy = Colour::heavy(self.part);
-        [heavy, heavy.other()].into_iter().skip(usize::from(self.tuning.sparse))
+    fn planned(&self) -> impl Iterator<Item = Colour> {
+        [Colour::White, Colour::Black].into_iter().filter(|&colour| !self.tuning.is_sparse(self.part, colour))
     }
 
     /// One task's plans, for white and for black.
@@ -91,8 +101,17 @@ impl Needs<'_> {
         let mut bytes = [0; 2];
         for colour in self.planned() {
             let row_sets = if colour == Colour::White { tuning.vs } else { tuning.us };
-            bytes[colour as usize] =
-                plan_bytes(part.n, colour.queens(part).1, tuning.suffix, row_sets, tuning.ys);
+            let (columns, queens) = (part.lines().1, colour.queens(part).1);
+            let case_rows: BTreeSet<u32> =
+                part.cases.iter().filter_map(|case| Some(case.last_queen()?.row)).collect();
+            bytes[colour as usize] = if colour == Colour::probing(part) && !case_rows.is_empty() {
+                // A row set meets the cases in at most `queens` rows, and a `y` those in `queens` columns.
+                let plans = case_rows.len().min(queens as usize) * columns.len() as usize;
+                let ys = (tuning.ys * queens as usize).div_ceil(columns.len() as usize);
+                plan_bytes(columns, queens - 1, tuning.suffix, plans * row_sets, ys)
+            } else {
+                plan_bytes(columns, queens, tuning.suffix, row_sets, tuning.ys)
+            };
         }
         bytes
     }
@@ -103,7 +122,7 @@ impl Needs<'_> {
         let cuts = [vs.min(part.vs.len()).div_ceil(tuning.vs), us.min(part.us.len()).div_ceil(tuning.us)];
         let blocks = xs.min(part.xs.len()).div_ceil(lanes);
         let bytes = self.task_plans();
-        let (outer, inner) = (Colour::heavy(part) as usize, Colour::heavy(part).other() as usize);
+        let (outer, inner) = (Colour::probing(part) as usize, Colour::probing(part).other() as usize);
         let in_use = |tasks_sharing: usize| (threads - 1).div_ceil(tasks_sharing) as u64 + 1;
         let per_outer = blocks * cuts[inner];
         bytes[outer] * in_use(per_outer) + bytes[inner] * cuts[inner] as u64 * in_use(per_outer * cuts[outer])

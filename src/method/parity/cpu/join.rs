@@ -1,114 +1,101 @@
-//! Counts one task: the weighted sum of White x Black over its tuples.
+//! Counts one task: for each case, the weighted sum of White x Black over its tuples.
 //!
-//! The lighter colour, which has fewer queens, fills a table. The heavier one is joined against
-//! that table: by the dense join too, or by the sparse one where its compatible pairs are very rare.
+//! One colour fills a table, and the other is joined against it. Each takes the dense join, or the
+//! sparse one where its compatible pairs are very rare.
+
+use std::sync::Arc;
 
 use super::{
     dense_join,
     sliced::{layer::Layer, lister::Lister, placements::Placements, slots::Slots, survivors::Survivors},
     sparse_join::SparseJoin,
     table::{
-        cell::{Cell, Cells, Width, with_cell},
+        case_sum::take_case_sum,
+        cell::{Cell, Cells, Width, greatest, with_cell},
         weights::Weights,
     },
-    tuning::Tuning,
+    task::{Side, Task},
 };
 use crate::{
     Cancel,
     method::parity::{
-        geometry::{Colour, MAX_ROWS, Quarters, Sliced, Streamed, quarters},
-        streamed::{Builder, Lease, Plan, PlanSpec},
+        geometry::MAX_ROWS,
+        streamed::{Builder, Lease, Plan},
     },
     platform::simd::Simd,
-    units::parity::{Part, Tile},
+    units::parity::Tile,
 };
 
-/// A task's tile, with both colours' quarters laid out.
-pub(crate) struct Task<'a> {
-    part: &'a Part,
-    tile: &'a Tile,
-    tuning: &'a Tuning,
-    light: Quarters,
-    heavy: Quarters,
-}
-
-/// The widths of the two colours' table cells.
+/// The widths of the two colours' cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Widths {
-    pub light: Width,
-    pub heavy: Width,
+pub(super) struct Widths {
+    pub tabled: Width,
+    pub probing: Width,
 }
 
 impl Widths {
-    pub const NARROWEST: Widths = Widths { light: Width::Bits8, heavy: Width::Bits8 };
+    pub const NARROWEST: Widths = Widths { tabled: Width::Bits8, probing: Width::Bits8 };
 }
 
 /// Why an attempt at a task has no result.
 pub(super) enum Failure {
     Cancelled,
-    LightOverflow,
-    HeavyOverflow,
-}
-
-impl<'a> Task<'a> {
-    /// `tile` has at most a vector's bytes of `xs`.
-    pub fn new(part: &'a Part, tile: &'a Tile, tuning: &'a Tuning) -> Self {
-        let heavy = Colour::heavy(part);
-        Task {
-            part,
-            tile,
-            tuning,
-            light: quarters(part, tile, heavy.other()),
-            heavy: quarters(part, tile, heavy),
-        }
-    }
-
-    /// What the light and the heavy plan are made from: nothing for a colour without queens, or
-    /// one that the sparse join takes. The table is indexed by the heavy colour's
-    /// sliced row set, which the light colour streams, then by its streamed row set, `y` and lane.
-    pub fn specs(&self) -> Vec<Option<PlanSpec>> {
-        let spec = |streamed: &Streamed, stride| {
-            (streamed.queens() > 0).then(|| PlanSpec {
-                n: self.part.n,
-                streamed: streamed.clone(),
-                stride,
-                suffix: self.tuning.suffix,
-                slot_target: self.tuning.slot_target,
-            })
-        };
-        let y_count = self.tile.ys.len();
-        vec![
-            spec(&self.light.streamed, self.heavy.streamed.row_sets.len() * y_count),
-            spec(&self.heavy.streamed, y_count).filter(|_| !self.tuning.sparse),
-        ]
-    }
+    TabledOverflow,
+    ProbingOverflow,
 }
 
 /// One thread's working space.
-pub(crate) struct Joiner<S: Simd> {
-    simd: S,
+pub(super) struct Joiner<S: Simd> {
     lister: Lister,
+    dense: Dense<S>,
+    sparse_stack: [Placements; MAX_ROWS],
+    table: Cells,
+    slab: Cells,
+}
+
+/// The working space of the dense join.
+struct Dense<S: Simd> {
+    simd: S,
     survivors: Survivors,
     builder: Builder,
-    sparse_stack: [Placements; MAX_ROWS],
     layers: Vec<Layer<S>>,
     slots: Slots<S>,
-    light_cells: Cells,
-    heavy_cells: Cells,
+}
+
+impl<S: Simd> Dense<S> {
+    /// Adds to `cells` the compatible pairs between `sliced` and the placements of `plan`.
+    fn add<C: Cell>(
+        &mut self,
+        sliced: &Placements,
+        plan: &Plan,
+        cells: &mut [C],
+        cancel: &Cancel,
+    ) -> Result<(), Failure> {
+        let Dense { simd, survivors, builder, layers, slots } = self;
+        let done = survivors.for_each_prefix(*simd, plan, sliced, cancel, &mut |prefix, survivors| {
+            let programs = plan.programs(prefix, *simd, builder);
+            if !programs.is_empty() {
+                dense_join::join(*simd, survivors, programs, layers, slots, cells);
+            }
+        });
+        done.ok_or(Failure::Cancelled)
+    }
 }
 
 impl<S: Simd> Joiner<S> {
     pub fn new(simd: S, worker: usize) -> Self {
         Joiner {
-            simd,
             lister: Lister::default(),
-            survivors: Survivors::new(worker),
-            builder: Builder::default(),
+            dense: Dense {
+                simd,
+                survivors: Survivors::new(worker),
+                builder: Builder::default(),
+                layers: Vec::new(),
+                slots: Slots::new(),
+            },
             sparse_stack: Default::default(),
-            layers: Vec::new(),
-            slots: Slots::new(),
-            light_cells: Cells::default(),
-            heavy_cells: Cells::default(),
+            table: Cells::default(),
+            slab: Cells::default(),
         }
     }
 
@@ -117,113 +104,138 @@ impl<S: Simd> Joiner<S> {
         for plan in lease.plans.iter().flatten() {
             for prefix in 0..plan.prefixes() {
                 cancel.check()?;
-                plan.programs(prefix, self.simd, &mut self.builder);
+                plan.programs(prefix, self.dense.simd, &mut self.dense.builder);
             }
         }
         Some(())
     }
 
-    /// The task's weighted sum, with the plans of its [`Task::specs`].
+    /// The weighted sum for each case, with the plans of [`Task::specs`].
     pub fn count(
         &mut self,
         task: &Task,
         lease: &Lease,
         widths: Widths,
         cancel: &Cancel,
-    ) -> Result<u128, Failure> {
+    ) -> Result<Vec<u128>, Failure> {
         let Tile { us, vs, ys, .. } = task.tile;
-        let mut cells = std::mem::take(&mut self.light_cells);
-        let result = with_cell!(widths.light, Light => {
-            let table = cells.take::<Light>(us.len() * vs.len() * ys.len() * S::BYTES);
-            self.count_with(task, lease, table, widths.heavy, cancel)
+        let (mut table_room, mut slab_room) =
+            (std::mem::take(&mut self.table), std::mem::take(&mut self.slab));
+        let result = with_cell!(widths.tabled, Tabled => {
+            let table = table_room.take::<Tabled>(us.len() * vs.len() * ys.len() * S::BYTES);
+            self.fill(&task.tabled, lease.plans[0].as_deref(), table, cancel).and_then(|()| {
+                if task.probing.sparse {
+                    return self.probe_sparsely(task, table, cancel);
+                }
+                with_cell!(widths.probing, Probing => {
+                    let slab = slab_room.take::<Probing>(task.probing.strides[0] * S::BYTES);
+                    self.probe_densely(task, &lease.plans[1..], table, slab, cancel)
+                })
+            })
         });
-        self.light_cells = cells;
+        (self.table, self.slab) = (table_room, slab_room);
         result
     }
 
-    fn count_with<L: Cell>(
+    /// Makes `table` the count of one colour's placements.
+    fn fill<C: Cell>(
         &mut self,
-        task: &Task,
-        lease: &Lease,
-        table: &mut [L],
-        heavy_width: Width,
-        cancel: &Cancel,
-    ) -> Result<u128, Failure> {
-        let weights = &Weights::new(task.part, task.tile, S::BYTES);
-        let [light, heavy] = [0, 1].map(|colour| lease.plans[colour].as_deref());
-        // A colour without queens has one placement, the empty one.
-        table.fill(u8::from(light.is_none()).into());
-        if let Some(plan) = light {
-            let plane = task.tile.ys.len() * S::BYTES;
-            for row_set in 0..task.light.sliced.row_sets.len() {
-                self.tabulate((&task.light.sliced, row_set), plan, &mut table[row_set * plane..], cancel)?;
-            }
-        }
-        if let Some(plan) = heavy {
-            let mut cells = std::mem::take(&mut self.heavy_cells);
-            let result = with_cell!(heavy_width, Heavy => {
-                let slab = cells.take::<Heavy>(table.len() / task.heavy.sliced.row_sets.len());
-                self.weigh_dense(task, plan, weights, table, slab, cancel)
-            });
-            self.heavy_cells = cells;
-            return result;
-        }
-        if !weights.apply(self.simd, table) {
-            return Err(Failure::LightOverflow);
-        }
-        let Quarters { sliced, streamed } = &task.heavy;
-        let sparse = SparseJoin { simd: self.simd, streamed, table, cancel };
-        let mut sum = 0;
-        let done = self.lister.in_chunks(self.simd, sliced, &mut |placements| {
-            sum += sparse.join(placements, &mut self.sparse_stack)?;
-            Some(())
-        });
-        done.map(|()| sum).ok_or(Failure::Cancelled)
-    }
-
-    /// Adds to `table` one colour's placements on one of its sliced row sets.
-    fn tabulate<C: Cell>(
-        &mut self,
-        (sliced, row_set): (&Sliced, usize),
-        plan: &Plan,
+        side: &Side,
+        plan: Option<&Plan>,
         table: &mut [C],
         cancel: &Cancel,
     ) -> Result<(), Failure> {
-        let Joiner { simd, lister, survivors, builder, layers, slots, .. } = self;
-        let placements = lister.by_lane(*simd, sliced, row_set);
-        let done = survivors.for_each_prefix(*simd, plan, placements, cancel, &mut |prefix, survivors| {
-            let programs = plan.programs(prefix, *simd, builder);
-            if !programs.is_empty() {
-                dense_join::join(*simd, survivors, programs, layers, slots, table);
+        table.fill(C::zeroed());
+        let Some(plan) = plan else {
+            return self.join_sparsely(side, |_, cell| table[cell] = table[cell].plus(1), cancel);
+        };
+        for row_set in 0..side.sliced.row_sets.len() {
+            let sliced = self.lister.by_lane(self.dense.simd, &side.sliced, row_set);
+            self.dense.add(sliced, plan, &mut table[row_set * side.strides[0] * S::BYTES..], cancel)?;
+        }
+        Ok(())
+    }
+
+    /// Gives `hit` the case and the cell of each placement of one colour.
+    fn join_sparsely(
+        &mut self,
+        side: &Side,
+        mut hit: impl FnMut(usize, usize),
+        cancel: &Cancel,
+    ) -> Result<(), Failure> {
+        let simd = self.dense.simd;
+        let done = self.lister.in_chunks(simd, &side.sliced, &mut |sliced| {
+            for (case, streamed) in side.streamed.iter().enumerate() {
+                if let Some(streamed) = streamed {
+                    let hit = |cell| hit(case, cell);
+                    SparseJoin { simd, streamed, strides: side.strides, hit, cancel }
+                        .join(sliced, &mut self.sparse_stack)?;
+                }
             }
+            Some(())
         });
         done.ok_or(Failure::Cancelled)
     }
 
-    /// Tabulates the heavy colour one sliced row set at a time, into `slab`.
-    fn weigh_dense<H: Cell, L: Cell>(
+    /// Adds up the weighted cell of each placement of the probing colour.
+    fn probe_sparsely<T: Cell>(
         &mut self,
         task: &Task,
-        plan: &Plan,
-        weights: &Weights,
-        table: &[L],
-        slab: &mut [H],
+        table: &mut [T],
         cancel: &Cancel,
-    ) -> Result<u128, Failure> {
-        let mut sum = 0;
-        for (row_set, light) in table.chunks_exact(slab.len()).enumerate() {
-            slab.fill(H::zeroed());
-            self.tabulate((&task.heavy.sliced, row_set), plan, slab, cancel)?;
-            let (share, greatest) =
-                weights.dot(self.simd, row_set * task.heavy.streamed.row_sets.len(), slab, light);
-            if greatest.light == L::FULL {
-                return Err(Failure::LightOverflow);
-            }
-            if greatest.heavy == H::FULL {
-                return Err(Failure::HeavyOverflow);
-            }
-            sum += share;
+    ) -> Result<Vec<u128>, Failure> {
+        if !Weights::new(task.part, task.tile, S::BYTES).apply(self.dense.simd, table) {
+            return Err(Failure::TabledOverflow);
         }
-        Ok(sum)
+        let mut sums = vec![0; task.probing.streamed.len()];
+        self.join_sparsely(
+            &task.probing,
+            |case, cell| sums[case] += u128::from(Into::<u64>::into(table[cell])),
+            cancel,
+        )?;
+        Ok(sums)
+    }
+
+    /// Counts the probing colour into `slab`, one sliced row set and one case at a time, and
+    /// multiplies that by the table.
+    fn probe_densely<P: Cell, T: Cell>(
+        &mut self,
+        task: &Task,
+        plans: &[Option<Arc<Plan>>],
+        table: &[T],
+        slab: &mut [P],
+        cancel: &Cancel,
+    ) -> Result<Vec<u128>, Failure> {
+        let (simd, Task { part, tile, probing, .. }) = (self.dense.simd, task);
+        // A case with a queen reaches only part of the slab, and its weights depend on `x` alone.
+        let weights = part.cases[0].queens.is_empty().then(|| Weights::new(part, tile, S::BYTES));
+        let mut sums = vec![0; plans.len()];
+        slab.fill(P::zeroed());
+        for (row_set, tabled) in table.chunks_exact(slab.len()).enumerate() {
+            if weights.is_none() && greatest(simd, tabled) == T::FULL {
+                return Err(Failure::TabledOverflow);
+            }
+            let sliced = self.lister.by_lane(simd, &probing.sliced, row_set);
+            for (sum, plan) in sums.iter_mut().zip(plans) {
+                let Some(plan) = plan else { continue };
+                self.dense.add(sliced, plan, slab, cancel)?;
+                *sum += match &weights {
+                    Some(weights) => {
+                        let (share, greatest) =
+                            weights.dot(simd, row_set * probing.strides[0] / tile.ys.len(), slab, tabled);
+                        if greatest.tabled == T::FULL {
+                            return Err(Failure::TabledOverflow);
+                        }
+                        slab.fill(P::zeroed());
+                        Some(share).filter(|_| greatest.probing != P::FULL)
+                    }
+                    None => {
+                        take_case_sum(simd, &plan.spec().streamed, &part.xs[tile.xs.clone()], slab, tabled)
+                    }
+                }
+                .ok_or(Failure::ProbingOverflow)?;
+            }
+        }
+        Ok(sums)
     }
 }

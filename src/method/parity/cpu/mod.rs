@@ -7,6 +7,7 @@ mod join;
 mod sliced;
 mod sparse_join;
 mod table;
+mod task;
 #[cfg(test)]
 mod tests;
 mod tuning;
@@ -25,15 +26,21 @@ use crate::{
         pool::lock,
         simd::{Isa, Simd, with_simd},
     },
-    units::parity::{Part, Tile, Tiles},
+    units::{
+        cases::Case,
+        parity::{Part, Tile, Tiles},
+    },
 };
 use budget::Budget;
-use join::{Failure, Joiner, Task, Widths};
+use join::{Failure, Joiner, Widths};
+use task::Task;
 use tuning::Tuning;
 
 pub(crate) struct CpuJoin<'a> {
     tiles: &'a Tiles,
     isa: Isa,
+    /// For each unit, by the model.
+    seconds: Vec<f64>,
     budget: Budget,
     /// For each part, the widest cells that any of its tasks has needed.
     widths: Vec<Mutex<Widths>>,
@@ -44,10 +51,12 @@ impl CpuJoin<'_> {
     /// # Errors
     /// If the memory is too little for the threads.
     pub fn new(tiles: &Tiles, resources: Resources) -> Result<CpuJoin<'_>, Error> {
-        let budget = Budget::new(tiles, resources)?;
+        let seconds = cost::seconds(tiles);
+        let budget = Budget::new(tiles, seconds.iter().sum(), resources)?;
         Ok(CpuJoin {
             tiles,
             isa: resources.isa,
+            seconds,
             widths: tiles.parts.iter().map(|_| Mutex::new(Widths::NARROWEST)).collect(),
             cache: PlanCache::new(budget.plans, budget.idle_plans),
             budget,
@@ -81,8 +90,8 @@ impl CpuJoin<'_> {
             let mut widths = lock(shared);
             let (width, too_narrow) = match failure {
                 Failure::Cancelled => return Err(Error::cancelled()),
-                Failure::LightOverflow => (&mut widths.light, tried.light),
-                Failure::HeavyOverflow => (&mut widths.heavy, tried.heavy),
+                Failure::TabledOverflow => (&mut widths.tabled, tried.tabled),
+                Failure::ProbingOverflow => (&mut widths.probing, tried.probing),
             };
             let past_widest = || Error::unsupported("a table cell of the parity method overflowed 32 bits");
             *width = too_narrow.wider().ok_or_else(past_widest)?.max(*width);
@@ -91,12 +100,14 @@ impl CpuJoin<'_> {
 }
 
 impl Backend for CpuJoin<'_> {
+    /// The cases of a tile share its table.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let batch = |&unit| {
-            let (_, tile, tuning) = self.unit(unit);
-            Batch::of_one(unit, tuning.tasks(tile, self.isa.bytes()), cost::seconds(self.tiles, unit))
+        let batch = |units: &[usize]| {
+            let (_, tile, tuning) = self.unit(units[0]);
+            let cost = units.iter().map(|&unit| self.seconds[unit]).sum();
+            Batch { units: units.to_vec(), tasks: tuning.tasks(tile, self.isa.bytes()), cost }
         };
-        units.iter().map(batch).collect()
+        units.chunk_by(|&a, &b| self.tiles.tile_of(a) == self.tiles.tile_of(b)).map(batch).collect()
     }
 
     fn memory(&self) -> u64 {
@@ -126,7 +137,8 @@ impl<'a, S: Simd> Worker<'a, S> {
         'a: 't,
     {
         let (part, _, tuning) = self.backend.unit(batch.units[0]);
-        let task = Task::new(part, tile, tuning);
+        let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.backend.tiles.case(unit)).collect();
+        let task = Task::new(part, tile, tuning, &cases);
         let lease = self.backend.cache.lease(task.specs(), stop).ok_or_else(Error::cancelled)?;
         Ok((task, lease))
     }
@@ -135,10 +147,12 @@ impl<'a, S: Simd> Worker<'a, S> {
 impl<S: Simd> Counter for Worker<'_, S> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let Some(tile) = self.backend.tile(batch, task) else {
-            return Ok(vec![0]);
+            return Ok(vec![0; batch.units.len()]);
         };
         let (task, lease) = self.prepare(batch, &tile, stop)?;
-        Ok(vec![self.backend.widening(batch, |widths| self.joiner.count(&task, &lease, widths, stop))?])
+        let sums = self.backend.widening(batch, |widths| self.joiner.count(&task, &lease, widths, stop))?;
+        let weight = |&unit: &usize| u128::from(self.backend.tiles.case(unit).weight);
+        Ok(batch.units.iter().zip(sums).map(|(unit, sum)| weight(unit) * sum).collect())
     }
 
     /// In a real count a plan is built once for all the blocks of `x`, and cells are widened once

@@ -9,11 +9,12 @@ use proptest::{
 
 use super::{
     CpuJoin,
-    join::{Task, Widths},
+    join::Widths,
     table::{
         cell::{Cell, Width},
         weights::Weights,
     },
+    task::Task,
     tuning::Tuning,
 };
 use crate::{
@@ -30,7 +31,10 @@ use crate::{
         pool::lock,
         simd::{Isa, with_simd},
     },
-    units::parity::{LineSet, Part, Tile, Tiles, Unit},
+    units::{
+        cases::Case,
+        parity::{LineSet, Part, Tile, Tiles, Unit},
+    },
 };
 
 fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<'_> {
@@ -84,9 +88,9 @@ fn retune(backend: &mut CpuJoin, random: &mut fastrand::Rng) {
             vs: random.usize(1..=64),
             ys: random.usize(5..80),
         };
-        let [light, heavy] =
+        let [tabled, probing] =
             [(); 2].map(|()| [Width::Bits8, Width::Bits16, Width::Bits32][random.usize(..3)]);
-        *widths = Mutex::new(Widths { light, heavy });
+        *widths = Mutex::new(Widths { tabled, probing });
     }
     backend.cache = PlanCache::new(random.u64(..1 << 20), random.u64(..1 << 20));
 }
@@ -109,7 +113,7 @@ proptest! {
         for isa in Isa::available() {
             let tiles = Tiles::of_board(n);
             let (mut backend, unit) = (backend(&tiles, isa), [random.usize(..tiles.list.len())]);
-            let expected = subtotals(&ColourByColour(&tiles), &unit).unwrap();
+            let expected = subtotals(&ColourByColour::new(&tiles), &unit).unwrap();
             prop_assert_eq!(&subtotals(&backend, &unit).unwrap(), &expected);
             retune(&mut backend, &mut random);
             prop_assert_eq!(subtotals(&backend, &unit).unwrap(), expected, "{:?}", backend.budget.tunings);
@@ -126,7 +130,7 @@ fn tiles_of_large_boards_match_the_scalar_search() {
         let [u, v, x] =
             [part.us.len() - 1, random.usize(..3000), random.usize(..3000)].map(|index| index..index + 1);
         let tiles = one_unit(part, Tile { us: u, vs: v, xs: x, ys: 0..300 });
-        let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
+        let expected = subtotals(&ColourByColour::new(&tiles), &[0]).unwrap()[0];
         assert!(expected > 0);
         for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
             let mut backend = backend(&tiles, isa);
@@ -137,7 +141,7 @@ fn tiles_of_large_boards_match_the_scalar_search() {
 }
 
 fn one_unit(part: Part, tile: Tile) -> Tiles {
-    Tiles { n: part.n, parts: vec![part], list: vec![Unit { part: 0, tile }], sides: [1; 3] }
+    Tiles { n: part.n, parts: vec![part], list: vec![Unit { part: 0, tile, case: 0 }], sides: [1; 3] }
 }
 
 /// White has 78,065 placements on the first tuple here. Upside down, black has as many.
@@ -145,8 +149,8 @@ fn one_unit(part: Part, tile: Tile) -> Tiles {
 fn cells_that_overflow_sixteen_bits_are_widened_again() {
     let [u, v, x, y] = [0xc663u16, 0xe907, 0xd01f, 0xc6a3];
     let set = |members: u16, key| LineSet { members: members.into(), key, weight: 1 };
-    let white_is_large = Widths { light: Width::Bits16, heavy: Width::Bits32 };
-    let black_is_large = Widths { light: Width::Bits32, heavy: Width::Bits16 };
+    let white_is_large = Widths { tabled: Width::Bits16, probing: Width::Bits32 };
+    let black_is_large = Widths { tabled: Width::Bits32, probing: Width::Bits16 };
     for ([u, v, x, y], widths) in
         [([u, v, x, y], white_is_large), ([!v.reverse_bits(), !u.reverse_bits(), !x, !y], black_is_large)]
     {
@@ -157,7 +161,7 @@ fn cells_that_overflow_sixteen_bits_are_widened_again() {
         (part.us, part.vs, part.xs) = (vec![set(u, 2)], vec![set(v, 1)], vec![set(x, 1)]);
         let whole = part.whole();
         let tiles = one_unit(part, whole);
-        let expected = subtotals(&ColourByColour(&tiles), &[0]).unwrap()[0];
+        let expected = subtotals(&ColourByColour::new(&tiles), &[0]).unwrap()[0];
         assert!(expected > 0);
         for isa in Isa::available() {
             let backend = backend(&tiles, isa);
@@ -174,8 +178,8 @@ fn cells_that_overflow_are_widened() {
         let mut backend = backend(&tiles, isa);
         backend.budget.tunings[0].sparse = sparse;
         assert_eq!(total(&backend), 936_712_240);
-        let heavy = if sparse { Width::Bits8 } else { Width::Bits16 };
-        assert_eq!(*lock(&backend.widths[0]), Widths { light: Width::Bits16, heavy });
+        let probing = if sparse { Width::Bits8 } else { Width::Bits16 };
+        assert_eq!(*lock(&backend.widths[0]), Widths { tabled: Width::Bits16, probing });
     }
 }
 
@@ -205,7 +209,7 @@ fn the_model_bounds_a_plan() {
                 let [us, vs] =
                     [&part.us, &part.vs].map(|sets| (sets.len() - 1) * index / 3).map(|at| at..at + 1);
                 let tile = Tile { us, vs, xs: 0..1, ..part.whole() };
-                for spec in Task::new(part, &tile, tuning).specs().into_iter().flatten() {
+                for spec in Task::new(part, &tile, tuning, &[&Case::WHOLE]).specs().into_iter().flatten() {
                     let bound = spec.bytes();
                     let real = with_simd!(isa, simd => Plan::new(spec).bytes(simd)) as u64;
                     assert!(real <= bound, "N = {n}, k = {}: {real} > {bound}", part.k);

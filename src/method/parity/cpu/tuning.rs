@@ -3,7 +3,7 @@
 
 use crate::{
     method::parity::{cost, geometry::Colour, streamed::MAX_SUFFIX},
-    units::parity::{Part, Tile, pieces},
+    units::parity::{Part, Tile, pieces, sides},
 };
 
 #[derive(Clone, Debug)]
@@ -21,13 +21,13 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    /// The fastest tuning for units of these `sides`, with tasks of about `longest_task` seconds at most.
-    pub fn fastest(part: &Part, sides: [usize; 3], lanes: usize, longest_task: f64) -> Tuning {
+    /// The fastest tuning with tasks of about `longest_task` seconds at most.
+    pub fn fastest(part: &Part, lanes: usize, longest_task: f64) -> Tuning {
         /// With this many more queens than the other colour, too few placements survive to fill lanes.
         const SPARSE_FROM: u32 = 7;
         /// Below this, slicing costs more than a better balance gains.
         const LEAST_SHARED: usize = 16;
-        let [us, vs, _] = sides;
+        let [us, vs, _] = sides(part.n);
         let mut tuning = Tuning {
             sparse: part.imbalance() >= SPARSE_FROM,
             suffix: MAX_SUFFIX,
@@ -38,17 +38,21 @@ impl Tuning {
         };
         // A tile at the edge of the triangle of keys is partly waste, twice as much where each `u`
         // stands for two sets. Short lists have many such tiles.
-        if part.us.len() < part.xs.len().min(256) {
+        if part.us.len() < part.xs.len().min(256) && part.has_keys() {
             tuning.us = tuning.us.min(8);
         }
-        while tuning.us.max(tuning.vs) > LEAST_SHARED && tuning.task_seconds(part, lanes) > longest_task {
+        let seconds = lanes as f64 * cost::seconds_per_tuple(part);
+        while tuning.us.max(tuning.vs) > LEAST_SHARED
+            && (tuning.us * tuning.vs * tuning.ys) as f64 * seconds > longest_task
+        {
             tuning.shrink();
         }
         tuning
     }
 
-    fn task_seconds(&self, part: &Part, lanes: usize) -> f64 {
-        (self.us * self.vs * self.ys * lanes) as f64 * cost::seconds_per_tuple(part)
+    /// Whether `colour` takes the sparse join. One without a streamed queen can have no plan.
+    pub fn is_sparse(&self, part: &Part, colour: Colour) -> bool {
+        self.sparse && colour == Colour::heavy(part) || colour.queens(part).1 == 0
     }
 
     /// Halves the side that costs least to halve. False if all are at their least.
@@ -74,13 +78,13 @@ impl Tuning {
         self.cuts(unit, lanes).iter().product()
     }
 
-    /// The tile of one task. Tasks with the same plans come together, the heavy plan changing
-    /// slowest since it is the larger.
+    /// The tile of one task. Tasks with the same plans come together, the probing colour's
+    /// changing slowest since they are the larger.
     pub fn task(&self, part: &Part, unit: &Tile, lanes: usize, task: usize) -> Tile {
         let [_, v_cuts, u_cuts, x_cuts] = self.cuts(unit, lanes);
         let (x, rows) = (task % x_cuts, task / x_cuts % (u_cuts * v_cuts));
         let y = task / (x_cuts * u_cuts * v_cuts);
-        let (u, v) = match Colour::heavy(part) {
+        let (u, v) = match Colour::probing(part) {
             Colour::White => (rows % u_cuts, rows / u_cuts),
             Colour::Black => (rows / v_cuts, rows % v_cuts),
         };

@@ -89,7 +89,7 @@ impl Builder {
 
     fn add<S: Simd>(&mut self, simd: S, context: &Context, start: Partial, row_set: &RowSet) {
         let rows = &row_set.rows[start.queens..];
-        let free = context.streamed.all_columns & !start.columns;
+        let free = context.streamed.columns.all() & !start.columns;
         let (inner, outer) = rows.split_at(rows.len() / 2);
         let seconds = self.halves_on(outer, free, start.diagonals);
         let found = if inner.is_empty() {

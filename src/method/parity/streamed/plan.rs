@@ -18,12 +18,12 @@ use crate::{
         geometry::{Diagonals, QuarterRow, Streamed},
     },
     platform::simd::Simd,
+    units::parity::Lines,
 };
 
 /// All that a plan depends on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct PlanSpec {
-    pub n: u32,
     pub streamed: Streamed,
     /// Table cells from one row set to the next.
     pub stride: usize,
@@ -36,7 +36,8 @@ impl PlanSpec {
     /// A bound on the plan's memory.
     pub fn bytes(&self) -> u64 {
         let streamed = &self.streamed;
-        plan_bytes(self.n, streamed.queens() as u32, self.suffix, streamed.row_sets.len(), streamed.y_count())
+        let queens = streamed.queens() as u32 - streamed.given;
+        plan_bytes(streamed.columns, queens, self.suffix, streamed.row_sets.len(), streamed.ys.len())
     }
 }
 
@@ -66,7 +67,7 @@ impl Plan {
             let rows = &family[0].rows[..depth];
             place(
                 rows,
-                spec.streamed.all_columns,
+                spec.streamed.columns.all(),
                 Partial::default(),
                 &mut Vec::new(),
                 &mut |start, path| {
@@ -91,7 +92,7 @@ impl Plan {
         self.depth
     }
 
-    /// The queens of a prefix, centre first. Neighbouring prefixes share their first queens.
+    /// The queens of a prefix. Neighbouring prefixes share their first queens.
     pub fn queens(&self, prefix: usize) -> &[Diagonals] {
         &self.queens[prefix * self.depth..][..self.depth]
     }
@@ -117,11 +118,12 @@ impl Plan {
     }
 }
 
-/// A bound on the bytes of a plan for `row_sets` sets of `queens` rows, and `ys` column sets.
-pub(crate) fn plan_bytes(n: u32, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
+/// A bound on the bytes of a plan for `row_sets` sets of `queens` rows, and `ys` sets of
+/// `columns`. Given queens are left out of `queens`: they only take placements away.
+pub(crate) fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
     /// An entry, its share of a group, and a margin for row sets that attack less than most.
     const PER_ENTRY: f64 = 8.0;
-    let side = n / 2;
+    let (n, side) = (columns.n, columns.len());
     let prefixes = cost::placements(n, queens.saturating_sub(suffix as u32), side);
     let per_prefix = f64::from(400 + 3 * side * side);
     let entries = cost::placements(n, queens, queens) * ys as f64;

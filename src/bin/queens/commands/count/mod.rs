@@ -137,7 +137,7 @@ impl Command {
     fn request(&self, n: u32, position: Option<Board>) -> Count {
         (self.algorithm.count(n))
             .maybe(self.threads.threads, Count::threads)
-            .maybe(self.branches, Count::split)
+            .maybe(self.branches, Count::branches)
             .maybe(self.rowset, Count::row_set)
             .maybe(self.checkpoint.clone(), Count::checkpoint)
             .maybe(self.shard, Count::shard)

@@ -85,7 +85,7 @@ impl Placements {
                 while at < parents.len && to.len < CHUNK {
                     let [sums, diffs, tags] = from.load(simd, at);
                     let attacked = simd.or(simd.shr(sums, row.sum_shift), simd.shr(diffs, row.diff_shift));
-                    let mut untried = simd.without(simd.and(tags, simd.splat(FREE_COLUMNS)), attacked);
+                    let mut untried = simd.without(simd.and(tags, simd.splat(row.allowed)), attacked);
                     let mut live = simd.nonzeros(untried) & simd.first_words(parents.len - at);
                     loop {
                         let queen = simd.lowest_bit(untried);

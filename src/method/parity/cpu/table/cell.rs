@@ -4,6 +4,8 @@
 use bytemuck::Pod;
 use memmap2::MmapMut;
 
+use crate::platform::simd::Simd;
+
 pub(crate) trait Cell: Pod + Ord + From<u8> + Into<u32> + Into<u64> {
     /// A cell with this value may have overflowed.
     const FULL: Self;
@@ -95,4 +97,17 @@ impl Cells {
         });
         bytemuck::cast_slice_mut(&mut self.0.insert(room)[..bytes])
     }
+}
+
+pub(crate) fn greatest<S: Simd, C: Cell>(simd: S, cells: &[C]) -> C {
+    simd.enter(
+        #[inline(always)]
+        || {
+            let mut greatest = C::zeroed();
+            for &cell in cells {
+                greatest = greatest.max(cell);
+            }
+            greatest
+        },
+    )
 }

@@ -1,5 +1,7 @@
-//! The table: a colour's placements for each tuple of a tile, by the heavy colour's sliced row set,
-//! its streamed row set, `y` and lane.
+//! The table: the tabled colour's placements for each tuple of a task, by the probing colour's
+//! sliced row set, its streamed row set, `y` and lane. A *slab* is the cells of one sliced row set,
+//! and a *plane* those of one pair of row sets.
 
+pub(super) mod case_sum;
 pub(super) mod cell;
 pub(super) mod weights;

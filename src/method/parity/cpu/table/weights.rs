@@ -18,9 +18,9 @@ pub(crate) struct Weights {
 
 /// The greatest cells that [`Weights::dot`] met.
 #[derive(Clone, Copy)]
-pub(crate) struct Greatest<H, L> {
-    pub heavy: H,
-    pub light: L,
+pub(crate) struct Greatest<P, T> {
+    pub probing: P,
+    pub tabled: T,
 }
 
 impl Weights {
@@ -48,7 +48,7 @@ impl Weights {
             columns_of_u.push(columns.len() - plane);
         }
         let weights = |u: usize, v: usize| (part.row_weight(us[u], vs[v]), columns_of_u[u]);
-        let planes = (0..us.len() * vs.len()).map(|index| match Colour::heavy(part) {
+        let planes = (0..us.len() * vs.len()).map(|index| match Colour::probing(part) {
             Colour::White => weights(index / vs.len(), index % vs.len()),
             Colour::Black => weights(index % us.len(), index / us.len()),
         });
@@ -76,24 +76,24 @@ impl Weights {
 
     /// The weighted sum of products over some planes of two tables, from `first_plane` on.
     /// It means nothing if either of the greatest cells is full.
-    pub fn dot<S: Simd, H: Cell, L: Cell>(
+    pub fn dot<S: Simd, P: Cell, T: Cell>(
         &self,
         simd: S,
         first_plane: usize,
-        heavy: &[H],
-        light: &[L],
-    ) -> (u128, Greatest<H, L>) {
+        probing: &[P],
+        tabled: &[T],
+    ) -> (u128, Greatest<P, T>) {
         let mut sum = 0;
-        let mut greatest = Greatest { heavy: H::zeroed(), light: L::zeroed() };
-        let planes = heavy.chunks_exact(self.plane).zip(light.chunks_exact(self.plane));
-        for ((heavy, light), &(row_weight, columns)) in planes.zip(&self.planes[first_plane..]) {
+        let mut greatest = Greatest { probing: P::zeroed(), tabled: T::zeroed() };
+        let planes = probing.chunks_exact(self.plane).zip(tabled.chunks_exact(self.plane));
+        for ((probing, tabled), &(row_weight, columns)) in planes.zip(&self.planes[first_plane..]) {
             if row_weight > 0 {
-                let cells = heavy.chunks(RUN).zip(light.chunks(RUN));
-                for ((heavy, light), weights) in cells.zip(self.columns[columns..].chunks(RUN)) {
+                let cells = probing.chunks(RUN).zip(tabled.chunks(RUN));
+                for ((probing, tabled), weights) in cells.zip(self.columns[columns..].chunks(RUN)) {
                     sum += u128::from(row_weight)
                         * simd.enter(
                             #[inline(always)]
-                            || dot_run(heavy, light, weights, &mut greatest),
+                            || dot_run(probing, tabled, weights, &mut greatest),
                         );
                 }
             }
@@ -108,33 +108,35 @@ const MAX_COLUMN_WEIGHT: u64 = 4;
 
 /// Sums in the narrowest integers that the greatest cells prove to be enough.
 #[inline(always)]
-fn dot_run<H: Cell, L: Cell>(
-    heavy: &[H],
-    light: &[L],
+fn dot_run<P: Cell, T: Cell>(
+    probing: &[P],
+    tabled: &[T],
     weights: &[u8],
-    greatest: &mut Greatest<H, L>,
+    greatest: &mut Greatest<P, T>,
 ) -> u128 {
-    let (mut top_heavy, mut top_light) = (H::zeroed(), L::zeroed());
-    for (&heavy, &light) in heavy.iter().zip(light) {
-        (top_heavy, top_light) = (top_heavy.max(heavy), top_light.max(light));
+    let (mut top_probing, mut top_tabled) = (P::zeroed(), T::zeroed());
+    for (&probing, &tabled) in probing.iter().zip(tabled) {
+        (top_probing, top_tabled) = (top_probing.max(probing), top_tabled.max(tabled));
     }
-    *greatest = Greatest { heavy: greatest.heavy.max(top_heavy), light: greatest.light.max(top_light) };
-    let cells = heavy.iter().zip(light).zip(weights);
-    let (top_heavy, top_light): (u64, u64) = (top_heavy.into(), top_light.into());
-    if top_heavy * top_light <= u64::from(u32::MAX) / MAX_COLUMN_WEIGHT / RUN as u64 {
+    *greatest =
+        Greatest { probing: greatest.probing.max(top_probing), tabled: greatest.tabled.max(top_tabled) };
+    let cells = probing.iter().zip(tabled).zip(weights);
+    let (top_probing, top_tabled): (u64, u64) = (top_probing.into(), top_tabled.into());
+    if top_probing * top_tabled <= u64::from(u32::MAX) / MAX_COLUMN_WEIGHT / RUN as u64 {
         let mut sum = 0u32;
-        for ((&heavy, &light), &weight) in cells {
-            sum += Into::<u32>::into(heavy) * u32::from(weight) * Into::<u32>::into(light);
+        for ((&probing, &tabled), &weight) in cells {
+            sum += Into::<u32>::into(probing) * u32::from(weight) * Into::<u32>::into(tabled);
         }
         sum.into()
-    } else if top_heavy.max(top_light) <= u64::from(u16::MAX) {
+    } else if top_probing.max(top_tabled) <= u64::from(u16::MAX) {
         let mut sum = 0u64;
-        for ((&heavy, &light), &weight) in cells {
-            sum += u64::from(Into::<u32>::into(heavy) * u32::from(weight)) * Into::<u64>::into(light);
+        for ((&probing, &tabled), &weight) in cells {
+            sum += u64::from(Into::<u32>::into(probing) * u32::from(weight)) * Into::<u64>::into(tabled);
         }
         sum.into()
     } else {
-        let product = |heavy: H, light: L| u128::from(Into::<u64>::into(heavy) * Into::<u64>::into(light));
-        cells.map(|((&heavy, &light), &weight)| product(heavy, light) * u128::from(weight)).sum()
+        let product =
+            |probing: P, tabled: T| u128::from(Into::<u64>::into(probing) * Into::<u64>::into(tabled));
+        cells.map(|((&probing, &tabled), &weight)| product(probing, tabled) * u128::from(weight)).sum()
     }
 }
