@@ -12,9 +12,14 @@ use queens::{Audit, Checkpoints, Count, ErrorKind, Event, Kernel, Method, Route,
 use tempfile::{TempDir, tempdir};
 
 /// Small counts with a handful of units, by each method.
-fn small_counts() -> [(Count, u128); 2] {
-    [(Count::new(9).method(Method::Parity), q(9)), (Count::new(6).split(Split::OneRow), q(6))]
-        .map(|(count, total)| (count.threads(1), total))
+fn small_counts() -> [(Count, u128); 3] {
+    let format_2 = Count::new(4).method(Method::Parity).branches(Split::OneRow);
+    [
+        (Count::new(9).method(Method::Parity), q(9)),
+        (Count::new(6).split(Split::OneRow), q(6)),
+        (format_2, q(4)),
+    ]
+    .map(|(count, total)| (count.threads(1), total))
 }
 
 /// A folder, and in it the finished checkpoint of `count`.
@@ -29,11 +34,12 @@ fn finished(count: &Count) -> (TempDir, PathBuf, String) {
 /// Resumes from `bytes`. True if that gave the right total, and false if the file was refused untouched.
 fn resumes(count: &Count, total: u128, path: &Path, bytes: &[u8]) -> bool {
     fs::write(path, bytes).unwrap();
-    assert!(
-        Checkpoints::read(&[path]).map_or(true, |merged| merged.solutions().is_none_or(|sum| sum == total))
-    );
+    let merged = Checkpoints::read(&[path]).map(|merged| merged.solutions()).map_err(|error| error.kind());
     match count.clone().checkpoint(path).run() {
         Ok(report) => {
+            // A file that a count can go on from merges too, unless it has no whole header yet.
+            let is_torn = !bytes.contains(&b'\n') && merged == Err(ErrorKind::Invalid);
+            assert!(merged == Ok(None) || merged == Ok(Some(total)) || is_torn, "{merged:?}");
             assert_eq!(
                 (report.solutions, Checkpoints::read(&[path]).unwrap().solutions()),
                 (total, Some(total))
@@ -42,7 +48,7 @@ fn resumes(count: &Count, total: u128, path: &Path, bytes: &[u8]) -> bool {
         }
         Err(error) => {
             assert!(error.kind() == ErrorKind::Checkpoint && error.to_string().contains("line "), "{error}");
-            assert_eq!(fs::read(path).unwrap(), bytes);
+            assert_eq!((fs::read(path).unwrap().as_slice(), merged), (bytes, Err(ErrorKind::Checkpoint)));
             false
         }
     }
@@ -91,7 +97,7 @@ fn deleted_repeated_and_reordered_lines_resume() {
 
 #[test]
 fn a_record_of_another_count_is_ignored_with_a_warning() {
-    let [(count, _), (other, _)] = small_counts();
+    let [(count, _), (other, _), _] = small_counts();
     let ((_folder, path, text), (.., foreign)) = (finished(&count), finished(&other));
     fs::write(&path, format!("{}\n{}\n", text.lines().next().unwrap(), foreign.lines().nth(1).unwrap()))
         .unwrap();
@@ -114,7 +120,7 @@ fn another_count_or_a_newer_format_is_refused_untouched() {
     refused(Count::new(10).method(Method::Backtrack), torn, "another count");
     refused(Count::new(10).position(random_position(10, 1)), torn, "another count");
     refused(Count::new(10).shard(Shard::new(1, 2).unwrap()), torn, "holds shard 0/1");
-    refused(Count::new(10), &text.replace("format=1", "format=2"), "use a newer queens");
+    refused(Count::new(10), &text.replace("format=1", "format=3"), "use a newer queens");
     refused(Count::new(10), "my notes", "not the header");
 }
 
@@ -153,7 +159,8 @@ fn shards_partition_the_units_and_merge_in_any_mix() {
         Count::new(15),
         Count::new(12).method(Method::Backtrack),
         Count::new(11).split(Split::TwoRows),
-        position,
+        position.clone(),
+        position.method(Method::Parity),
     ] {
         let (folder, total) = (tempdir().unwrap(), count.run().unwrap().solutions);
         let mut all = Vec::new();
@@ -228,6 +235,36 @@ fn an_audit_catches_a_wrong_subtotal_with_a_valid_checksum() {
         }
         fs::write(&path, with_wrong_subtotal(&text, 2)).unwrap();
         assert!(!audit(Audit::new(0)).passed());
+    }
+}
+
+#[test]
+fn the_samples_of_format_2_resume() {
+    for name in [
+        "position-13",
+        "position-14",
+        "branches-1-13",
+        "branches-1-14",
+        "branches-2-9",
+        "branches-2-10",
+        "squares-9",
+        "squares-10",
+        "squares-backtrack-13",
+    ] {
+        let folder = tempdir().unwrap();
+        let path = folder.path().join("sample.ckpt");
+        fs::write(&path, fs::read(data(&format!("format-2/{name}.ckpt"))).unwrap()).unwrap();
+        let sample = Checkpoints::read(&[&path]).unwrap();
+        assert!(sample.warnings().is_empty() && (1..sample.units()).contains(&sample.units_done()));
+        assert!(
+            Audit::new(usize::MAX).route(Route::Kernel(Kernel::Auto)).run(&sample, |_| {}).unwrap().passed()
+        );
+        let count = Count::new(sample.board().n()).position(sample.board().clone());
+        let report = count.clone().checkpoint(&path).run().unwrap();
+        assert_eq!(
+            (report.solutions, report.resumed),
+            (count.method(Method::Backtrack).run().unwrap().solutions, true)
+        );
     }
 }
 

@@ -53,12 +53,90 @@ fn branches_and_levels_as_csv() {
 }
 
 #[test]
+fn tables_name_their_published_sequences() {
+    for (option, source) in [
+        ("--branches 2", "A059963"),
+        ("--squares", "A059963"),
+        ("--levels", "A319284"),
+        ("--unique", "A002562, A032522, A033148"),
+    ] {
+        queens(&format!("count 8 {option}"))
+            .assert()
+            .success()
+            .stdout(contains(format!("agrees (OEIS {source})")));
+        let result = &json(&mut queens(&format!("count 8 {option}")))["results"][0];
+        assert_eq!(
+            (&result["table_source"], &result["table_agrees"]),
+            (&format!("OEIS {source}").into(), &true.into())
+        );
+    }
+    for arguments in ["count 13 --branches 1", "count 8 --squares --queen a1"] {
+        assert!(json(&mut queens(arguments))["results"][0]["table_agrees"].is_null());
+    }
+}
+
+#[test]
+fn squares_and_their_plots() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments: &str| stdout(queens(arguments).current_dir(&folder));
+    let plot = || std::fs::read_to_string(folder.path().join("plot.svg")).unwrap();
+    let csv = run("count 4 --squares --block c4 --format csv --plot plot.svg");
+    assert!(
+        csv.starts_with("n,row,col,solutions,share\n4,1,1,0,0.0\n4,1,2,1,1.0\n4,1,3,0,0.0\n")
+            && csv.lines().count() == 17
+    );
+    assert!(plot().contains("a queen on each square, N = 4"));
+    assert_eq!(run("count 0 --squares --format csv --plot plot.svg"), "n,row,col,solutions,share\n");
+    assert_eq!(run("count 8 --branches 1 -q --plot plot.svg"), "92\n");
+    assert!(plot().contains("19.57"), "18 of 92 is 19.57%");
+
+    let shard = |index| run(&format!("count 8 --squares --shard {index}/2 --checkpoint {index} -q"));
+    assert!(shard(0).starts_with("subtotal") && shard(1).starts_with("subtotal"));
+    assert_eq!(
+        run("merge 0 1 --squares --format csv --plot plot.svg"),
+        run("count 8 --squares --format csv")
+    );
+    assert!(plot().contains("N = 8") && run("merge 0 1 -q") == "92\n");
+}
+
+#[test]
+fn an_estimate_takes_the_options_of_a_count() {
+    let folder = tempfile::tempdir().unwrap();
+    let estimate =
+        |options: &str| json(queens(&format!("estimate 16 --budget 0.01 {options}")).current_dir(&folder));
+    let cases = [
+        ("--branches 1", "parity"),
+        ("--branches 1 --checkpoint file", "backtrack"),
+        ("--squares", "parity"),
+        ("--queen a1 --block c2 --method parity", "parity"),
+        ("--rowset 0x3333", "parity"),
+        ("--levels", "backtrack"),
+        ("--unique", "parity"),
+        ("--shard 1/2 --checkpoint file", "parity"),
+    ];
+    for (options, method) in cases {
+        let estimate = estimate(options);
+        assert!(
+            estimate["method"] == method && estimate["samples"].as_u64() >= Some(3),
+            "{options}: {estimate}"
+        );
+    }
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+    queens("count 16 --checkpoint file").current_dir(&folder).assert().success();
+    assert_eq!(estimate("--checkpoint file")["core_seconds"], 0.0);
+    assert_eq!(estimate("--shard 99/100 --checkpoint other")["core_seconds"], 0.0);
+    queens("estimate 15 --checkpoint file")
+        .current_dir(&folder)
+        .assert()
+        .code(2)
+        .stderr(contains("another count"));
+}
+
+#[test]
 fn threads_default_to_the_environment() {
     assert_eq!(json(queens("count 8").env("RAYON_NUM_THREADS", "5"))["results"][0]["threads"], 5);
-    assert_eq!(
-        json(queens("count 8 --threads 4096").env("RAYON_NUM_THREADS", "5"))["results"][0]["threads"],
-        4096
-    );
+    let result = &json(queens("count 1 --threads 4096").env("RAYON_NUM_THREADS", "5"))["results"][0];
+    assert_eq!((&result["threads"], &result["threads_started"]), (&4096.into(), &1.into()));
 }
 
 #[test]
@@ -78,13 +156,21 @@ fn bad_input_gets_one_message_and_status_2() {
         ("count 8 --rowset 0x100", "beyond"),
         ("count 8 --kernel sse9", "possible values"),
         (&format!("count 8 --kernel {lacking}"), "needs"),
-        ("count 8 --branches 1 --method parity", "backtrack"),
+        ("count 8 --branches 1 --method naive", "no table"),
+        ("count 8 --squares --split 1", "not both"),
+        ("count 8 --squares --unique", "cannot be used with"),
+        ("count 8 --plot a.svg", "--squares or --branches"),
+        ("count 8 --squares --plot a.png", ".svg"),
+        ("count 8 --squares --plot missing/a.svg", "cannot write"),
+        ("count 8..9 --squares --plot a.svg", "one N"),
+        ("count 8 --squares --plot a.svg --checkpoint a.svg", "both"),
+        ("count 8 --squares --plot a.svg --checkpoint file --shard 0/2", "merge"),
+        ("estimate 8 --levels --queen a1", "whole empty board"),
         ("count 8..9 --rowset 0x3", "one N"),
         ("count 8..9 --queen a1", "one N"),
         ("count 8..9 --checkpoint file", "one N"),
         ("count 8 --levels --checkpoint file", "without"),
         ("count 8 --unique --queen a1", "position"),
-        ("count 8 --method parity --block a1", "empty boards"),
         ("count 8 --method naive --checkpoint file", "naive"),
         ("count 8 --shard 0/2", "--checkpoint"),
         ("count 8 --shard 2/2 --checkpoint file", "K - 1"),
@@ -134,13 +220,14 @@ fn progress_goes_to_stderr_when_asked_for() {
 fn verify_info_and_estimate() {
     let verified = json(&mut queens("verify 7..8"));
     assert_eq!(verified["passed"], true);
-    assert_eq!(verified["results"].as_array().unwrap().len(), 2 * (3 + 4 * Kernel::available().len()));
+    assert_eq!(verified["results"].as_array().unwrap().len(), 2 * (3 + 5 * Kernel::available().len()));
     assert_eq!(json(&mut queens("info"))["kernel"], Kernel::Auto.resolve().unwrap().name());
+    // The arithmetic is tested on scripted samples. Here, four more rows must cost more on any clock.
     for method in ["naive", "backtrack", "parity"] {
-        let estimate = json(&mut queens(&format!("estimate 15 --budget 0.1s --method {method}")));
-        let [low, middle, high] = ["core_seconds_low", "core_seconds", "core_seconds_high"]
-            .map(|field| estimate[field].as_f64().unwrap());
-        assert!(0.0 <= low && low < middle && middle < high, "{estimate}");
+        let results =
+            &json(&mut queens(&format!("estimate 13..17 --budget 0.05s --method {method}")))["results"];
+        let seconds = |index: usize| results[index]["core_seconds"].as_f64().unwrap();
+        assert!(results[4]["method"] == method && 0.0 < seconds(0) && seconds(0) < seconds(4), "{results}");
     }
     assert_eq!(stdout(&mut queens("estimate 0..3 --format csv")).lines().count(), 5);
 }

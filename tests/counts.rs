@@ -23,9 +23,14 @@ fn every_method_kernel_and_split_on_1_3_and_200_threads() {
 }
 
 #[test]
-fn the_most_threads_fit_the_default_memory() {
-    assert!(Count::new(24).threads(queens::MAX_THREADS).memory(4 << 30).forecast().is_ok());
-    assert_eq!(Count::new(16).threads(queens::MAX_THREADS).run().unwrap().solutions, q(16));
+fn of_the_most_threads_a_few_hundred_start_and_fit_the_default_memory() {
+    let worth_starting = std::thread::available_parallelism().unwrap().get().max(256);
+    let most = |n| Count::new(n).threads(queens::MAX_THREADS);
+    let report = most(15).method(Method::Backtrack).run().unwrap();
+    assert_eq!((report.solutions, report.threads, report.threads_started), (q(15), 4096, worth_starting));
+    assert!(report.worker_time.len() <= worth_starting);
+    assert_eq!(Count::new(1).threads(100).run().unwrap().threads_started, 1);
+    assert!(most(24).memory(4 << 30).forecast().is_ok());
 }
 
 #[test]

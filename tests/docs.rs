@@ -1,5 +1,9 @@
 //! Runs the `console` examples of the README and the docs. Their Rust examples are doc tests.
+//!
+//! An example must end with status 0, unless it says otherwise with a comment such as `# status 3`.
 #![cfg(all(feature = "cli", unix))]
+
+use std::process::Command;
 
 #[test]
 fn the_examples_are_true() {
@@ -7,20 +11,25 @@ fn the_examples_are_true() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
     let pages = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let mut examples = 0;
-    for page in pages.chain([root.join("README.md")]) {
+    for page in pages.chain([root.join("README.md")]).filter(|page| page.extension().unwrap() == "md") {
         let text = std::fs::read_to_string(&page).unwrap();
         for block in text.split("```console\n$ ").skip(1).map(|rest| &rest[..rest.find("```").unwrap()]) {
             for example in block.split("\n$ ") {
                 let (command, shown) = example.split_once('\n').unwrap_or((example, ""));
-                let script = format!("queens() {{ \"$0\" \"$@\"; }}; exec 2>&1; {command}");
-                let mut shell = std::process::Command::new("sh");
-                let output = shell
+                let status = command.split_once("# status ").map_or(0, |(_, status)| status.parse().unwrap());
+                let script = format!("queens() {{ \"$0\" \"$@\"; }}; set -eo pipefail; exec 2>&1; {command}");
+                let output = Command::new("bash")
                     .args(["-c", &script, env!("CARGO_BIN_EXE_queens")])
                     .current_dir(&folder)
                     .output()
                     .unwrap();
                 let printed = String::from_utf8(output.stdout).unwrap();
-                assert_eq!(steady(&printed), steady(shown), "{}: {command}", page.display());
+                assert_eq!(
+                    (steady(&printed), output.status.code()),
+                    (steady(shown), Some(status)),
+                    "{}: {command}",
+                    page.display()
+                );
                 examples += 1;
             }
         }
@@ -28,12 +37,20 @@ fn the_examples_are_true() {
     assert!(examples > 10);
 }
 
-/// The words of some output, without what differs from run to run: progress, times and the kernel.
+/// The words of some output, without what differs from run to run: progress, times, rates and the kernel.
 fn steady(output: &str) -> Vec<Vec<&str>> {
-    let varies = |word: &str| {
-        word.parse::<f64>().is_ok() && word.contains('.') || word.parse::<queens::Kernel>().is_ok()
+    let words = |line| {
+        let words: Vec<&str> = str::split_whitespace(line).collect();
+        let varies = |at: usize| {
+            let is_time_or_rate = words.get(at + 1) == Some(&"s") || words[at].contains('e');
+            words[at].parse::<f64>().is_ok() && is_time_or_rate || words[at].parse::<queens::Kernel>().is_ok()
+        };
+        (0..words.len()).map(|at| if varies(at) { "_" } else { words[at] }).collect()
     };
-    let words =
-        |line| str::split_whitespace(line).map(|word| if varies(word) { "_" } else { word }).collect();
     output.trim_end().lines().filter(|line| !line.contains("% after ")).map(words).collect()
+}
+
+#[test]
+fn only_times_rates_and_kernels_may_differ() {
+    assert_eq!(steady("8 0.25 avx2 0.021 s 7.18e8"), [["8", "0.25", "_", "_", "s", "_"]]);
 }

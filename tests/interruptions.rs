@@ -120,3 +120,33 @@ fn ctrl_c_keeps_the_complete_rows_of_a_benchmark() {
     let csv = std::fs::read_to_string(folder.path().join("bench.csv")).unwrap();
     assert!(csv.contains("\n9,1,2,") && !csv.contains("\n22,"), "{csv}");
 }
+
+/// Looks at the real threads of a benchmark that is under way.
+#[cfg(target_os = "linux")]
+#[test]
+fn pinned_workers_each_keep_to_one_cpu() {
+    let cpus = common::json(&mut queens("info"))["affinity"].as_array().unwrap().clone();
+    let mut expected: Vec<String> = cpus.iter().cycle().take(2).map(ToString::to_string).collect();
+    expected.sort();
+    let mut child = start("bench 19 --method backtrack --threads 2 --pin", Path::new("."));
+    let tasks = Path::new("/proc").join(child.id().to_string()).join("task");
+    let mut allowed = Vec::new();
+    for _ in 0..3000 {
+        let statuses = tasks
+            .read_dir()
+            .unwrap()
+            .filter_map(|task| std::fs::read_to_string(task.ok()?.path().join("status")).ok());
+        let list = |status: String| {
+            Some(status.split_once("Cpus_allowed_list:")?.1.split_whitespace().next()?.to_owned())
+        };
+        allowed = statuses.filter(|status| status.starts_with("Name:\tqueens-")).filter_map(list).collect();
+        allowed.sort();
+        if allowed == expected {
+            break;
+        }
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(allowed, expected);
+}

@@ -154,7 +154,10 @@ mod tests {
     use crate::units::Units;
 
     fn digest(n: u32, scheme: Scheme) -> String {
-        let subject = Subject { board: Board::new(n).unwrap(), scheme };
+        digest_of(Subject { board: Board::new(n).unwrap(), scheme })
+    }
+
+    fn digest_of(subject: Subject) -> String {
         let units = Units::of(&subject).unwrap();
         let mut digest = crc32fast::Hasher::new();
         for (unit, shard) in units.dealing().deal(1000) {
@@ -173,6 +176,21 @@ mod tests {
             [Scheme::EdgeSeeds, Scheme::RowSeeds].map(|scheme| [1, 12, 17, 22].map(|n| digest(n, scheme)));
         let digests: String = tiles.chain(seeds.into_iter().flatten()).collect();
         let expected = include_str!("../../tests/data/format-1/digests.txt");
+        assert!(digests.lines().eq(expected.lines()), "{digests}");
+    }
+
+    #[test]
+    fn format_2_keeps_its_units_and_shards() {
+        let mut digests = String::new();
+        for scheme in RECORDED.into_iter().filter(|scheme| scheme.format() == Some(Format::Two)) {
+            for n in [7, 12, 20, 23, 26, 29] {
+                let mut board = Board::new(n).unwrap();
+                board.add_queen(Square::new(3, 2)).unwrap();
+                board.block(Square::new(0, 0)).unwrap();
+                digests += &(digest(n, scheme) + &digest_of(Subject { board, scheme }));
+            }
+        }
+        let expected = include_str!("../../tests/data/format-2/digests.txt");
         assert!(digests.lines().eq(expected.lines()), "{digests}");
     }
 }

@@ -58,7 +58,7 @@ impl Count {
     /// Sets `usual` against the parity method, and gives the faster unless the choice is `frozen`.
     fn weigh(&self, usual: Choice, frozen: bool) -> Result<Choice, Error> {
         /// The seconds that the parity method takes to prepare.
-        const PREPARATION: f64 = 0.002;
+        const PREPARATION: f64 = 0.003;
         /// A gain is worth telling of from this factor, on a count of at least these seconds.
         const MUCH_FASTER: f64 = 3.0;
         const WORTH_TELLING: f64 = 1.0;

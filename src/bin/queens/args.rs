@@ -1,15 +1,18 @@
 //! The arguments that several commands share, and their parsers.
 
-use std::{ops::RangeInclusive, str::FromStr, time::Duration};
+use std::{fmt::Display, io, ops::RangeInclusive, str::FromStr, time::Duration};
 
 use anyhow::bail;
 use clap::{
-    Args, ValueEnum,
+    Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
 use queens::{Count, Kernel, MAX_N, MAX_THREADS, Method, Split};
 
-use crate::progress::{Progress, When};
+use crate::{
+    output::{Format, Report, print, say},
+    progress::{Progress, When},
+};
 
 /// One board size, or an inclusive range of them.
 #[derive(Clone, Debug)]
@@ -115,7 +118,7 @@ pub struct Algorithm {
     /// The instruction set; auto is the widest that this CPU has
     #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
     pub kernel: Kernel,
-    /// Backtrack branch by branch, split at the first one or two rows
+    /// Count branch by branch, split at the first one or two rows; by backtracking, unless --method says otherwise
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
     /// Cap the parity method's memory, as in 512M [default: 4G, or less on a smaller machine]
@@ -149,13 +152,6 @@ pub trait Maybe: Sized {
 
 impl<T> Maybe for T {}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Format {
-    Table,
-    Json,
-    Csv,
-}
-
 /// How figures are reported.
 #[derive(Args, Debug)]
 pub struct Reporting {
@@ -165,6 +161,22 @@ pub struct Reporting {
     /// Print only the answer
     #[arg(short, long, conflicts_with = "format")]
     pub quiet: bool,
+}
+
+impl Reporting {
+    /// Prints `report`, or with -q only its `answer`.
+    pub fn print(&self, report: &impl Report, answer: impl Display) -> io::Result<()> {
+        if self.quiet { say(answer) } else { print(report, self.format) }
+    }
+
+    /// With -q, prints the `answer` for one of some `sizes` as soon as it is known.
+    pub fn answer(&self, sizes: &Sizes, n: u32, answer: impl Display) -> io::Result<()> {
+        match (self.quiet, sizes.is_range) {
+            (false, _) => Ok(()),
+            (true, false) => say(answer),
+            (true, true) => say(format_args!("{n} {answer}")),
+        }
+    }
 }
 
 #[derive(Args, Debug)]

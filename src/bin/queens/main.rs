@@ -4,45 +4,18 @@ mod args;
 mod boards;
 mod commands;
 mod output;
+mod plot;
 mod progress;
+mod request;
+mod status;
 mod stop;
+mod tables;
 
-use std::{io, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
-use queens::ErrorKind;
 
-use crate::{commands::Cli, output::tell, stop::Stop};
-
-/// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-enum Status {
-    Done = 0,
-    CheckFailed = 1,
-    Refused = 2,
-    Incomplete = 3,
-}
-
-impl Status {
-    fn of_check(passed: bool) -> Status {
-        if passed { Status::Done } else { Status::CheckFailed }
-    }
-
-    /// Tells the user of `error`, unless it is only that the reader of the output has gone.
-    fn of_error(error: &anyhow::Error) -> Status {
-        let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-        if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
-            return Status::Done;
-        }
-        let (status, label) = match error.downcast_ref::<queens::Error>().map(queens::Error::kind) {
-            Some(ErrorKind::Mismatch) => (Status::CheckFailed, "error"),
-            Some(ErrorKind::Cancelled) => (Status::Incomplete, "incomplete"),
-            _ => (Status::Refused, "error"),
-        };
-        tell(format_args!("{label}: {error:#}"));
-        status
-    }
-}
+use crate::{commands::Cli, status::Status, stop::Stop};
 
 fn main() -> ExitCode {
     let cli = Cli::parse();

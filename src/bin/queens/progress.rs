@@ -9,7 +9,7 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use queens::Event;
 
-use crate::output::{span, tell};
+use crate::output::{tell, words::span};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum When {
@@ -54,6 +54,10 @@ impl Progress {
             Event::Started { forecast, .. } => self.warn_if_long(forecast),
             Event::Progress { done, left, .. } => self.show(done, left),
             Event::Warning(warning) => tell(format_args!("warning: {warning}")),
+            Event::FasterMethod { method, factor, .. } => tell(format_args!(
+                "note: --method {method} would be about {factor:.0} times as fast. With --checkpoint it is not the \
+                 default, so that shards of earlier releases still merge; give it to every shard, with new files"
+            )),
             _ => {}
         });
         self.end();

@@ -13,7 +13,7 @@ use anyhow::Context;
 use queens::Cancel;
 use signal_hook::{consts, flag, low_level::emulate_default_handler};
 
-use crate::{Status, output::tell};
+use crate::{output::tell, status::Status};
 
 /// Turns signals into a stop: a graceful one for work that asks, and otherwise an immediate one.
 #[derive(Clone, Default)]

@@ -14,7 +14,7 @@ pub(super) const SCALAR_SLOWDOWN: f64 = 10.0;
 /// The seconds that each seed takes on one core. A tree grows with about the 3/4 power of its
 /// rows' choices multiplied, and random paths give the scale.
 pub(crate) fn seconds(seeds: &Seeds) -> Vec<f64> {
-    const PROBES: usize = 96;
+    const PROBES: usize = 400;
     let size = |unit| {
         let position = seeds.position(unit);
         let choices = members(position.open_rows).map(|row| position.allowed[row as usize].count_ones());

@@ -12,6 +12,8 @@ use crate::{
 
 /// The time for one tuple and all the part's cases, with 256-bit vectors.
 pub(super) fn seconds_per_tuple(part: &Part) -> f64 {
+    /// Fitted to the seeded positions of benches/positions.rs, on the scale of the backtracker's model.
+    const WITHOUT_SYMMETRY: f64 = 1.6;
     let plain = on_an_empty_board(part);
     if part.position.is_empty() && part.cases[0].queens.is_empty() {
         return plain;
@@ -31,13 +33,15 @@ pub(super) fn seconds_per_tuple(part: &Part) -> f64 {
         let position = part.position.with_queens(&case.queens);
         has(rows, |queen| queen.row) * has(columns, |queen| queen.column) * share(part, probing, &position)
     };
-    plain * (share(part, probing.other(), &part.position) + part.cases.iter().map(of_case).sum::<f64>())
+    WITHOUT_SYMMETRY
+        * plain
+        * (share(part, probing.other(), &part.position) + part.cases.iter().map(of_case).sum::<f64>())
 }
 
 /// One colour's time in a `position`, as a share of both colours' on an empty board.
 fn share(part: &Part, colour: Colour, position: &Position) -> f64 {
     /// The table, which costs the same however few placements there are.
-    const FIXED: f64 = 0.05;
+    const FIXED: f64 = 0.08;
     /// The part of the rest that shrinks with the sliced placements too, and not only with the streamed ones.
     const SLICED: f64 = 0.6;
     let left = |rows: Lines, columns: Lines, queens: u32| {
@@ -63,9 +67,15 @@ fn on_an_empty_board(part: &Part) -> f64 {
 
 /// The seconds that each unit takes on one core.
 pub(crate) fn seconds(tiles: &Tiles) -> Vec<f64> {
-    let per_case: Vec<f64> =
-        tiles.parts.iter().map(|part| seconds_per_tuple(part) / part.cases.len() as f64).collect();
-    tiles.list.iter().map(|unit| unit.tile.tuples() as f64 * per_case[unit.part]).collect()
+    /// Laying out a tile and starting its plans. It tells only where symmetry does not keep the tiles few.
+    const PER_TILE: f64 = 0.25e-3;
+    let per_tuple: Vec<f64> = tiles.parts.iter().map(seconds_per_tuple).collect();
+    let of_unit = |unit: &Unit| {
+        let part = &tiles.parts[unit.part];
+        let start = if part.has_keys() { 0.0 } else { PER_TILE };
+        (start + unit.tile.tuples() as f64 * per_tuple[unit.part]) / part.cases.len() as f64
+    };
+    tiles.list.iter().map(of_unit).collect()
 }
 
 /// The same for a scalar search of each colour, in which the cases share nothing.

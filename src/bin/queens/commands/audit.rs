@@ -1,15 +1,18 @@
 //! `queens audit`.
 
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use clap::Args;
-use queens::{Audit, AuditReport, Kernel, Method, Route};
-use serde_json::{Value, json};
+use queens::{Audit, Checkpoints, Kernel, Method, Route};
+use serde::Serialize;
 
 use crate::{
-    Status,
     args::{self, Maybe, Reporting, Threads, Watching, choice},
-    output::{Figures, facts, say, table, tell},
+    output::{
+        Block, Decimal, Report, Rows, tell,
+        words::{agreement, outcome},
+    },
+    status::Status,
     stop::Stop,
 };
 
@@ -70,12 +73,7 @@ impl Command {
             _ => error.into(),
         })?;
 
-        if self.reporting.quiet {
-            say(outcome(report.passed()))?;
-        } else {
-            figures(&report, checkpoints.board().n(), checkpoints.method(), seed)
-                .print(self.reporting.format)?;
-        }
+        self.reporting.print(&AuditReport::new(&report, &checkpoints, seed), outcome(report.passed()))?;
         for wrong in report.recounts.iter().filter(|recount| recount.recorded != recount.recounted) {
             let (path, line) = (wrong.path.display(), wrong.line);
             tell(format_args!(
@@ -90,61 +88,81 @@ impl Command {
     }
 }
 
-fn outcome(passed: bool) -> &'static str {
-    if passed { "passed" } else { "FAILED" }
+#[derive(Serialize)]
+struct AuditReport {
+    n: u32,
+    method: &'static str,
+    route: String,
+    seed: Decimal,
+    identity_holds: Option<bool>,
+    passed: bool,
+    results: Vec<Recounted>,
+    /// Whether the identity's symmetric counts were recounted, or else are the published ones.
+    #[serde(skip)]
+    counted_symmetric: bool,
 }
 
-fn figures(report: &AuditReport, n: u32, method: Method, seed: u64) -> Figures {
-    let route = match (report.route, method) {
-        (Route::Kernel(kernel), _) => format!("the {method} method on the {kernel} kernel"),
-        (_, Method::Parity) => "a scalar search of each colour".to_owned(),
-        _ => "a scalar row-by-row search".to_owned(),
-    };
-    let identity = report.symmetry.map_or_else(
-        || "not checked: it needs a complete count of an empty board, up to N = 29".to_owned(),
-        |check| {
-            format!(
-                "{}, with the {} symmetric counts",
-                outcome(check.holds),
-                if check.counted { "recounted" } else { "published" }
-            )
-        },
-    );
-    let (mut rows, mut cells): (Vec<Value>, Vec<Vec<String>>) = Default::default();
-    for recount in &report.recounts {
-        let (recorded, recounted) = (recount.recorded.to_string(), recount.recounted.to_string());
-        let agrees = recorded == recounted;
-        rows.push(json!({ "n": n, "unit": recount.unit, "recorded": recorded, "recounted": recounted, "agrees": agrees }));
-        cells.push(vec![
-            recount.unit.to_string(),
-            recorded,
-            recounted,
-            if agrees { "agrees" } else { "DIFFERS" }.to_owned(),
-        ]);
+#[derive(Serialize)]
+struct Recounted {
+    n: u32,
+    unit: usize,
+    recorded: Decimal,
+    recounted: Decimal,
+    agrees: bool,
+}
+
+impl AuditReport {
+    fn new(report: &queens::AuditReport, checkpoints: &Checkpoints, seed: u64) -> AuditReport {
+        let (n, method) = (checkpoints.board().n(), checkpoints.method());
+        let recounted = |&queens::Recount { unit, recorded, recounted, .. }: &_| Recounted {
+            n,
+            unit,
+            recorded: Decimal(recorded),
+            recounted: Decimal(recounted),
+            agrees: recorded == recounted,
+        };
+        AuditReport {
+            n,
+            method: method.name(),
+            route: match (report.route, method) {
+                (Route::Kernel(kernel), _) => format!("the {method} method on the {kernel} kernel"),
+                (_, Method::Parity) => "a scalar search of each colour".to_owned(),
+                _ => "a scalar row-by-row search".to_owned(),
+            },
+            seed: Decimal(seed.into()),
+            identity_holds: report.symmetry.map(|check| check.holds),
+            passed: report.passed(),
+            results: report.recounts.iter().map(recounted).collect(),
+            counted_symmetric: report.symmetry.is_some_and(|check| check.counted),
+        }
     }
-    let json = json!({
-        "n": n,
-        "method": method.name(),
-        "route": route,
-        "seed": seed.to_string(),
-        "identity_holds": report.symmetry.map(|check| check.holds),
-        "passed": report.passed(),
-        "results": rows,
-    });
-    let summary = [
-        ("N", n.to_string()),
-        ("route", route),
-        ("seed", seed.to_string()),
-        ("multiple of 8", identity),
-        ("audit", outcome(report.passed()).to_owned()),
-    ];
-    Figures {
-        table: format!(
-            "{}\n\n{}",
-            table(&["unit", "recorded", "recounted", "result"], cells),
-            facts(&summary)
-        ),
-        json,
-        rows,
+}
+
+impl Report for AuditReport {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let cells = |Recounted { unit, recorded, recounted, agrees, .. }: &Recounted| {
+            vec![unit.to_string(), recorded.to_string(), recounted.to_string(), agreement(*agrees).to_owned()]
+        };
+        let origin = if self.counted_symmetric { "recounted" } else { "published" };
+        let identity = self.identity_holds.map_or_else(
+            || "not checked: it needs a complete count of an empty board, up to N = 29".to_owned(),
+            |holds| format!("{}, with the {origin} symmetric counts", outcome(holds)),
+        );
+        let facts = vec![
+            ("N", self.n.to_string()),
+            ("route", self.route.clone()),
+            ("seed", self.seed.to_string()),
+            ("multiple of 8", identity),
+            ("audit", outcome(self.passed).to_owned()),
+        ];
+        [
+            Block::table(&["unit", "recorded", "recounted", "result"], self.results.iter().map(cells)),
+            Block::Gap,
+            Block::Facts(facts),
+        ]
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        rows.add(&self.results)
     }
 }

@@ -1,19 +1,17 @@
 //! `queens check`.
 
-use std::{
-    io::{self, BufWriter, Write},
-    path::PathBuf,
-};
+use std::{io, path::PathBuf};
 
 use anyhow::{Context, bail};
 use clap::Args;
 use queens::Verdict;
-use serde_json::json;
+use serde::{Serialize, Serializer};
 
 use crate::{
-    Status,
-    args::{self, Format, Reporting},
+    args::{self, Reporting},
     boards::{Marks, name_of, read_input},
+    output::{Block, Report, Rows},
+    status::Status,
 };
 
 /// Say of each board in a file whether it is a solution
@@ -50,55 +48,63 @@ impl Command {
             bail!("{}: there is no board to check", name_of(&self.file));
         }
         let solutions = verdicts.iter().filter(|verdict| verdict.is_solution()).count();
-        match self.print(&verdicts, solutions) {
+        let report = CheckReport { passed: solutions == verdicts.len(), results: &verdicts };
+        match self.reporting.print(&report, solutions) {
             // The verdict stands even if no one reads to the end.
             Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(Status::of_check(solutions == verdicts.len())),
+            _ => Ok(Status::of_check(report.passed)),
         }
-    }
-
-    /// There may be millions of boards, so each is written as it is formatted.
-    fn print(&self, verdicts: &[Verdict], solutions: usize) -> io::Result<()> {
-        let mut out = BufWriter::new(io::stdout().lock());
-        let mut numbered = (1u64..).zip(verdicts);
-        match self.reporting.format {
-            _ if self.reporting.quiet => writeln!(out, "{solutions}")?,
-            Format::Table => {
-                numbered.try_for_each(|(number, verdict)| writeln!(out, "board {number}: {verdict}"))?
-            }
-            Format::Csv => {
-                writeln!(out, "board,n,is_solution,missing,attacks")?;
-                for (number, verdict) in numbered {
-                    let attacks: Vec<String> = attacks(verdict).map(|pair| pair.join("-")).collect();
-                    writeln!(
-                        out,
-                        "{number},{},{},{},{}",
-                        verdict.n,
-                        verdict.is_solution(),
-                        verdict.missing,
-                        attacks.join(" ")
-                    )?;
-                }
-            }
-            Format::Json => {
-                write!(out, "{{\"passed\": {}, \"results\": [", solutions == verdicts.len())?;
-                for (number, verdict) in numbered {
-                    let result = json!({
-                        "board": number,
-                        "n": verdict.n,
-                        "is_solution": verdict.is_solution(),
-                        "missing": verdict.missing,
-                        "attacks": attacks(verdict).collect::<Vec<_>>(),
-                    });
-                    write!(out, "{}\n  {result}", if number > 1 { "," } else { "" })?;
-                }
-                writeln!(out, "\n]}}")?;
-            }
-        }
-        out.flush()
     }
 }
 
-fn attacks(verdict: &Verdict) -> impl Iterator<Item = [String; 2]> {
-    verdict.attacks.iter().map(|&(a, b)| [a, b].map(|square| square.algebraic(verdict.n)))
+/// There may be millions of boards, so each row is made only as it is written.
+#[derive(Serialize)]
+struct CheckReport<'a> {
+    passed: bool,
+    #[serde(serialize_with = "serialize_results")]
+    results: &'a [Verdict],
+}
+
+#[derive(Serialize)]
+struct Checked<Attacks> {
+    board: u64,
+    n: u32,
+    is_solution: bool,
+    missing: u32,
+    attacks: Attacks,
+}
+
+/// `list` puts a board's attacking pairs into the form that the format needs.
+fn checked<Attacks>(
+    verdicts: &[Verdict],
+    list: fn(Vec<[String; 2]>) -> Attacks,
+) -> impl Iterator<Item = Checked<Attacks>> {
+    (1..).zip(verdicts).map(move |(board, verdict)| {
+        let pairs = verdict.attacks.iter().map(|&(a, b)| [a, b].map(|square| square.algebraic(verdict.n)));
+        Checked {
+            board,
+            n: verdict.n,
+            is_solution: verdict.is_solution(),
+            missing: verdict.missing,
+            attacks: list(pairs.collect()),
+        }
+    })
+}
+
+fn serialize_results<S: Serializer>(verdicts: &[Verdict], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(checked(verdicts, |pairs| pairs))
+}
+
+impl Report for CheckReport<'_> {
+    const IS_LONG: bool = true;
+
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        (1u64..).zip(self.results).map(|(number, verdict)| Block::Line(format!("board {number}: {verdict}")))
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        rows.add(checked(self.results, |pairs| {
+            pairs.iter().map(|pair| pair.join("-")).collect::<Vec<_>>().join(" ")
+        }))
+    }
 }

@@ -1,13 +1,17 @@
 //! `queens info`.
 
+use std::io;
+
 use clap::Args;
 use queens::{Kernel, scaling::Machine};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::{
-    Status,
-    args::Format,
-    output::{Figures, facts, joined, mebibytes, runs_of},
+    output::{
+        Block, Format, Report, Rows, print,
+        words::{mebibytes, runs_of},
+    },
+    status::Status,
 };
 
 /// Show the CPU, the usable cores and the kernels
@@ -21,20 +25,45 @@ pub struct Command {
 
 impl Command {
     pub fn run(&self) -> anyhow::Result<Status> {
-        let (machine, chosen) = (Machine::detect(), Kernel::Auto.resolve()?);
-        let kernels: Vec<&str> = Kernel::available().into_iter().map(Kernel::name).collect();
-        let mut lines = describe(&machine);
-        lines.extend([
-            ("default threads", machine.default_threads.to_string()),
-            ("default memory cap", mebibytes(machine.default_memory_bytes)),
-            ("kernels available", kernels.join(", ")),
-            ("kernel chosen", chosen.to_string()),
-        ]);
-        let json = joined(json!(machine), json!({ "kernels": kernels, "kernel": chosen.name() }));
-        let row =
-            joined(json.clone(), json!({ "affinity": affinity(&machine), "kernels": kernels.join(" ") }));
-        Figures { table: facts(&lines), json, rows: vec![row] }.print(self.format)?;
+        let kernels = Kernel::available().into_iter().map(Kernel::name).collect();
+        print(
+            &Info { machine: Machine::detect(), kernels, kernel: Kernel::Auto.resolve()?.name() },
+            self.format,
+        )?;
         Ok(Status::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct Info {
+    #[serde(flatten)]
+    machine: Machine,
+    kernels: Vec<&'static str>,
+    kernel: &'static str,
+}
+
+impl Report for Info {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let mut facts = describe(&self.machine);
+        facts.extend([
+            ("default threads", self.machine.default_threads.to_string()),
+            ("default memory cap", mebibytes(self.machine.default_memory_bytes)),
+            ("kernels available", self.kernels.join(", ")),
+            ("kernel chosen", self.kernel.to_owned()),
+        ]);
+        [Block::Facts(facts)]
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        /// Its two lists become text. A field that is named again keeps its place.
+        #[derive(Serialize)]
+        struct Row<'a> {
+            #[serde(flatten)]
+            info: &'a Info,
+            affinity: String,
+            kernels: String,
+        }
+        rows.add([Row { info: self, affinity: affinity(&self.machine), kernels: self.kernels.join(" ") }])
     }
 }
 

@@ -6,10 +6,10 @@ use clap::Args;
 use queens::List;
 
 use crate::{
-    Status,
     args::{self, Maybe, Threads},
     boards::{Drawing, Position, no_solution},
     output::tell,
+    status::Status,
 };
 
 /// Print every solution, in lexicographic order of the columns from the top row down

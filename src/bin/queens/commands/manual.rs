@@ -6,7 +6,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::Status;
+use crate::status::Status;
 
 /// Print a completion script for a shell
 #[derive(Args, Debug)]

@@ -1,17 +1,26 @@
 //! `queens merge`.
 
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use queens::{Checkpoints, Count, Split};
-use serde_json::{Value, json};
+use queens::{Checkpoints, Count, Shard, Split};
+use serde::Serialize;
 
-use super::count::{branches, totals::Totals};
 use crate::{
-    Status,
     args::{self, Reporting},
-    output::{Figures, facts, joined, percent, runs_of, say, span, tell},
+    output::{
+        Block, Decimal, Report, Rows, print, tell,
+        words::{percent, runs_of, span},
+    },
+    plot::file::Plotting,
+    status::Status,
+    tables::{
+        branches::BranchTable,
+        breakdown::Breakdown,
+        squares::SquareTable,
+        totals::{TableFields, TotalFields, Totals},
+    },
 };
 
 /// Add up the checkpoints of one count, or see how far it has come
@@ -30,11 +39,16 @@ pub struct Command {
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Print the table of branches of a count that was split
-    #[arg(long, value_name = "1|2", value_parser = args::split)]
+    #[arg(long, value_name = "1|2", value_parser = args::split, group = "table")]
     branches: Option<Split>,
+    /// Print the table of squares of a count that was started with --squares
+    #[arg(long, group = "table")]
+    squares: bool,
     /// Also count the solutions that are distinct under the eight symmetries
-    #[arg(long, conflicts_with = "branches")]
+    #[arg(long, group = "table")]
     unique: bool,
+    #[command(flatten)]
+    plotting: Plotting,
     #[command(flatten)]
     reporting: Reporting,
 }
@@ -55,41 +69,54 @@ impl Command {
                 "--unique counts symmetry classes of the empty board, and these checkpoints are of a position"
             );
         }
-        let branches = self.branches.map(|split| checkpoints.branches(split)).transpose()?.flatten();
+        let checkpoint_paths = [&self.files[..], self.output.as_slice()].concat();
+        let plot = self.plotting.claim(self.squares || self.branches.is_some(), &checkpoint_paths)?;
+        let breakdown = self.breakdown(&checkpoints)?;
         if let Some(path) = &self.output {
             checkpoints.save(path)?;
         }
         let mut totals = checkpoints.solutions().map(|solutions| Totals::new(n, solutions, whole_board));
-        if self.unique {
-            totals = totals.map(|totals| totals.with_classes(&Count::new(n))).transpose()?;
+        if let Some(totals) = &mut totals {
+            if let Some(breakdown) = &breakdown {
+                totals.compare_first_row(&breakdown.first_row());
+                plot.map_or(Ok(()), |plot| plot.save(breakdown))?;
+            }
+            if self.unique {
+                totals.count_classes(&Count::new(n))?;
+            }
         }
 
-        let rerun = shards_to_rerun(&checkpoints);
-        let mut figures = figures(&checkpoints, totals.as_ref(), &rerun);
-        if let Some((split, branches)) = self.branches.zip(branches) {
-            let branches = branches::figures(n, split, &branches);
-            figures.table = format!("{}\n\n{}", branches.table, figures.table);
-            (figures.json["branches"], figures.rows) = (branches.json, branches.rows);
-        }
-        match (&totals, self.reporting.quiet) {
-            (_, false) => figures.print(self.reporting.format)?,
-            (Some(totals), true) => say(totals.answer())?,
-            (None, true) => {}
-        }
+        let report = MergeReport::new(&checkpoints, totals.as_ref(), breakdown);
         let Some(totals) = totals else {
+            if !self.reporting.quiet {
+                print(&report, self.reporting.format)?;
+            }
             tell(format_args!(
-                "incomplete: {} done; still to finish: {rerun}",
-                percent(checkpoints.share_done())
+                "incomplete: {} done; still to finish: {}",
+                percent(checkpoints.share_done()),
+                report.to_finish
             ));
             return Ok(Status::Incomplete);
         };
+        self.reporting.print(&report, totals.answer())?;
         Ok(Status::of_check(totals.agree_or_tell()))
+    }
+
+    /// The table that is asked for, once the count is complete.
+    fn breakdown(&self, checkpoints: &Checkpoints) -> Result<Option<Breakdown>, queens::Error> {
+        if let Some(split) = self.branches {
+            let table = |branches: Vec<_>| BranchTable::new(checkpoints.board().n(), split, &branches);
+            return Ok(checkpoints.branches(split)?.map(table).map(Breakdown::Branches));
+        }
+        // A table of squares is checked even where only its total is wanted.
+        let squares = if self.squares || checkpoints.has_squares() { checkpoints.squares()? } else { None };
+        Ok(squares.filter(|_| self.squares).map(|squares| Breakdown::Squares(SquareTable::new(&squares))))
     }
 }
 
 /// Such as "shards 0,3-5 of 8", with an alternative for each number of shards in the files.
-fn shards_to_rerun(checkpoints: &Checkpoints) -> String {
-    let describe = |shards: &[queens::Shard]| {
+fn shards_to_rerun(unfinished: &[Shard]) -> String {
+    let describe = |shards: &[Shard]| {
         let indices: Vec<usize> = shards.iter().map(|shard| shard.index() as usize).collect();
         match (shards[0].of(), indices.len()) {
             (1, _) => "the unsharded count".to_owned(),
@@ -97,48 +124,107 @@ fn shards_to_rerun(checkpoints: &Checkpoints) -> String {
             (of, _) => format!("shards {} of {of}", runs_of(&indices)),
         }
     };
-    checkpoints
-        .unfinished_shards()
-        .chunk_by(|a, b| a.of() == b.of())
-        .map(describe)
-        .collect::<Vec<_>>()
-        .join(", or ")
+    unfinished.chunk_by(|a, b| a.of() == b.of()).map(describe).collect::<Vec<_>>().join(", or ")
 }
 
-fn figures(checkpoints: &Checkpoints, totals: Option<&Totals>, rerun: &str) -> Figures {
-    let (board, cpu) = (checkpoints.board(), checkpoints.cpu().as_secs_f64());
-    let mut lines =
-        vec![("N", format!("{}{}", board.n(), if board.is_empty() { "" } else { ", from a position" }))];
-    match totals {
-        Some(totals) => {
-            lines.push(("solutions", totals.solutions.to_string()));
-            lines.extend(totals.class_facts());
-            lines.push(("published", totals.verdict()));
+#[derive(Serialize)]
+struct MergeReport {
+    #[serde(flatten)]
+    state: State,
+    unfinished_shards: Vec<String>,
+    #[serde(flatten)]
+    breakdown: Option<Breakdown>,
+    #[serde(flatten)]
+    table: TableFields,
+    /// The unfinished shards, in words.
+    #[serde(skip)]
+    to_finish: String,
+}
+
+#[derive(Serialize)]
+struct State {
+    n: u32,
+    solutions: Option<Decimal>,
+    method: &'static str,
+    scope: &'static str,
+    complete: bool,
+    share_done: f64,
+    units_done: usize,
+    units: usize,
+    cpu_seconds: f64,
+    #[serde(flatten)]
+    total: TotalFields,
+}
+
+impl MergeReport {
+    fn new(checkpoints: &Checkpoints, totals: Option<&Totals>, breakdown: Option<Breakdown>) -> MergeReport {
+        let state = State {
+            n: checkpoints.board().n(),
+            solutions: totals.map(|totals| Decimal(totals.solutions)),
+            method: checkpoints.method().name(),
+            scope: if checkpoints.board().is_empty() { "board" } else { "position" },
+            complete: totals.is_some(),
+            share_done: checkpoints.share_done(),
+            units_done: checkpoints.units_done(),
+            units: checkpoints.units(),
+            cpu_seconds: checkpoints.cpu().as_secs_f64(),
+            total: totals.map(Totals::fields).unwrap_or_default(),
+        };
+        let unfinished = checkpoints.unfinished_shards();
+        MergeReport {
+            state,
+            unfinished_shards: unfinished.iter().map(Shard::to_string).collect(),
+            breakdown,
+            table: totals.map(Totals::table_fields).unwrap_or_default(),
+            to_finish: shards_to_rerun(&unfinished),
         }
-        None => lines.extend([("done", percent(checkpoints.share_done())), ("to finish", rerun.to_owned())]),
     }
-    lines.extend([
-        ("method", checkpoints.method().to_string()),
-        ("units", format!("{} of {}", checkpoints.units_done(), checkpoints.units())),
-        ("core-hours", format!("{:.3} ({}, over all runs)", cpu / 3600.0, span(cpu))),
-    ]);
-    let state = json!({
-        "n": board.n(),
-        "solutions": totals.map(|totals| totals.solutions.to_string()),
-        "method": checkpoints.method().name(),
-        "scope": if board.is_empty() { "board" } else { "position" },
-        "complete": totals.is_some(),
-        "share_done": checkpoints.share_done(),
-        "units_done": checkpoints.units_done(),
-        "units": checkpoints.units(),
-        "cpu_seconds": cpu,
-    });
-    let row = joined(state, Totals::fields(totals));
-    let shards: Vec<Value> =
-        checkpoints.unfinished_shards().iter().map(|shard| shard.to_string().into()).collect();
-    Figures {
-        table: facts(&lines),
-        json: joined(row.clone(), json!({ "unfinished_shards": shards })),
-        rows: vec![row],
+}
+
+impl Report for MergeReport {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let state = &self.state;
+        let mut facts = vec![(
+            "N",
+            format!("{}{}", state.n, if state.scope == "board" { "" } else { ", from a position" }),
+        )];
+        match state.solutions {
+            Some(solutions) => {
+                facts.push(("solutions", solutions.to_string()));
+                facts.extend(state.total.class_facts());
+                facts.push(("published", state.total.verdict()));
+                facts.extend(state.total.has_classes().then(|| ("classes", self.table.verdict())));
+            }
+            None => {
+                facts.extend([("done", percent(state.share_done)), ("to finish", self.to_finish.clone())])
+            }
+        }
+        facts.extend([
+            ("method", state.method.to_owned()),
+            ("units", format!("{} of {}", state.units_done, state.units)),
+            (
+                "core-hours",
+                format!("{:.3} ({}, over all runs)", state.cpu_seconds / 3600.0, span(state.cpu_seconds)),
+            ),
+        ]);
+        let breakdown = self.breakdown.as_ref().zip(state.solutions);
+        breakdown
+            .into_iter()
+            .flat_map(|(breakdown, total)| breakdown.blocks(total.0, &self.table))
+            .chain([Block::Facts(facts)])
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        #[derive(Serialize)]
+        struct Row<'a> {
+            #[serde(flatten)]
+            state: &'a State,
+            #[serde(flatten)]
+            table: &'a TableFields,
+        }
+        match &self.breakdown {
+            Some(breakdown) => breakdown.rows(rows),
+            None => rows.add([Row { state: &self.state, table: &self.table }]),
+        }
     }
 }

@@ -14,7 +14,7 @@ mod verify;
 
 use clap::{Parser, Subcommand};
 
-use crate::{Status, stop::Stop};
+use crate::{status::Status, stop::Stop};
 
 /// Counts the ways to put N non-attacking queens on an N x N board
 #[derive(Debug, Parser)]

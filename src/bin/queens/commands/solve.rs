@@ -4,9 +4,10 @@ use clap::Args;
 use queens::Cancel;
 
 use crate::{
-    Status, args,
+    args,
     boards::{Drawing, Position, no_solution},
     output::tell,
+    status::Status,
 };
 
 /// Print one solution: by construction for an empty board, by search for a position

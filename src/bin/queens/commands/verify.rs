@@ -1,6 +1,6 @@
 //! `queens verify`.
 
-use std::time::Duration;
+use std::{io, time::Duration};
 
 use anyhow::bail;
 use clap::Args;
@@ -8,13 +8,16 @@ use queens::{
     Count, Kernel, Method, Split,
     published::{self, Published},
 };
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::{
-    Status,
     args::{Maybe, Reporting, Sizes, Threads, Watching},
-    output::{Figures, runs_of, say, table, tell},
+    output::{
+        Block, Report, Rows, tell,
+        words::{agreement, outcome, runs_of},
+    },
     progress::Progress,
+    status::Status,
     stop::Stop,
 };
 
@@ -77,14 +80,14 @@ impl Check {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Case {
+struct Trial {
     check: Check,
     method: Method,
     kernel: Kernel,
 }
 
 struct Comparison {
-    case: Case,
+    trial: Trial,
     n: u32,
     counted: Vec<u128>,
     published: Vec<u128>,
@@ -97,20 +100,21 @@ impl Comparison {
     }
 }
 
-fn cases(fastest: Case) -> Vec<Case> {
-    let mut cases = vec![Case { check: Check::Solutions, method: Method::Naive, kernel: Kernel::Portable }];
+fn trials(fastest: Trial) -> Vec<Trial> {
+    let mut trials = vec![Trial { check: Check::Solutions, method: Method::Naive, kernel: Kernel::Portable }];
     let on_each_kernel = [
         (Check::Solutions, Method::Backtrack),
         (Check::Solutions, Method::Parity),
         (Check::FirstRow, Method::Backtrack),
+        (Check::FirstRow, Method::Parity),
         (Check::Levels, Method::Backtrack),
     ];
     for (check, method) in on_each_kernel {
-        cases.extend(Kernel::available().into_iter().map(|kernel| Case { check, method, kernel }));
+        trials.extend(Kernel::available().into_iter().map(|kernel| Trial { check, method, kernel }));
     }
-    cases.push(Case { check: Check::Unique, ..fastest });
-    cases.push(Case { check: Check::Symmetric, method: Method::Backtrack, kernel: Kernel::Portable });
-    cases
+    trials.push(Trial { check: Check::Unique, ..fastest });
+    trials.push(Trial { check: Check::Symmetric, method: Method::Backtrack, kernel: Kernel::Portable });
+    trials
 }
 
 impl Command {
@@ -123,48 +127,43 @@ impl Command {
             bail!("no count is published for N = {}; the last is for N = 29", range.end());
         }
         let fastest =
-            Case { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Auto.resolve()? };
-        let request = |case: Case, n| {
-            let count = Count::new(n).method(case.method).kernel(case.kernel).cancel(stop.graceful());
+            Trial { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Auto.resolve()? };
+        let request = |trial: Trial, n| {
+            let count = Count::new(n).method(trial.method).kernel(trial.kernel).cancel(stop.graceful());
             count.maybe(self.threads.threads, Count::threads)
         };
         let mut progress = self.watching.start(self.reporting.quiet);
         progress.warn_if_long(request(fastest, *range.end()).forecast()?);
 
         let mut comparisons = Vec::new();
-        for case in cases(fastest) {
+        for trial in trials(fastest) {
             for n in range.clone() {
-                let Some((published, source)) = case.check.published(n) else { continue };
+                let Some((published, source)) = trial.check.published(n) else { continue };
                 let slowdown =
-                    if case.kernel == Kernel::Portable && case.method != Method::Naive { 3 } else { 1 };
-                let can_be_slow = case.check == Check::Solutions && case != fastest;
-                if can_be_slow && request(case, n).forecast()? > patience / slowdown {
+                    if trial.kernel == Kernel::Portable && trial.method != Method::Naive { 3 } else { 1 };
+                let can_be_slow = trial.check == Check::Solutions && trial != fastest;
+                if can_be_slow && request(trial, n).forecast()? > patience / slowdown {
                     break;
                 }
-                let counted = recount(case, n, &request(case, n), &comparisons, &mut progress)?;
-                comparisons.push(Comparison { case, n, counted, published, source });
+                let counted = recount(trial, n, &request(trial, n), &comparisons, &mut progress)?;
+                comparisons.push(Comparison { trial, n, counted, published, source });
             }
         }
         self.report(&comparisons)
     }
 
     fn report(&self, comparisons: &[Comparison]) -> anyhow::Result<Status> {
-        let status = status(comparisons);
-        let passed = status == Status::Done;
-        if self.reporting.quiet {
-            say(if passed { "passed" } else { "FAILED" })?;
-        } else {
-            figures(comparisons, passed).print(self.reporting.format)?;
-        }
-        for Comparison { case, n, counted, published, source } in
+        let report = VerifyReport::new(comparisons);
+        self.reporting.print(&report, outcome(report.passed))?;
+        for Comparison { trial, n, counted, published, source } in
             comparisons.iter().filter(|comparison| !comparison.agrees())
         {
-            let (check, method, kernel) = (case.check.name(), case.method, case.kernel);
+            let (check, method, kernel) = (trial.check.name(), trial.method, trial.kernel);
             tell(format_args!(
                 "error: {check} for N = {n} by {method} on {kernel}: counted {counted:?}, but {source} has {published:?}"
             ));
         }
-        Ok(status)
+        Ok(status(comparisons))
     }
 }
 
@@ -173,14 +172,14 @@ fn status(comparisons: &[Comparison]) -> Status {
 }
 
 fn recount(
-    case: Case,
+    trial: Trial,
     n: u32,
     request: &Count,
     earlier: &[Comparison],
     progress: &mut Progress,
 ) -> Result<Vec<u128>, queens::Error> {
-    let label = format!("N = {n} by {} on {}", case.method, case.kernel);
-    Ok(match case.check {
+    let label = format!("N = {n} by {} on {}", trial.method, trial.kernel);
+    Ok(match trial.check {
         Check::Solutions => vec![progress.watch(label, |observe| request.run_with(observe))?.solutions],
         Check::FirstRow => {
             let branches = request.clone().split(Split::OneRow).run()?.branches;
@@ -191,7 +190,7 @@ fn recount(
             // From the total that this method and kernel have just counted. A wrong one may have no whole eighth.
             let total = earlier
                 .iter()
-                .filter(|done| done.case == Case { check: Check::Solutions, ..case } && done.n == n);
+                .filter(|done| done.trial == Trial { check: Check::Solutions, ..trial } && done.n == n);
             let symmetric = request.symmetric()?;
             total.flat_map(|done| symmetric.unique(done.counted[0])).collect()
         }
@@ -201,35 +200,64 @@ fn recount(
     })
 }
 
-fn figures(comparisons: &[Comparison], passed: bool) -> Figures {
-    let listed = |values: &[u128]| values.iter().map(u128::to_string).collect::<Vec<_>>().join(" ");
-    let row = |comparison: &Comparison| {
-        json!({
-            "check": comparison.case.check.name(),
-            "n": comparison.n,
-            "method": comparison.case.method.name(),
-            "kernel": comparison.case.kernel.name(),
-            "counted": listed(&comparison.counted),
-            "published": listed(&comparison.published),
-            "published_source": comparison.source,
-            "agrees": comparison.agrees(),
-        })
-    };
-    let cells = |alike: &[Comparison]| {
-        let Comparison { case, source, .. } = &alike[0];
-        let sizes: Vec<usize> = alike.iter().map(|comparison| comparison.n as usize).collect();
-        let result = if alike[0].agrees() { "agrees" } else { "DIFFERS" };
-        [case.check.name(), case.method.name(), case.kernel.name(), &runs_of(&sizes), result, source]
+#[derive(Serialize)]
+struct VerifyReport<'a> {
+    passed: bool,
+    results: Vec<Verified<'a>>,
+}
+
+#[derive(Serialize)]
+struct Verified<'a> {
+    check: &'static str,
+    n: u32,
+    method: &'static str,
+    kernel: &'static str,
+    counted: String,
+    published: String,
+    published_source: &'a str,
+    agrees: bool,
+}
+
+impl<'a> VerifyReport<'a> {
+    fn new(comparisons: &'a [Comparison]) -> Self {
+        let listed = |values: &[u128]| values.iter().map(u128::to_string).collect::<Vec<_>>().join(" ");
+        let verified = |comparison: &'a Comparison| Verified {
+            check: comparison.trial.check.name(),
+            n: comparison.n,
+            method: comparison.trial.method.name(),
+            kernel: comparison.trial.kernel.name(),
+            counted: listed(&comparison.counted),
+            published: listed(&comparison.published),
+            published_source: &comparison.source,
+            agrees: comparison.agrees(),
+        };
+        VerifyReport {
+            passed: status(comparisons) == Status::Done,
+            results: comparisons.iter().map(verified).collect(),
+        }
+    }
+}
+
+impl Verified<'_> {
+    /// Its row for people, which stands for these `sizes`.
+    fn cells(&self, sizes: &[usize]) -> Vec<String> {
+        [self.check, self.method, self.kernel, &runs_of(sizes), agreement(self.agrees), self.published_source]
             .map(str::to_owned)
             .to_vec()
-    };
-    let groups =
-        comparisons.chunk_by(|a, b| (a.case, a.agrees(), &a.source) == (b.case, b.agrees(), &b.source));
-    let rows: Vec<Value> = comparisons.iter().map(row).collect();
-    Figures {
-        table: table(&["check", "method", "kernel", "N", "result", "source"], groups.map(cells)),
-        json: json!({ "passed": passed, "results": rows }),
-        rows,
+    }
+}
+
+impl Report for VerifyReport<'_> {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let cells = |alike: &[Verified]| {
+            alike[0].cells(&alike.iter().map(|result| result.n as usize).collect::<Vec<_>>())
+        };
+        let runs = self.results.chunk_by(|a, b| a.cells(&[]) == b.cells(&[]));
+        [Block::table(&["check", "method", "kernel", "N", "result", "source"], runs.map(cells))]
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        rows.add(&self.results)
     }
 }
 
@@ -239,13 +267,17 @@ mod tests {
 
     #[test]
     fn a_mismatch_fails_and_gets_its_own_row() {
-        let case = Case { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Portable };
+        let trial = Trial { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Portable };
         let compare = |n, counted| {
-            let (published, source) = case.check.published(n).unwrap();
-            Comparison { case, n, counted: vec![counted], published, source }
+            let (published, source) = trial.check.published(n).unwrap();
+            Comparison { trial, n, counted: vec![counted], published, source }
         };
         let comparisons = [compare(6, 4), compare(7, 40), compare(8, 93)];
-        let table = figures(&comparisons, false).table;
+        let table = {
+            let mut text = Vec::new();
+            crate::output::text::write(&VerifyReport::new(&comparisons), &mut text).unwrap();
+            String::from_utf8(text).unwrap()
+        };
         assert!(table.contains("6-7  agrees") && table.contains("8  DIFFERS"), "{table}");
         assert_eq!([status(&comparisons), status(&comparisons[..2])], [Status::CheckFailed, Status::Done]);
     }

@@ -18,8 +18,8 @@ use super::{
     tuning::Tuning,
 };
 use crate::{
-    Kernel,
-    board::{all_lines, members},
+    Kernel, Split, Square,
+    board::{Position, all_lines, members},
     method::{
         backend::{Resources, subtotals},
         parity::{
@@ -111,8 +111,16 @@ proptest! {
     fn no_tuning_changes_a_subtotal(n in 6u32..=15, seed: u64) {
         let mut random = fastrand::Rng::with_seed(seed);
         for isa in Isa::available() {
-            let tiles = Tiles::of_board(n);
-            let (mut backend, unit) = (backend(&tiles, isa), [random.usize(..tiles.list.len())]);
+            let queen = Square::new(random.u32(..n), random.u32(..n));
+            let tiles = match random.u8(..6) {
+                0 => Tiles::of_position(Position::empty(n).with_queen(queen)),
+                1 => Tiles::of_branches(Position::empty(n), Split::OneRow),
+                2 => Tiles::of_squares(Position::empty(n)),
+                _ => Tiles::of_board(n),
+            };
+            // Neighbours may be cases of one tile, and so one batch.
+            let first = random.usize(..tiles.list.len());
+            let (mut backend, unit) = (backend(&tiles, isa), Vec::from_iter(first..tiles.list.len().min(first + 2)));
             let expected = subtotals(&ColourByColour::new(&tiles), &unit).unwrap();
             prop_assert_eq!(&subtotals(&backend, &unit).unwrap(), &expected);
             retune(&mut backend, &mut random);
@@ -149,8 +157,8 @@ fn one_unit(part: Part, tile: Tile) -> Tiles {
 fn cells_that_overflow_sixteen_bits_are_widened_again() {
     let [u, v, x, y] = [0xc663u16, 0xe907, 0xd01f, 0xc6a3];
     let set = |members: u16, key| LineSet { members: members.into(), key, weight: 1 };
-    let white_is_large = Widths { tabled: Width::Bits16, probing: Width::Bits32 };
-    let black_is_large = Widths { tabled: Width::Bits32, probing: Width::Bits16 };
+    let white_is_large = Widths { tabled: Width::Bits8, probing: Width::Bits32 };
+    let black_is_large = Widths { tabled: Width::Bits32, probing: Width::Bits8 };
     for ([u, v, x, y], widths) in
         [([u, v, x, y], white_is_large), ([!v.reverse_bits(), !u.reverse_bits(), !x, !y], black_is_large)]
     {
@@ -167,6 +175,22 @@ fn cells_that_overflow_sixteen_bits_are_widened_again() {
             let backend = backend(&tiles, isa);
             assert_eq!((total(&backend), *lock(&backend.widths[0])), (expected, widths));
         }
+    }
+}
+
+#[test]
+fn the_cells_of_cases_are_widened() {
+    let mut tiles = Tiles::of_branches(Position::empty(28), Split::OneRow);
+    let part = tiles.parts.swap_remove(tiles.parts.iter().position(|part| part.k == 7).unwrap());
+    let at = |sets: &[LineSet]| sets.len() / 2 - 1..sets.len() / 2 + 1;
+    let tile = Tile { us: 700..701, vs: at(&part.vs), xs: at(&part.xs), ys: 0..part.ys.len() };
+    let list = (0..part.cases.len()).map(|case| Unit { part: 0, tile: tile.clone(), case }).collect();
+    let tiles = Tiles { parts: vec![part], list, ..tiles };
+    let expected = subtotals(&ColourByColour::new(&tiles), &[3]).unwrap();
+    for isa in Isa::available() {
+        let backend = backend(&tiles, isa);
+        assert_eq!(subtotals(&backend, &[3]).unwrap(), expected);
+        assert_eq!(*lock(&backend.widths[0]), Widths { tabled: Width::Bits16, probing: Width::Bits16 });
     }
 }
 

@@ -7,8 +7,8 @@ use std::{
 
 use anyhow::{Context, bail};
 
-use super::{plots, results::Results};
-use crate::output::csv;
+use super::{plots, report::BenchReport, results::Results};
+use crate::output::{Block, Report, csv, json, markdown};
 
 const FILES: [&str; 6] = ["bench.csv", "bench.json", "bench.md", "speedup.svg", "timeline.svg", "time.svg"];
 
@@ -34,11 +34,16 @@ impl Folder {
     }
 
     pub fn save(&self, results: &Results) -> anyhow::Result<()> {
-        let figures = results.figures();
+        let report = BenchReport::new(results);
+        let [mut sheet, mut data, mut page] = [const { Vec::new() }; 3];
+        csv::write(&report, &mut sheet)?;
+        json::write(&report, &mut data)?;
+        let warnings = report.warnings.iter().map(|warning| Block::Line(format!("Warning: {warning}")));
+        markdown::write("queens bench", report.blocks().into_iter().chain(warnings), &mut page)?;
         let contents = [
-            Some(csv(&figures.rows)?),
-            Some(format!("{:#}\n", figures.json).into_bytes()),
-            Some(results.markdown().into_bytes()),
+            Some(sheet),
+            Some(data),
+            Some(page),
             Some(plots::speedup(results)?.into_bytes()),
             Some(plots::timeline(results)?.into_bytes()),
             plots::time_against_n(results)?.map(String::into_bytes),

@@ -2,6 +2,7 @@
 
 mod folder;
 mod plots;
+mod report;
 mod results;
 
 use std::path::PathBuf;
@@ -15,12 +16,13 @@ use queens::{
 use results::Results;
 
 use crate::{
-    Status,
-    args::{self, Algorithm, Format, Sizes, Watching},
-    output::tell,
+    args::{self, Algorithm, Sizes, Watching},
+    output::{Format, print, tell},
     progress::Progress,
+    status::Status,
     stop::Stop,
 };
+use report::BenchReport;
 
 /// Measure how a count scales with threads
 #[derive(Args, Debug)]
@@ -114,7 +116,7 @@ impl Command {
             // The files come first, so that a closed pipe does not lose them.
             let saved = folder.map_or(Ok(()), |folder| folder.save(&results));
             results.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-            let printed = results.figures().print(self.format);
+            let printed = print(&BenchReport::new(&results), self.format);
             saved?;
             printed?;
         }

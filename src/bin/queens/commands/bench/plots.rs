@@ -1,67 +1,31 @@
 //! A benchmark's plots, as SVG.
 
 use anyhow::Context;
-use plotters::{
-    coord::{Shift, ranged1d::Ranged},
-    prelude::*,
-};
+use plotters::{coord::ranged1d::Ranged, prelude::*};
 use queens::scaling::{Row, Span};
 
-use super::results::{Results, printable};
-use crate::output::command_line;
+use super::results::Results;
+use crate::{
+    output::words::printable,
+    plot::page::{Area, COLOURS, FONT, GRID, chart, whole},
+};
 
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 type Curve = (String, Vec<(f64, f64)>);
 
-const FONT: &str = "sans-serif";
-const GRID: RGBColor = RGBColor(228, 228, 228);
-/// Okabe and Ito's colours, which stay apart for colour-blind readers.
-const COLOURS: [RGBColor; 6] = [
-    RGBColor(0, 114, 178),
-    RGBColor(230, 159, 0),
-    RGBColor(0, 158, 115),
-    RGBColor(213, 94, 0),
-    RGBColor(204, 121, 167),
-    RGBColor(86, 180, 233),
-];
-
-/// A page with a title, the label, the machine and the command, and the plot below them.
+/// A page that names the label and the machine.
 fn page(
     title: &str,
     results: &Results,
     plot: impl FnOnce(&Area) -> anyhow::Result<()>,
 ) -> anyhow::Result<String> {
-    let mut svg = String::new();
-    {
-        let root = SVGBackend::with_string(&mut svg, (760, 480)).into_drawing_area();
-        root.fill(&WHITE)?;
-        let label =
-            results.label.as_deref().map_or_else(String::new, |label| format!("{}: ", printable(label)));
-        let machine = format!(
-            "{label}{}, {} usable cores, {}",
-            results.machine.cpu,
-            results.machine.usable_cores,
-            results.algorithm()
-        );
-        let small = (FONT, 14).into_font().color(&RGBColor(80, 80, 80));
-        root.draw_text(title, &(FONT, 22).into_font().color(&BLACK), (20, 12))?;
-        root.draw_text(&machine, &small, (20, 40))?;
-        root.draw_text(&printable(&command_line()), &small, (20, 57))?;
-        plot(&root.margin(82, 10, 10, 25))?;
-        root.present()?;
-    }
-    Ok(svg)
-}
-
-fn chart<'a, 'b>(area: &'a Area<'b>) -> ChartBuilder<'a, 'b, SVGBackend<'b>> {
-    let mut builder = ChartBuilder::on(area);
-    builder.x_label_area_size(45).y_label_area_size(65);
-    builder
-}
-
-/// Labels only the whole numbers of an axis.
-fn whole(value: &f64) -> String {
-    if (value - value.round()).abs() < 1e-6 { format!("{value:.0}") } else { String::new() }
+    let label = results.label.as_deref().map_or_else(String::new, |label| format!("{}: ", printable(label)));
+    let machine = format!(
+        "{label}{}, {} usable cores, {}",
+        results.machine.cpu,
+        results.machine.usable_cores,
+        results.algorithm()
+    );
+    crate::plot::page::page(title, &machine, (760, 480), plot)
 }
 
 fn draw_curves<'a, 'b: 'a, X, Y>(

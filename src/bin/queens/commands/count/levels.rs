@@ -1,15 +1,58 @@
 //! `queens count --levels`.
 
-use queens::{Count, published};
-use serde_json::{Value, json};
+use std::io;
 
-use super::totals::Totals;
+use queens::Count;
+use serde::Serialize;
+
 use crate::{
-    Status,
     args::{Reporting, Sizes},
-    output::{Figures, joined, say, table, tell},
+    output::{Block, Decimal, Report, Rows, print},
     progress::Progress,
+    status::Status,
+    tables::totals::{TableFields, TotalFields, Totals},
 };
+
+#[derive(Serialize)]
+struct LevelsReport {
+    results: Vec<Tree>,
+}
+
+#[derive(Serialize)]
+struct Tree {
+    n: u32,
+    solutions: Decimal,
+    nodes: Decimal,
+    levels: Vec<Level>,
+    #[serde(flatten)]
+    total: TotalFields,
+    #[serde(flatten)]
+    table: TableFields,
+}
+
+#[derive(Serialize)]
+struct Level {
+    n: u32,
+    level: usize,
+    nodes: Decimal,
+}
+
+impl Report for LevelsReport {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let blocks = |tree: &Tree| {
+            let cells =
+                |Level { n, level, nodes }: &Level| vec![n.to_string(), level.to_string(), nodes.to_string()];
+            let total = format!("Total: {} nodes; the last level {}", tree.nodes, tree.total.verdict());
+            let table = Block::table(&["N", "level", "nodes"], tree.levels.iter().map(cells));
+            [Block::Gap, table, Block::Line(total)].into_iter().chain(tree.table.line("Levels"))
+        };
+        self.results.iter().flat_map(blocks).skip(1)
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        rows.add(self.results.iter().flat_map(|tree| &tree.levels))
+    }
+}
 
 pub fn run(
     sizes: &Sizes,
@@ -17,30 +60,30 @@ pub fn run(
     reporting: &Reporting,
     progress: &mut Progress,
 ) -> anyhow::Result<Status> {
-    let (mut tables, mut results, mut rows, mut agreed) = (Vec::new(), Vec::new(), Vec::new(), true);
+    let (mut results, mut agreed) = (Vec::new(), true);
     let counted = sizes.range.clone().try_for_each(|n| {
         let nodes = progress.watch(format!("N = {n}"), |observe| request(n).levels(observe))?;
-        let (all, totals) = (nodes.iter().sum::<u128>(), Totals::new(n, nodes[n as usize], true));
+        let mut totals = Totals::new(n, nodes[n as usize], true);
+        totals.compare_levels(&nodes);
         agreed &= totals.agree_or_tell();
-        if let Some(known) = published::levels(n).filter(|known| known.value != nodes) {
-            tell(format_args!("error: N = {n}: the levels differ from the published {:?} ({})", known.value, known.source));
-            agreed = false;
-        }
-        if reporting.quiet {
-            say(if sizes.is_range { format!("{n} {all}") } else { all.to_string() })?;
-        }
-        let levels = || nodes.iter().map(u128::to_string).enumerate();
-        let cells = levels().map(|(level, nodes)| vec![n.to_string(), level.to_string(), nodes]);
-        tables.push(format!("{}\nTotal: {all} nodes; the last level {}", table(&["N", "level", "nodes"], cells), totals.verdict()));
-        let levels: Vec<Value> = levels().map(|(level, nodes)| json!({ "n": n, "level": level, "nodes": nodes })).collect();
-        let result = json!({ "n": n, "solutions": totals.solutions.to_string(), "nodes": all.to_string(), "levels": levels });
-        results.push(joined(result, Totals::fields(Some(&totals))));
-        rows.extend(levels);
+        let all = Decimal(nodes.iter().sum());
+        reporting.answer(sizes, n, all)?;
+        results.push(Tree {
+            n,
+            solutions: Decimal(totals.solutions),
+            nodes: all,
+            levels: nodes
+                .into_iter()
+                .enumerate()
+                .map(|(level, nodes)| Level { n, level, nodes: Decimal(nodes) })
+                .collect(),
+            total: totals.fields(),
+            table: totals.table_fields(),
+        });
         anyhow::Ok(())
     });
     if !reporting.quiet && !results.is_empty() {
-        Figures { table: tables.join("\n\n"), json: json!({ "results": results }), rows }
-            .print(reporting.format)?;
+        print(&LevelsReport { results }, reporting.format)?;
     }
     counted.or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
     Ok(Status::of_check(agreed))

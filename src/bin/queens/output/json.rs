@@ -1,0 +1,51 @@
+//! Reports as JSON.
+
+use std::io::{self, Write};
+
+use serde_json::{Serializer, ser::Formatter};
+
+use super::report::Report;
+
+pub fn write<R: Report>(report: &R, out: &mut impl Write) -> io::Result<()> {
+    if R::IS_LONG {
+        report.serialize(&mut Serializer::with_formatter(&mut *out, RowPerLine { arrays: 0 }))?;
+    } else {
+        serde_json::to_writer_pretty(&mut *out, report)?;
+    }
+    writeln!(out)
+}
+
+/// Gives each element of an outermost array one line, without spaces.
+struct RowPerLine {
+    /// How many are open.
+    arrays: usize,
+}
+
+impl Formatter for RowPerLine {
+    fn begin_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays += 1;
+        out.write_all(b"[")
+    }
+
+    fn end_array<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        self.arrays -= 1;
+        out.write_all(if self.arrays == 0 { b"\n]" } else { b"]" })
+    }
+
+    fn begin_array_value<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(if first { b"" } else { b"," })?;
+        out.write_all(if self.arrays == 1 { b"\n  " } else { b"" })
+    }
+
+    fn begin_object_key<W: ?Sized + Write>(&mut self, out: &mut W, first: bool) -> io::Result<()> {
+        out.write_all(match (first, self.arrays) {
+            (true, _) => b"",
+            (false, 0) => b", ",
+            (false, _) => b",",
+        })
+    }
+
+    fn begin_object_value<W: ?Sized + Write>(&mut self, out: &mut W) -> io::Result<()> {
+        out.write_all(if self.arrays == 0 { b": " } else { b":" })
+    }
+}

@@ -1,0 +1,38 @@
+//! Reports as Markdown.
+
+use std::io::{self, Write};
+
+use super::report::{Block, Table};
+
+pub fn write(title: &str, blocks: impl IntoIterator<Item = Block>, out: &mut impl Write) -> io::Result<()> {
+    let row = |cells: &[String]| {
+        format!("| {} |\n", cells.iter().map(|cell| escape(cell)).collect::<Vec<_>>().join(" | "))
+    };
+    writeln!(out, "# {}", escape(title))?;
+    for block in blocks {
+        let text: String = match block {
+            Block::Table(Table { header, rows }) => {
+                let rows: String = rows.iter().map(|cells| row(cells)).collect();
+                format!("{}|{}\n{rows}", row(&header), "--:|".repeat(header.len()))
+            }
+            Block::Facts(facts) => {
+                facts.iter().map(|(name, value)| format!("- {name}: {}\n", escape(value))).collect()
+            }
+            Block::Line(line) => escape(&line) + "\n",
+            Block::Gap => continue,
+        };
+        write!(out, "\n{text}")?;
+    }
+    Ok(())
+}
+
+fn escape(text: &str) -> String {
+    let escape = |c: char| match c {
+        '<' => "&lt;".to_owned(),
+        '>' => "&gt;".to_owned(),
+        '&' => "&amp;".to_owned(),
+        _ if "\\`*_[]|#!~$".contains(c) => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}

@@ -1,0 +1,64 @@
+//! What the writers need of a report.
+
+use std::{fmt, io};
+
+use serde::{Serialize, Serializer};
+
+/// Its fields are its JSON. Their names and order are part of the interface, as are those of its rows.
+pub trait Report: Serialize {
+    /// Whether it may have millions of rows, which then take one line of JSON each.
+    const IS_LONG: bool = false;
+
+    /// The report for people.
+    fn blocks(&self) -> impl IntoIterator<Item = Block>;
+
+    /// The report for spreadsheets.
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()>;
+}
+
+/// Takes the rows of a report, which are flat and all have the same fields.
+pub trait Rows {
+    /// Names the fields ahead of the rows, for a report that may have none.
+    fn columns(&mut self, names: &[&str]) -> io::Result<()>;
+
+    fn add(&mut self, rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()>;
+}
+
+pub enum Block {
+    Table(Table),
+    /// Names and values, one to a line.
+    Facts(Vec<(&'static str, String)>),
+    Line(String),
+    /// Space between other blocks.
+    Gap,
+}
+
+pub struct Table {
+    pub header: Vec<String>,
+    pub rows: Vec<Vec<String>>,
+}
+
+impl Block {
+    pub fn table(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<String>>) -> Block {
+        Block::Table(Table {
+            header: header.iter().map(ToString::to_string).collect(),
+            rows: rows.into_iter().collect(),
+        })
+    }
+}
+
+/// A count. In JSON it is a string, since counts pass 2^53.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Decimal(pub u128);
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl Serialize for Decimal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

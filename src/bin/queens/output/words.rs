@@ -1,0 +1,67 @@
+//! Figures in words.
+
+/// Seconds in the largest unit that suits them.
+pub fn span(seconds: f64) -> String {
+    const UNITS: [(f64, &str); 4] =
+        [(365.25 * 86_400.0, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    match UNITS.iter().find(|(unit, _)| seconds >= 2.0 * unit) {
+        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
+        None if seconds.fract() == 0.0 => format!("{seconds} s"),
+        None => format!("{seconds:.3} s"),
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+pub fn mebibytes(bytes: u64) -> String {
+    format!("{} MiB", bytes.div_ceil(1 << 20))
+}
+
+/// Rising numbers in the form `0,3-5`, as Slurm and taskset take them.
+pub fn runs_of(numbers: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a + 1 == *b).map(run).collect::<Vec<_>>().join(",")
+}
+
+/// The command that started this process, quoted for a shell.
+pub fn command_line() -> String {
+    let arguments: Vec<String> =
+        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
+    format!("queens {}", shell_words::join(arguments))
+}
+
+pub fn agreement(agrees: bool) -> &'static str {
+    if agrees { "agrees" } else { "DIFFERS" }
+}
+
+pub fn outcome(passed: bool) -> &'static str {
+    if passed { "passed" } else { "FAILED" }
+}
+
+/// `text` on one line, without the characters that terminals obey and XML forbids.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn runs_are_joined() {
+        assert_eq!(runs_of(&[0, 3, 4, 5, 7, 8]), "0,3-5,7-8");
+    }
+
+    #[test]
+    fn spans_take_a_fitting_unit() {
+        assert_eq!(
+            [0.25, 90.0, 150.0, 9000.0, 1e6].map(span),
+            ["0.250 s", "90 s", "2.5 min", "2.5 h", "11.6 days"]
+        );
+    }
+}

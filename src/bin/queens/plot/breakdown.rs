@@ -1,0 +1,135 @@
+//! The plots of a table of branches or squares.
+
+use plotters::{
+    prelude::*,
+    style::text_anchor::{HPos, Pos, VPos},
+};
+
+use super::page::{Area, COLOURS, FONT, GRID, chart, page, whole};
+use crate::tables::breakdown::Breakdown;
+
+pub fn draw(breakdown: &Breakdown) -> anyhow::Result<String> {
+    let total = breakdown.first_row().iter().sum();
+    match breakdown {
+        Breakdown::Branches(table) if table.split.rows() == 1 => bar_chart(&table.first_row(), total),
+        Breakdown::Branches(table) => {
+            let cells = table.rows.iter().filter_map(|row| Some((row.col1?, row.col2??, row.solutions.0)));
+            let axes = ["column of the first row's queen", "column of the second row's queen"];
+            let title = format!("Solutions by the first two rows' queens, N = {}", table.n);
+            HeatMap { n: table.n, total, axes, cells: cells.collect() }.draw(&title)
+        }
+        Breakdown::Squares(table) => {
+            let cells = table.rows.iter().map(|square| (square.row, square.col, square.solutions.0));
+            let title = format!("Solutions with a queen on each square, N = {}", table.n);
+            HeatMap { n: table.n, total, axes: ["row", "column"], cells: cells.collect() }.draw(&title)
+        }
+    }
+}
+
+fn percent_of(total: u128, count: u128) -> f64 {
+    100.0 * count as f64 / total.max(1) as f64
+}
+
+fn centred(size: u32, colour: &RGBColor) -> TextStyle<'_> {
+    (FONT, size).into_font().color(colour).pos(Pos::new(HPos::Center, VPos::Center))
+}
+
+fn bar_chart(counts: &[u128], total: u128) -> anyhow::Result<String> {
+    let n = counts.len();
+    let bars = || (1..).map(f64::from).zip(counts.iter().map(|&count| percent_of(total, count)));
+    let top = bars().map(|(_, share)| share).fold(1.0, f64::max) * 1.1;
+    let title = format!("Solutions by the first row's queen, N = {n}");
+    page(&title, &format!("{total} solutions in all"), (760.max(36 * n as u32), 480), |area| {
+        let mut chart = chart(area).build_cartesian_2d(0.4..n as f64 + 0.6, 0.0..top)?;
+        let mut mesh = chart.configure_mesh();
+        mesh.x_desc("column").y_desc("share of the solutions, %").x_labels(n + 1).x_label_formatter(&whole);
+        mesh.label_style((FONT, 15)).disable_x_mesh().max_light_lines(0).bold_line_style(GRID).draw()?;
+        chart
+            .draw_series(bars().map(|(at, share)| {
+                Rectangle::new([(at - 0.4, 0.0), (at + 0.4, share)], COLOURS[0].filled())
+            }))?;
+        chart.draw_series(bars().map(|(at, share)| {
+            Text::new(format!("{share:.2}"), (at, share + top / 50.0), centred(13, &BLACK))
+        }))?;
+        Ok(())
+    })
+}
+
+struct HeatMap {
+    n: u32,
+    total: u128,
+    /// What the rows and the columns stand for.
+    axes: [&'static str; 2],
+    /// A row and a column, from 1, and its solutions.
+    cells: Vec<(u32, u32, u128)>,
+}
+
+impl HeatMap {
+    /// The room for the axes' labels, and for the key, in pixels.
+    const MARGIN: i32 = 56;
+    const KEY: i32 = 170;
+
+    fn draw(&self, title: &str) -> anyhow::Result<String> {
+        let counts = || self.cells.iter().map(|&(.., count)| count);
+        let (least, most) = (counts().min().unwrap_or(0), counts().max().unwrap_or(0));
+        let cell = (480 / self.n.max(1) as i32).clamp(40, 80);
+        // A digit is about 7 pixels wide.
+        let counts_fit = 7 * most.to_string().len() as i32 + 4 <= cell;
+        let labels = if counts_fit { "solutions" } else { "share of them, in %" };
+        let side = cell * self.n as i32;
+        let size = ((Self::MARGIN + side + Self::KEY + 35).max(640), (Self::MARGIN + side).max(300) + 100);
+        page(
+            title,
+            &format!("{} solutions in all; each cell gives its {labels}", self.total),
+            (size.0 as u32, size.1 as u32),
+            |area| {
+                let middle = |line: u32| Self::MARGIN + cell * line as i32 - cell / 2;
+                for &(row, column, count) in &self.cells {
+                    let (x, y, heat) =
+                        (middle(column), middle(row), (count - least) as f64 / (most - least).max(1) as f64);
+                    area.draw(&Rectangle::new(
+                        [(x - cell / 2, y - cell / 2), (x + cell / 2, y + cell / 2)],
+                        shade(heat).filled(),
+                    ))?;
+                    let label = if counts_fit {
+                        count.to_string()
+                    } else {
+                        format!("{:.2}", percent_of(self.total, count))
+                    };
+                    area.draw_text(&label, &centred(14, if heat > 0.6 { &WHITE } else { &BLACK }), (x, y))?;
+                }
+                for line in 1..=self.n {
+                    for at in [(middle(line), Self::MARGIN - 12), (Self::MARGIN - 14, middle(line))] {
+                        area.draw_text(&line.to_string(), &centred(15, &BLACK), at)?;
+                    }
+                }
+                let centre = Self::MARGIN + side / 2;
+                area.draw_text(
+                    self.axes[0],
+                    &centred(15, &BLACK).transform(FontTransform::Rotate270),
+                    (14, centre),
+                )?;
+                area.draw_text(self.axes[1], &centred(15, &BLACK), (centre, 16))?;
+                draw_key(area, (Self::MARGIN + side + 20, Self::MARGIN), least, most)
+            },
+        )
+    }
+}
+
+/// From nearly white at 0 to dark blue at 1.
+fn shade(heat: f64) -> RGBColor {
+    let mix = |cold: f64, hot: f64| (cold + heat * (hot - cold)) as u8;
+    RGBColor(mix(240.0, 8.0), mix(246.0, 64.0), mix(252.0, 129.0))
+}
+
+fn draw_key(area: &Area, (x, y): (i32, i32), least: u128, most: u128) -> anyhow::Result<()> {
+    const STEPS: i32 = 20;
+    const STEP: i32 = 10;
+    for step in 0..STEPS {
+        let colour = shade(1.0 - f64::from(step) / f64::from(STEPS - 1));
+        area.draw(&Rectangle::new([(x, y + step * STEP), (x + 16, y + (step + 1) * STEP)], colour.filled()))?;
+    }
+    let style = (FONT, 14).into_font().color(&BLACK);
+    area.draw_text(&most.to_string(), &style, (x + 22, y))?;
+    Ok(area.draw_text(&least.to_string(), &style, (x + 22, y + (STEPS - 1) * STEP))?)
+}

@@ -1,0 +1,5 @@
+//! Plots, as SVG.
+
+mod breakdown;
+pub mod file;
+pub mod page;

@@ -1,0 +1,84 @@
+//! The options that say what to count, which `count` and `estimate` share.
+
+use std::path::PathBuf;
+
+use anyhow::bail;
+use clap::Args;
+use queens::{Board, Count, Shard, Split};
+
+use crate::{
+    args::{self, Algorithm, Maybe, Sizes, Threads},
+    boards::Position,
+};
+
+#[derive(Args, Debug)]
+pub struct Request {
+    /// The board size from 0 to 32, or an inclusive range A..B
+    #[arg(value_name = "N", allow_negative_numbers = true)]
+    sizes: Option<Sizes>,
+    #[command(flatten)]
+    algorithm: Algorithm,
+    #[command(flatten)]
+    threads: Threads,
+    /// Count the table of branches, by the queens of the first one or two rows
+    #[arg(long, value_name = "1|2", value_parser = args::split, group = "table", help_heading = "Other counts")]
+    pub branches: Option<Split>,
+    /// Count, for each square, the solutions with a queen on it
+    #[arg(long, group = "table", help_heading = "Other counts")]
+    pub squares: bool,
+    /// Also count the solutions that are distinct under the eight symmetries
+    #[arg(long, group = "table", help_heading = "Other counts")]
+    pub unique: bool,
+    /// Count the nodes at each level of the plain row-by-row tree
+    #[arg(long, group = "table", help_heading = "Other counts")]
+    pub levels: bool,
+    /// Count the solutions whose white queens are in exactly these rows; bit 0 is the top row
+    #[arg(long, value_name = "0xMASK", value_parser = row_set, group = "table", help_heading = "Other counts")]
+    rowset: Option<u32>,
+    /// Save each finished unit in FILE, and resume from it
+    #[arg(long, value_name = "FILE", help_heading = "Long counts")]
+    pub checkpoint: Option<PathBuf>,
+    /// Count only shard I of K, with I from 0; `queens merge` adds the shards up
+    #[arg(long, value_name = "I/K", requires = "checkpoint", help_heading = "Long counts")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    position: Position,
+}
+
+fn row_set(text: &str) -> Result<u32, String> {
+    let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
+    let mask = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    mask.ok_or_else(|| "a row set is a hexadecimal mask of at most 32 rows, as in 0x1b99".to_owned())
+}
+
+impl Request {
+    /// The sizes to count, and the position if there is one.
+    pub fn boards(&self) -> anyhow::Result<(Sizes, Option<Board>)> {
+        let for_one_board = [
+            (self.position.is_given(), "a position"),
+            (self.checkpoint.is_some(), "a checkpoint"),
+            (self.rowset.is_some(), "a row set"),
+        ];
+        let n = match (&self.sizes, for_one_board.iter().find(|(given, _)| *given)) {
+            (Some(sizes), None) => return Ok((sizes.clone(), None)),
+            (Some(sizes), Some((_, what))) => Some(sizes.single(what)?),
+            (None, _) => None,
+        };
+        let (n, position) = self.position.read(n)?;
+        if self.unique && position.is_some() {
+            bail!("--unique counts symmetry classes of the empty board, not of a position");
+        }
+        Ok((Sizes::one(n), position))
+    }
+
+    pub fn count(&self, n: u32, position: Option<Board>) -> Count {
+        let count = self.algorithm.count(n);
+        (if self.squares { count.squares() } else { count })
+            .maybe(self.threads.threads, Count::threads)
+            .maybe(self.branches, Count::branches)
+            .maybe(self.rowset, Count::row_set)
+            .maybe(self.checkpoint.clone(), Count::checkpoint)
+            .maybe(self.shard, Count::shard)
+            .maybe(position, Count::position)
+    }
+}

@@ -1,0 +1,37 @@
+//! Exit statuses.
+
+use std::io;
+
+use queens::ErrorKind;
+
+use crate::output::tell;
+
+/// How a command ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done = 0,
+    CheckFailed = 1,
+    Refused = 2,
+    Incomplete = 3,
+}
+
+impl Status {
+    pub fn of_check(passed: bool) -> Status {
+        if passed { Status::Done } else { Status::CheckFailed }
+    }
+
+    /// Tells the user of `error`, unless it is only that the reader of the output has gone.
+    pub fn of_error(error: &anyhow::Error) -> Status {
+        let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return Status::Done;
+        }
+        let (status, label) = match error.downcast_ref::<queens::Error>().map(queens::Error::kind) {
+            Some(ErrorKind::Mismatch) => (Status::CheckFailed, "error"),
+            Some(ErrorKind::Cancelled) => (Status::Incomplete, "incomplete"),
+            _ => (Status::Refused, "error"),
+        };
+        tell(format_args!("{label}: {error:#}"));
+        status
+    }
+}

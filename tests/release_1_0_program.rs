@@ -1,0 +1,70 @@
+//! The flags, JSON fields and CSV columns of release 1.0.0, which every later release keeps.
+#![cfg(feature = "cli")]
+
+mod common;
+
+use common::{data, queens, stdout};
+use serde_json::Value;
+
+/// Where `value` fails to have the old `shape`: its fields first and in order, with their types.
+fn departure(shape: &Value, value: &Value) -> Option<String> {
+    match (shape, value) {
+        (Value::Object(old), Value::Object(new)) if old.keys().eq(new.keys().take(old.len())) => {
+            old.iter().find_map(|(name, shape)| Some(format!(".{name}{}", departure(shape, &new[name])?)))
+        }
+        (Value::Array(old), Value::Array(new)) => {
+            departure(old.first()?, new.first().unwrap_or(&Value::Null))
+        }
+        // A field that had no value may have one on another machine, or in a later release.
+        (Value::String(kind), _) if kind == "null" => None,
+        (Value::String(kind), Value::String(_)) if kind == "string" => None,
+        (Value::String(kind), Value::Number(_)) if kind == "number" => None,
+        (Value::String(kind), Value::Bool(_)) if kind == "boolean" => None,
+        _ => Some(format!(" was {shape}, and is {value}")),
+    }
+}
+
+#[test]
+fn reports_keep_their_fields_and_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("board"), "1 2 3 4\n").unwrap();
+    for line in std::fs::read_to_string(data("release-1.0/reports.jsonl")).unwrap().lines() {
+        let old: Value = serde_json::from_str(line).unwrap();
+        let command = old["command"].as_str().unwrap();
+        let print = |format: &str| {
+            let run = queens(&format!("{command} --format {format}")).current_dir(&folder).assert();
+            String::from_utf8(run.code(old["status"].as_i64().unwrap() as i32).get_output().stdout.clone())
+                .unwrap()
+        };
+        assert_eq!(
+            departure(&old["json"], &serde_json::from_str(&print("json")).unwrap()),
+            None,
+            "{command}"
+        );
+        let header = format!("{},", print("csv").lines().next().unwrap());
+        assert!(header.starts_with(&format!("{},", old["csv"].as_str().unwrap())), "{command}: {header}");
+    }
+}
+
+#[test]
+fn a_field_that_moves_or_changes_its_type_is_noticed() {
+    let shape = serde_json::json!({ "a": "number", "b": ["string"] });
+    let departs = |value: &str| departure(&shape, &serde_json::from_str(value).unwrap()).is_some();
+    assert!(!departs(r#"{"a": 1, "b": ["x"], "new": 0}"#));
+    assert!(
+        [r#"{"a": 1, "new": 0, "b": ["x"]}"#, r#"{"a": 1, "b": [2]}"#, r#"{"a": 1}"#]
+            .into_iter()
+            .all(departs)
+    );
+}
+
+#[test]
+fn commands_keep_their_flags() {
+    for line in std::fs::read_to_string(data("release-1.0/flags.txt")).unwrap().lines() {
+        let (command, flags) = line.split_once(' ').unwrap();
+        let help = stdout(&mut queens(&format!("{command} --help")));
+        let listed =
+            |flag: &str| help.lines().any(|line| line.split_whitespace().take(2).any(|word| word == flag));
+        assert_eq!(flags.split(' ').find(|flag| !listed(flag)), None, "{command}");
+    }
+}
