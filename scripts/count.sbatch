@@ -3,6 +3,10 @@
 #
 #     sbatch --array=0-15 --cpus-per-task=32 --time=12:00:00 scripts/count.sbatch N SHARDS FOLDER [COUNT OPTIONS]
 #
+# For GPUs, ask for them and say so, with shards that own whole tiles:
+#
+#     sbatch --array=0-7 --ntasks=1 --gpus-per-task=1 --cpus-per-task=16 count.sbatch 29 8:tiles FOLDER --device gpu
+#
 # Before its time limit a task saves and requeues itself. Submitting again, whole or in part, resumes.
 # The last task to finish merges the shards into FOLDER/report.txt.
 #
@@ -43,7 +47,7 @@ fi
 
 touch "$folder/$shard.done"
 finished=("$folder"/*.done)
-if [ "${#finished[@]}" -ge "$shards" ]; then
+if [ "${#finished[@]}" -ge "${shards%:tiles}" ]; then
   # Two tasks may get here at once, so each writes its own file and renames it.
   "$queens" merge "$folder"/*.ckpt | tee "$folder/report.$shard"
   mv "$folder/report.$shard" "$folder/report.txt"

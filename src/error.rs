@@ -33,6 +33,8 @@ pub enum ErrorKind {
     Mismatch,
     /// The work was cancelled, and there is no partial result to give.
     Cancelled,
+    /// An OpenCL device or its driver failed. The units that were finished before are saved.
+    Device,
 }
 
 impl Error {
@@ -52,6 +54,11 @@ impl Error {
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Unsupported, message)
+    }
+
+    #[cfg(feature = "opencl")]
+    pub(crate) fn device(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Device, message)
     }
 
     pub(crate) fn mismatch(message: impl Into<String>) -> Self {

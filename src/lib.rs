@@ -8,6 +8,7 @@
 //! | To | Use |
 //! |---|---|
 //! | count with options, progress, cancelling or a checkpoint | [`Count`] |
+//! | count on a GPU | [`Count::devices`], [`Device::all`] |
 //! | add up and audit checkpoints | [`Checkpoints`] |
 //! | get solutions | [`List`], [`solve`], [`Board::complete`] |
 //! | check a board | [`Board::check`] |
@@ -42,7 +43,11 @@ pub use count::{
 pub use error::{Error, ErrorKind};
 pub use method::Method;
 pub use platform::simd::Kernel;
-pub use platform::{cancel::Cancel, threads::MAX_THREADS};
+pub use platform::{
+    cancel::Cancel,
+    devices::{Device, DeviceTime, Devices},
+    threads::MAX_THREADS,
+};
 pub use solve::{List, solve};
 pub use units::{Shard, Split};
 

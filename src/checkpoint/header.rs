@@ -11,7 +11,7 @@ use crate::{
 const MAGIC: &str = "queens-checkpoint format=";
 const COLUMNS: &str = "unit,subtotal,cpu_seconds,wall_seconds,crc32";
 
-/// What the `split` field calls a scheme. With the method, it tells apart those of one format.
+/// What the `split` field calls a scheme. With the method and the board, it tells them apart.
 fn split_name(scheme: Scheme) -> &'static str {
     match scheme {
         Scheme::RowSeeds => "rows",
@@ -23,7 +23,7 @@ fn split_name(scheme: Scheme) -> &'static str {
     }
 }
 
-/// The schemes that a header can name.
+/// The schemes that a header can name. Of two with the same names, the empty board has the first.
 const RECORDED: [Scheme; 8] = [
     Scheme::BoardTiles,
     Scheme::EdgeSeeds,
@@ -64,6 +64,8 @@ impl Header {
             .scheme
             .format()
             .ok_or_else(|| Error::invalid("no checkpoint records this kind of count"))?;
+        // Format 1 has one dealing.
+        let format = if shard.owns_tiles() { Format::Two } else { format };
         Ok(Header { format, subject, units, shard })
     }
 
@@ -131,14 +133,17 @@ impl Header {
         };
         squares("queens")?.into_iter().try_for_each(|square| board.add_queen(square)).ok()?;
         squares("blocked")?.into_iter().try_for_each(|square| board.block(square)).ok()?;
-        let names = (field("format")?.parse().ok(), field("method")?, field("split")?);
-        let scheme = RECORDED.into_iter().find(|&scheme| {
-            (scheme.format().map(|format| format as u32), Method::of(scheme).name(), split_name(scheme))
-                == names
-        });
-        let scheme = scheme.filter(|scheme| board.is_empty() || scheme.takes_positions())?;
-        Header::new(Subject { board, scheme }, field("units")?.parse().ok()?, field("shard")?.parse().ok()?)
+        let names = (field("method")?, field("split")?);
+        let is_named = |scheme: &Scheme| {
+            (Method::of(*scheme).name(), split_name(*scheme)) == names
+                && (board.is_empty() || scheme.takes_positions())
+        };
+        let scheme = RECORDED.into_iter().find(is_named)?;
+        let shard = field("shard")?
+            .parse()
             .ok()
+            .filter(|shard: &Shard| !shard.owns_tiles() || Method::of(scheme) == Method::Parity)?;
+        Header::new(Subject { board, scheme }, field("units")?.parse().ok()?, shard).ok()
     }
 }
 
@@ -154,13 +159,13 @@ mod tests {
     use crate::units::Units;
 
     fn digest(n: u32, scheme: Scheme) -> String {
-        digest_of(Subject { board: Board::new(n).unwrap(), scheme })
+        digest_of(Subject { board: Board::new(n).unwrap(), scheme }, false)
     }
 
-    fn digest_of(subject: Subject) -> String {
+    fn digest_of(subject: Subject, whole_tiles: bool) -> String {
         let units = Units::of(&subject).unwrap();
         let mut digest = crc32fast::Hasher::new();
-        for (unit, shard) in units.dealing().deal(1000) {
+        for (unit, shard) in units.dealing(whole_tiles).deal(1000) {
             [unit as u64, shard.into(), units.rank(unit).size]
                 .iter()
                 .for_each(|word| digest.update(&word.to_le_bytes()));
@@ -187,8 +192,18 @@ mod tests {
                 let mut board = Board::new(n).unwrap();
                 board.add_queen(Square::new(3, 2)).unwrap();
                 board.block(Square::new(0, 0)).unwrap();
-                digests += &(digest(n, scheme) + &digest_of(Subject { board, scheme }));
+                digests += &(digest(n, scheme) + &digest_of(Subject { board, scheme }, false));
             }
+        }
+        for (n, scheme) in [
+            (17, Scheme::BoardTiles),
+            (24, Scheme::BoardTiles),
+            (28, Scheme::BoardTiles),
+            (29, Scheme::BoardTiles),
+            (24, Scheme::SquareTiles),
+        ] {
+            digests +=
+                &digest_of(Subject { board: Board::new(n).unwrap(), scheme }, true).replace('\n', " tiles\n");
         }
         let expected = include_str!("../../tests/data/format-2/digests.txt");
         assert!(digests.lines().eq(expected.lines()), "{digests}");

@@ -5,20 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::{
-    Checkpoints, Event, Symmetric,
-    progress::{Meter, wall_time},
-    schedule::Schedule,
-};
+use super::{Checkpoints, Event, Symmetric, progress::Meter, schedule::Schedule};
 use crate::{
-    Cancel, Error, Kernel,
+    Cancel, DeviceTime, Devices, Error, Kernel,
     method::{self, backend::Resources},
-    platform::{
-        limits,
-        pool::Pool,
-        simd::Isa,
-        threads::{resolve_threads, worth_starting},
-    },
+    platform::pool::Pool,
     published,
 };
 
@@ -33,6 +24,8 @@ pub enum Route {
     Scalar,
     /// The count's own method on this kernel. It finds faults of hardware and files, but not of the method.
     Kernel(Kernel),
+    /// The parity method on the devices of [`Audit::devices`], which share only their plans with the CPU.
+    Devices,
 }
 
 /// A request to recount some recorded units.
@@ -42,6 +35,7 @@ pub struct Audit {
     sample: usize,
     seed: u64,
     route: Route,
+    devices: Devices,
     threads: Option<usize>,
     memory: Option<u64>,
     cancel: Cancel,
@@ -58,6 +52,8 @@ pub struct AuditReport {
     /// The test of the total, if the count is complete, of an empty board, and has symmetric counts
     /// that are cheap or published.
     pub symmetry: Option<SymmetryCheck>,
+    /// The devices that recounted, each with its busy time.
+    pub devices: Vec<DeviceTime>,
 }
 
 /// One unit, twice.
@@ -99,7 +95,15 @@ impl AuditReport {
 impl Audit {
     /// An audit of `sample` units, or of all that are recorded if those are fewer.
     pub fn new(sample: usize) -> Audit {
-        Audit { sample, seed: 0, route: Route::Auto, threads: None, memory: None, cancel: Cancel::new() }
+        Audit {
+            sample,
+            seed: 0,
+            route: Route::Auto,
+            devices: Devices::Gpus,
+            threads: None,
+            memory: None,
+            cancel: Cancel::new(),
+        }
     }
 
     /// Draws the sample with this seed, instead of 0.
@@ -110,6 +114,11 @@ impl Audit {
     /// Recounts by this route.
     pub fn route(self, route: Route) -> Audit {
         Audit { route, ..self }
+    }
+
+    /// Recounts on these devices, by [`Route::Devices`]. That route alone takes every GPU.
+    pub fn devices(self, devices: Devices) -> Audit {
+        Audit { route: Route::Devices, devices, ..self }
     }
 
     /// As [`Count::threads`](crate::Count::threads).
@@ -137,15 +146,24 @@ impl Audit {
         mut observe: impl FnMut(Event),
     ) -> Result<AuditReport, Error> {
         const PATIENCE: Duration = Duration::from_secs(3600);
-        let threads = worth_starting(resolve_threads(self.threads)?);
+        let (kernel, devices) = match self.route {
+            Route::Auto | Route::Scalar => (Kernel::Portable, &Devices::Cpu),
+            Route::Kernel(kernel) => (kernel, &Devices::Cpu),
+            Route::Devices => (Kernel::Auto, &self.devices),
+        };
+        let resources = Resources::new(kernel, self.threads, self.memory, devices)?.on_this_machine();
         let (backend, route) = match self.route {
             Route::Auto | Route::Scalar => (method::reference(&checkpoints.units)?, Route::Scalar),
-            Route::Kernel(kernel) => {
-                let memory = self.memory.unwrap_or_else(limits::default_memory);
-                let resources = Resources { isa: Isa::select(kernel)?, threads, memory };
-                (method::on_cpu(&checkpoints.units, resources)?, Route::Kernel(resources.isa.kernel()))
+            Route::Kernel(_) | Route::Devices => {
+                let route = if resources.devices.is_empty() {
+                    Route::Kernel(resources.isa.kernel())
+                } else {
+                    Route::Devices
+                };
+                (method::backend_for(&checkpoints.units, &resources)?, route)
             }
         };
+        let threads = resources.threads;
         let pool = Pool { threads, pinning: None, cancel: &self.cancel };
         let mut units: Vec<usize> = checkpoints.ledger.records().map(|record| record.unit).collect();
         fastrand::Rng::with_seed(self.seed).shuffle(&mut units);
@@ -154,7 +172,7 @@ impl Audit {
 
         let schedule =
             Schedule { backend: &*backend, batches: backend.batches(&units), began: Instant::now() };
-        let forecast = wall_time(schedule.cost(), threads);
+        let forecast = schedule.forecast(threads);
         if self.route == Route::Auto && forecast > PATIENCE {
             return Err(Error::unsupported(format!(
                 "a scalar recount of this sample would take about {:.0} hours; take a smaller sample, choose the scalar route \
@@ -162,7 +180,7 @@ impl Audit {
                 forecast.as_secs_f64() / 3600.0
             )));
         }
-        observe(Event::Started { forecast });
+        observe(Event::Started { forecast, method: checkpoints.method() });
         let mut meter = Meter::new(schedule.cost(), 0.0, &mut observe);
         let mut recounts = Vec::new();
         schedule.run(pool, &mut meter, |step| {
@@ -181,7 +199,12 @@ impl Audit {
         })?;
         meter.finish();
         recounts.sort_by_key(|recount| recount.unit);
-        Ok(AuditReport { route, recounts, symmetry: check_symmetry(checkpoints, &pool)? })
+        Ok(AuditReport {
+            route,
+            recounts,
+            symmetry: check_symmetry(checkpoints, &pool)?,
+            devices: backend.device_times(),
+        })
     }
 }
 

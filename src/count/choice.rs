@@ -2,7 +2,7 @@
 
 use super::Count;
 use crate::{
-    Board, Error, Method,
+    Board, Devices, Error, Method, Shard,
     board::all_lines,
     method,
     units::{Scheme, Subject, Units},
@@ -44,15 +44,21 @@ impl Count {
         // Shards that start apart must choose alike, in every release. So with a checkpoint no
         // model has a say, and each of these rules is frozen.
         let frozen = self.checkpoint.is_some();
-        match self.method {
+        let choice = match self.method {
             Method::Naive | Method::Backtrack | Method::Parity => by(self.method),
-            Method::Auto if self.row_set.is_some() => by(Method::Parity),
+            Method::Auto if self.row_set.is_some() || self.devices != Devices::Cpu => by(Method::Parity),
             Method::Auto if self.split.is_some() => by(Method::Backtrack),
             Method::Auto if is_plain && (frozen || self.n >= PARITY_FROM) => by(Method::Parity),
             Method::Auto if is_plain => by(Method::Backtrack),
             Method::Auto if frozen && self.squares && board.is_empty() => by(Method::Parity),
             Method::Auto => self.weigh(by(Method::Backtrack)?, frozen),
+        }?;
+        if self.shard.is_some_and(Shard::owns_tiles) && choice.method() != Method::Parity {
+            return Err(Error::invalid(
+                "only the parity method has tiles for a shard to own; choose that method, or a plain shard",
+            ));
         }
+        Ok(choice)
     }
 
     /// Sets `usual` against the parity method, and gives the faster unless the choice is `frozen`.
@@ -99,6 +105,7 @@ impl Count {
     /// Whether the units of `scheme` give all that is asked for.
     fn is_served_by(&self, scheme: Scheme, board: &Board) -> bool {
         [Method::Auto, Method::of(scheme)].contains(&self.method)
+            && (self.devices == Devices::Cpu || Method::of(scheme) == Method::Parity)
             && (board.is_empty() || scheme.takes_positions())
             && self.branch_table().is_none_or(|split| scheme.has_branches(split))
             && (!self.squares || scheme.has_squares())
@@ -127,6 +134,10 @@ impl Count {
                 "a row set is not counted with a checkpoint or in shards",
             )?;
         }
+        refuse(
+            self.devices != Devices::Cpu && ![Method::Auto, Method::Parity].contains(&method),
+            &format!("a device counts by the parity method only; {method} runs on the CPU"),
+        )?;
         refuse(has_branches && self.squares, "a count is split into branches or into squares, not both")?;
         refuse(
             (has_branches || self.squares) && method == Method::Naive,

@@ -9,12 +9,12 @@ use super::{
     run::kernel_of,
 };
 use crate::{
-    Cancel, Error, Kernel, Method, Shard,
+    Cancel, Device, Error, Kernel, Method, Shard,
     board::Symmetry,
     checkpoint::{Contents, Header, Ledger},
     method::{
         self,
-        backend::{Batch, MakeBackend, Resources},
+        backend::{Batch, MakeBackend, Resources, Timing},
         backtrack, symmetric,
     },
 };
@@ -43,6 +43,15 @@ pub struct Estimate {
     pub memory: u64,
     /// How many pieces of work were timed.
     pub samples: usize,
+    /// The devices that would count; none for a count on the CPU. With them, the core-seconds are
+    /// those of building their plans.
+    pub devices: Vec<Device>,
+    /// The busy time of all those devices together.
+    pub device_seconds: f64,
+    /// The low end of its likely range.
+    pub device_seconds_low: f64,
+    /// The high end of that range.
+    pub device_seconds_high: f64,
 }
 
 /// What a request is to be used for.
@@ -78,7 +87,7 @@ impl Count {
         seed: u64,
         mut observe: impl FnMut(Event),
     ) -> Result<Estimate, Error> {
-        self.estimate_on(method::on_cpu, budget, seed, &mut observe)
+        self.estimate_on(method::backend_for, budget, seed, &mut observe)
     }
 
     /// As [`Count::estimate`], but of what is left to do for `goal`: a shard's units alone, and not
@@ -103,10 +112,10 @@ impl Count {
         if goal == Goal::Levels {
             self.check_levels()?;
             let sample = |_, random: &mut fastrand::Rng| {
-                backtrack::sample_levels(self.n, resources.isa, random, &self.cancel)
+                backtrack::sample_levels(self.n, resources.isa, random, &self.cancel).map(Timing::on_cpu)
             };
-            let totals = sampling.run(backtrack::cost::of_levels(self.n), sample)?;
-            return Ok(Estimate::of(self.n, Method::Backtrack, resources, resources.threads, 0, &totals));
+            let totals = sampling.run(backtrack::cost::of_levels(self.n), Method::Backtrack, sample)?;
+            return Ok(Estimate::of(self.n, Method::Backtrack, &resources, resources.threads, 0, &totals));
         }
         // A shard leaves the symmetric counts to the merge.
         let mut symmetric = 0.0;
@@ -119,7 +128,7 @@ impl Count {
             }
         }
         let (choice, to_do) = self.left_to_do()?;
-        let mut estimate = sampling.of_units(&choice, &to_do, resources, method::on_cpu)?;
+        let mut estimate = sampling.of_units(&choice, &to_do, &resources, method::backend_for)?;
         for seconds in
             [&mut estimate.core_seconds, &mut estimate.core_seconds_low, &mut estimate.core_seconds_high]
         {
@@ -139,7 +148,7 @@ impl Count {
         let (resources, choice) = (self.resources()?, self.choose(None)?);
         let mut sampling =
             Sampling { budget, random: fastrand::Rng::with_seed(seed), cancel: &self.cancel, observe };
-        sampling.of_units(&choice, &choice.units.all(), resources, make_backend)
+        sampling.of_units(&choice, &choice.units.all(), &resources, make_backend)
     }
 
     /// The units that a run would count now.
@@ -172,7 +181,7 @@ impl Sampling<'_> {
         &mut self,
         choice: &Choice,
         units: &[usize],
-        resources: Resources,
+        resources: &Resources,
         make_backend: MakeBackend,
     ) -> Result<Estimate, Error> {
         let backend = make_backend(&choice.units, resources)?;
@@ -187,11 +196,11 @@ impl Sampling<'_> {
         };
         let ends: Vec<f64> = batches.iter().map(running_cost).collect();
         let (mut counter, cancel) = (backend.counter(0)?, self.cancel);
-        let totals = self.run(total, |point, random| {
+        let totals = self.run(total, choice.method(), |point, random| {
             let batch = &batches[ends.partition_point(|&end| end <= point * total).min(ends.len() - 1)];
-            Ok(counter.sample(batch, random, cancel)? * total / batch.cost)
+            Ok(counter.sample(batch, random, cancel)?.times(total / batch.cost))
         })?;
-        let tasks = batches.iter().map(|batch| batch.tasks).sum();
+        let tasks = backend.most_workers().min(batches.iter().map(|batch| batch.tasks).sum());
         Ok(Estimate::of(
             choice.subject.board.n(),
             choice.method(),
@@ -207,12 +216,13 @@ impl Sampling<'_> {
     fn run(
         &mut self,
         modelled: f64,
-        mut sample: impl FnMut(f64, &mut fastrand::Rng) -> Result<f64, Error>,
-    ) -> Result<Vec<f64>, Error> {
+        method: Method,
+        mut sample: impl FnMut(f64, &mut fastrand::Rng) -> Result<Timing, Error>,
+    ) -> Result<Vec<Timing>, Error> {
         let budget = self.budget.map_or((modelled / 5000.0).clamp(5.0, 45.0), |budget| budget.as_secs_f64());
         // There is no point in sampling for much longer than the count would take.
         let budget = budget.min(2.0 * modelled);
-        (self.observe)(Event::Started { forecast: seconds(budget) });
+        (self.observe)(Event::Started { forecast: seconds(budget), method });
 
         let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, self.observe));
         let (mut point, mut totals) = (self.random.f64(), Vec::new());
@@ -232,24 +242,34 @@ impl Estimate {
     fn of(
         n: u32,
         method: Method,
-        resources: Resources,
+        resources: &Resources,
         tasks: usize,
         memory: u64,
-        totals: &[f64],
+        totals: &[Timing],
     ) -> Estimate {
-        let (core_seconds, error) = mean_and_error(totals);
-        let margin = 2.0 * error + DRIFT * core_seconds;
+        let range = |seconds: fn(&Timing) -> f64| {
+            let (mean, error) = mean_and_error(&totals.iter().map(seconds).collect::<Vec<_>>());
+            let margin = 2.0 * error + DRIFT * mean;
+            [(mean - margin).max(0.0), mean, mean + margin]
+        };
+        let [core_seconds_low, core_seconds, core_seconds_high] = range(|timing| timing.core_seconds);
+        let [device_seconds_low, device_seconds, device_seconds_high] = range(|timing| timing.device_seconds);
+        let on_cores = core_seconds / resources.threads.min(tasks).max(1) as f64;
         Estimate {
             n,
             method,
             kernel: kernel_of(method, resources),
             threads: resources.threads,
             core_seconds,
-            core_seconds_low: (core_seconds - margin).max(0.0),
-            core_seconds_high: core_seconds + margin,
-            wall_seconds: core_seconds / resources.threads.min(tasks).max(1) as f64,
+            core_seconds_low,
+            core_seconds_high,
+            wall_seconds: on_cores.max(device_seconds / resources.devices.len().max(1) as f64),
             memory,
             samples: totals.len(),
+            devices: resources.devices.clone(),
+            device_seconds,
+            device_seconds_low,
+            device_seconds_high,
         }
     }
 }

@@ -38,8 +38,8 @@ pub struct Checkpoints {
     pub(super) units: Units,
     /// For each unit, by the model.
     costs: Vec<f64>,
-    /// The numbers of shards that the files were counted in.
-    shard_counts: BTreeSet<u32>,
+    /// The first shard of each dealing that the files were counted in.
+    dealings: BTreeSet<Shard>,
     warnings: Vec<String>,
 }
 
@@ -51,7 +51,7 @@ impl Checkpoints {
     /// [`ErrorKind::Mismatch`](crate::ErrorKind::Mismatch), if a unit has two subtotals.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Checkpoints, Error> {
         let mut first: Option<(PathBuf, Header)> = None;
-        let (mut ledger, mut shard_counts, mut warnings) = (Ledger::default(), BTreeSet::new(), Vec::new());
+        let (mut ledger, mut dealings, mut warnings) = (Ledger::default(), BTreeSet::new(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref) {
             let contents = Contents::of_file(path)?;
             let Some(header) = &contents.header else {
@@ -67,7 +67,7 @@ impl Checkpoints {
                     format!("it is for another count ({found}) than {first_path} ({expected})"),
                 ));
             }
-            shard_counts.insert(header.shard.of());
+            dealings.insert(header.shard.sibling(0));
             warnings.extend(contents.warning(path));
             ledger.add(path, &contents)?;
         }
@@ -85,7 +85,7 @@ impl Checkpoints {
             ledger,
             costs: method::modelled_seconds(&units)?,
             units,
-            shard_counts,
+            dealings,
             warnings,
         })
     }
@@ -131,11 +131,11 @@ impl Checkpoints {
     /// The shards that still have units without a record, for each number of shards among the
     /// files. Finishing those of any one number completes the count.
     pub fn unfinished_shards(&self) -> Vec<Shard> {
-        let dealing = self.units.dealing();
         let mut shards = BTreeSet::new();
-        for &of in &self.shard_counts {
-            let gaps = dealing.deal(of).filter(|&(unit, _)| self.ledger.get(unit).is_none());
-            shards.extend(gaps.filter_map(|(_, index)| Shard::new(index, of).ok()));
+        for first in &self.dealings {
+            let dealing = self.units.dealing(first.owns_tiles());
+            let gaps = dealing.deal(first.of()).filter(|&(unit, _)| self.ledger.get(unit).is_none());
+            shards.extend(gaps.map(|(_, index)| first.sibling(index)));
         }
         shards.into_iter().collect()
     }

@@ -2,10 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::{
-    Method,
-    platform::{pool::TICK, threads::usable_cores},
-};
+use crate::{Method, platform::pool::TICK};
 
 /// News of work under way. It is delivered on the thread that started the work.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +13,8 @@ pub enum Event {
     Started {
         /// The wall time by a model, good to a factor of a few.
         forecast: Duration,
+        /// The method that does the work.
+        method: Method,
     },
     /// Sent several times a second, and once at the end.
     #[non_exhaustive]
@@ -72,11 +71,6 @@ impl<'a> Meter<'a> {
     pub fn finish(self) {
         (self.observe)(Event::Progress { done: 1.0, left: Some(Duration::ZERO) });
     }
-}
-
-/// The wall time for `core_seconds` of work on `threads`, of which only the usable cores help.
-pub(super) fn wall_time(core_seconds: f64, threads: usize) -> Duration {
-    seconds(core_seconds / threads.min(usable_cores()) as f64)
 }
 
 /// A duration that saturates, since a forecast can be astronomical.

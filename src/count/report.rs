@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Squares, branches::Branch, schedule::Span};
 use crate::{
-    Error, Kernel, Method, Shard,
+    DeviceTime, Error, Kernel, Method, Shard,
     published::{self, Published},
 };
 
@@ -52,6 +52,8 @@ pub struct Report {
     pub threads_started: usize,
     /// The table of squares, if it was asked for and this is no shard.
     pub squares: Option<Squares>,
+    /// The devices that counted, each with its busy time in this run; none for a count on the CPU.
+    pub devices: Vec<DeviceTime>,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) spans: Vec<Span>,
 }

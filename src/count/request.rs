@@ -3,15 +3,10 @@
 use std::path::PathBuf;
 
 use crate::{
-    Board, Cancel, Error, Kernel, Method, Shard, Split,
+    Board, Cancel, Devices, Error, Kernel, Method, Shard, Split,
     board::check_searchable,
     method::backend::Resources,
-    platform::{
-        limits,
-        pool::{Pinning, Pool},
-        simd::Isa,
-        threads::{resolve_threads, worth_starting},
-    },
+    platform::pool::{Pinning, Pool},
 };
 
 /// A request to count. Nothing is checked until it is run.
@@ -36,6 +31,7 @@ pub struct Count {
     pub(super) n: u32,
     pub(super) method: Method,
     kernel: Kernel,
+    pub(super) devices: Devices,
     threads: Option<usize>,
     memory: Option<u64>,
     pub(super) split: Option<Split>,
@@ -66,6 +62,7 @@ impl Count {
             n,
             method: Method::Auto,
             kernel: Kernel::Auto,
+            devices: Devices::Cpu,
             threads: None,
             memory: None,
             split: None,
@@ -90,13 +87,20 @@ impl Count {
         Count { kernel, ..self }
     }
 
+    /// Counts on these devices, by the parity method. The units and their subtotals are the CPU's, so
+    /// a checkpoint moves freely between them. The threads then build the devices' plans.
+    pub fn devices(self, devices: Devices) -> Count {
+        Count { devices, ..self }
+    }
+
     /// Counts on this many threads, up to [`MAX_THREADS`](crate::MAX_THREADS). The default is
     /// `RAYON_NUM_THREADS` if that is set, and otherwise the cores that the process may use.
     pub fn threads(self, threads: usize) -> Count {
         Count { threads: Some(threads), ..self }
     }
 
-    /// Caps the parity method's memory. The default is 4 GiB, or less on a smaller machine.
+    /// Caps the parity method's memory. The default is 4 GiB, or 48 GiB for the plans of a count on
+    /// devices; less on a smaller machine.
     pub fn memory(self, bytes: u64) -> Count {
         Count { memory: Some(bytes), ..self }
     }
@@ -157,17 +161,11 @@ impl Count {
 
     pub(super) fn resources(&self) -> Result<Resources, Error> {
         check_searchable(self.n)?;
-        Ok(Resources {
-            isa: Isa::select(self.kernel)?,
-            threads: resolve_threads(self.threads)?,
-            memory: self.memory.unwrap_or_else(limits::default_memory),
-        })
+        Resources::new(self.kernel, self.threads, self.memory, &self.devices)
     }
 
-    /// With no more threads than are worth starting on this machine.
     pub(super) fn resources_here(&self) -> Result<Resources, Error> {
-        let asked = self.resources()?;
-        Ok(Resources { threads: worth_starting(asked.threads), ..asked })
+        Ok(self.resources()?.on_this_machine())
     }
 
     pub(super) fn pool(&self, threads: usize) -> Pool<'_> {

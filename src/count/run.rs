@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use super::{
     Count, Event, Report, Scope, Squares, branches,
     choice::Choice,
-    progress::{Meter, wall_time},
+    progress::{Meter, seconds},
     schedule::{Schedule, Step},
-    self_check::self_check,
+    self_check::{check_devices_at_size, self_check},
 };
 use crate::{
     Error, Kernel, Method, Shard,
@@ -36,7 +36,7 @@ impl Count {
     /// # Errors
     /// As [`Count::run`].
     pub fn run_with(&self, mut observe: impl FnMut(Event)) -> Result<Report, Error> {
-        self.run_on(method::on_cpu, &mut observe)
+        self.run_on(method::backend_for, &mut observe)
     }
 
     /// Checks the request without counting or touching its checkpoint, and gives the wall time of
@@ -47,8 +47,8 @@ impl Count {
     pub fn forecast(&self) -> Result<Duration, Error> {
         let resources = self.resources_here()?;
         let units = self.choose(None)?.units;
-        let batches = method::on_cpu(&units, resources)?.batches(&units.all());
-        Ok(wall_time(Batch::cost_of(&batches), resources.threads))
+        let backend = method::backend_for(&units, &resources)?;
+        Ok(seconds(Batch::cost_of(&backend.batches(&units.all())) / backend.cores(resources.threads)))
     }
 
     pub(super) fn run_on(
@@ -64,7 +64,7 @@ impl Count {
             self.choose(recorded.map(|header| header.subject.scheme))?;
         let method = Method::of(subject.scheme);
         let cut_for = self.benchmark.cut_for.unwrap_or(resources.threads);
-        let backend = make_backend(&units, Resources { threads: cut_for, ..resources })?;
+        let backend = make_backend(&units, &Resources { threads: cut_for, ..resources.clone() })?;
         // Only a request that is accepted touches its checkpoint.
         let resume = |locked| resume(locked, &Header::new(subject.clone(), units.len(), shard)?, observe);
         let (mut journal, earlier) = locked.map(resume).transpose()?.unzip();
@@ -81,13 +81,15 @@ impl Count {
         if let Some(factor) = parity_gain.filter(|_| !to_do.is_empty()) {
             observe(Event::FasterMethod { method: Method::Parity, factor });
         }
-        observe(Event::Started { forecast: wall_time(schedule.cost(), resources.threads) });
+        let forecast = schedule.forecast(resources.threads);
+        observe(Event::Started { forecast, method });
         if schedule.cost() > LONG_COUNT && method != Method::Naive && !self.benchmark.timing {
-            self_check(&subject, resources, make_backend)?;
+            self_check(&subject, &resources, make_backend)?;
+            check_devices_at_size(self, forecast, &resources)?;
         }
 
         let wall = || earlier_wall.unwrap_or_default() + began.elapsed();
-        let threads_started = resources.threads.min(schedule.tasks());
+        let threads_started = schedule.workers(resources.threads);
         let mut meter = Meter::new(done + schedule.cost(), done, observe);
         let (mut worker_time, mut spans) = (Vec::new(), Vec::new());
         let ran = schedule.run(self.pool(threads_started), &mut meter, |Step { span, finished }| {
@@ -120,7 +122,7 @@ impl Count {
             scope: self.scope(&subject),
             solutions: if is_whole { subject.solutions(sum.subtotal) } else { sum.subtotal },
             method,
-            kernel: kernel_of(method, resources),
+            kernel: kernel_of(method, &resources),
             threads: self.resources()?.threads,
             branches: split.and_then(|split| branches::tabulate(&subject, &units, split, &tallies)),
             wall: wall(),
@@ -129,6 +131,7 @@ impl Count {
             worker_time,
             threads_started,
             squares: squares.transpose()?.filter(|_| self.squares),
+            devices: backend.device_times(),
             spans,
         })
     }
@@ -158,6 +161,6 @@ fn resume(
 }
 
 /// The kernel that `method` runs on.
-pub(super) fn kernel_of(method: Method, resources: Resources) -> Kernel {
+pub(super) fn kernel_of(method: Method, resources: &Resources) -> Kernel {
     if method == Method::Naive { Kernel::Portable } else { resources.isa.kernel() }
 }

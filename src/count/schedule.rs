@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::progress::Meter;
+use super::progress::{Meter, seconds};
 use crate::{
     Cancel, Error,
     checkpoint::Tally,
@@ -45,8 +45,14 @@ impl Schedule<'_> {
         Batch::cost_of(&self.batches)
     }
 
-    pub fn tasks(&self) -> usize {
-        self.batches.iter().map(|batch| batch.tasks).sum()
+    /// The wall time on these many `threads`, by the model.
+    pub fn forecast(&self, threads: usize) -> Duration {
+        seconds(self.cost() / self.backend.cores(threads))
+    }
+
+    /// How many of these many `threads` would start.
+    pub fn workers(&self, threads: usize) -> usize {
+        threads.min(self.backend.most_workers()).min(self.batches.iter().map(|batch| batch.tasks).sum())
     }
 
     /// The workers take tasks from one queue, the longest first, so that they all end together.
@@ -57,7 +63,7 @@ impl Schedule<'_> {
         meter: &mut Meter,
         mut step: impl FnMut(Step) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let pool = pool.for_at_most(self.tasks());
+        let pool = pool.for_at_most(self.workers(pool.threads));
         let Schedule { backend, mut batches, began } = self;
         let task_cost = |batch: &Batch| batch.cost / batch.tasks as f64;
         batches.sort_by(|a, b| task_cost(b).total_cmp(&task_cost(a)));

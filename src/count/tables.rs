@@ -2,13 +2,13 @@
 
 use super::{
     Count, Event,
-    progress::{Meter, wall_time},
+    progress::{Meter, seconds},
 };
 use crate::{
-    Error, Method,
+    Devices, Error, Method,
     board::Symmetry,
     method::{backtrack, symmetric},
-    platform::pool::Pool,
+    platform::{pool::Pool, threads::usable_cores},
 };
 
 /// The solutions that a turn of the board leaves unchanged.
@@ -93,8 +93,10 @@ impl Count {
         self.check_levels()?;
         let resources = self.resources_here()?;
 
+        let cores = resources.threads.min(usable_cores()) as f64;
         observe(Event::Started {
-            forecast: wall_time(backtrack::cost::of_levels(self.n), resources.threads),
+            forecast: seconds(backtrack::cost::of_levels(self.n) / cores),
+            method: Method::Backtrack,
         });
         let mut meter = Meter::new(1.0, 0.0, &mut observe);
         let nodes = backtrack::levels(self.n, resources.isa, &self.pool(resources.threads), &mut |done| {
@@ -113,6 +115,11 @@ impl Count {
             self.checkpoint.is_some(),
             self.shard.is_some(),
         ];
+        if self.devices != Devices::Cpu {
+            return Err(Error::invalid(
+                "levels are counted by backtracking, which runs on the CPU and on no device",
+            ));
+        }
         if others.contains(&true) || !matches!(self.method, Method::Auto | Method::Backtrack) {
             return Err(Error::invalid(
                 "levels are counted by the backtrack method on the whole empty board, without a split, a checkpoint or shards",

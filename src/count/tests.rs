@@ -7,7 +7,7 @@ use crate::{
     Cancel, Error, ErrorKind, Method,
     method::{
         self,
-        backend::{Backend, Batch, Counter, Resources},
+        backend::{Backend, Batch, Counter, Resources, Timing},
     },
     platform::pool::Pinning,
     units::Units,
@@ -19,12 +19,12 @@ struct Altered<'a> {
     change: fn(usize, u128) -> Result<u128, Error>,
 }
 
-fn altered(
-    units: &Units,
-    resources: Resources,
+fn altered<'a>(
+    units: &'a Units,
+    resources: &Resources,
     change: fn(usize, u128) -> Result<u128, Error>,
-) -> Result<Box<dyn Backend + '_>, Error> {
-    Ok(Box::new(Altered { real: method::on_cpu(units, resources)?, change }))
+) -> Result<Box<dyn Backend + 'a>, Error> {
+    Ok(Box::new(Altered { real: method::backend_for(units, resources)?, change }))
 }
 
 impl Backend for Altered<'_> {
@@ -133,9 +133,9 @@ impl<const SPREAD: bool> Counter for Scripted<SPREAD> {
         unreachable!("an estimate only samples")
     }
 
-    fn sample(&mut self, _: &Batch, _: &mut fastrand::Rng, _: &Cancel) -> Result<f64, Error> {
+    fn sample(&mut self, _: &Batch, _: &mut fastrand::Rng, _: &Cancel) -> Result<Timing, Error> {
         self.0 += 1;
-        Ok(if SPREAD { 4.0 + 2.0 * f64::from(self.0) } else { 8.0 })
+        Ok(Timing::on_cpu(if SPREAD { 4.0 + 2.0 * f64::from(self.0) } else { 8.0 }))
     }
 }
 

@@ -4,17 +4,71 @@
 //! which threads take. Neither choice changes a subtotal, so both may depend on the machine.
 
 use crate::{
-    Cancel, Error,
-    platform::{clock::timed, simd::Isa},
+    Cancel, Device, DeviceTime, Devices, Error, Kernel,
+    platform::{
+        clock::timed,
+        limits,
+        simd::Isa,
+        threads::{resolve_threads, usable_cores, worth_starting},
+    },
     units::Units,
 };
 
 /// What a count runs on.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Resources {
     pub isa: Isa,
     pub threads: usize,
     pub memory: u64,
+    /// None for a count on the CPU.
+    pub devices: Vec<Device>,
+}
+
+impl Resources {
+    /// With the defaults for what is not given.
+    ///
+    /// # Errors
+    /// If this machine lacks the kernel or a device, or the threads are out of range.
+    pub fn new(
+        kernel: Kernel,
+        threads: Option<usize>,
+        memory: Option<u64>,
+        devices: &Devices,
+    ) -> Result<Resources, Error> {
+        let default = if *devices == Devices::Cpu {
+            limits::default_memory
+        } else {
+            limits::default_memory_for_devices
+        };
+        Ok(Resources {
+            isa: Isa::select(kernel)?,
+            threads: resolve_threads(threads)?,
+            memory: memory.unwrap_or_else(default),
+            devices: devices.resolve()?,
+        })
+    }
+
+    /// With no more threads than are worth starting here.
+    pub fn on_this_machine(self) -> Resources {
+        Resources { threads: worth_starting(self.threads), ..self }
+    }
+}
+
+/// What some work takes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Timing {
+    pub core_seconds: f64,
+    pub device_seconds: f64,
+}
+
+impl Timing {
+    pub fn on_cpu(core_seconds: f64) -> Timing {
+        Timing { core_seconds, device_seconds: 0.0 }
+    }
+
+    pub fn times(self, factor: f64) -> Timing {
+        Timing { core_seconds: self.core_seconds * factor, device_seconds: self.device_seconds * factor }
+    }
 }
 
 /// Units that are counted together.
@@ -45,12 +99,27 @@ pub(crate) trait Backend: Sync {
     /// A bound on the memory that counting takes.
     fn memory(&self) -> u64;
 
+    /// The most workers that may count at once.
+    fn most_workers(&self) -> usize {
+        usize::MAX
+    }
+
+    /// How many cores' worth of cost it gets through at once, with these many `threads`.
+    fn cores(&self, threads: usize) -> f64 {
+        threads.min(usable_cores()) as f64
+    }
+
+    /// How long each of its devices has been busy, while no task is under way.
+    fn device_times(&self) -> Vec<DeviceTime> {
+        Vec::new()
+    }
+
     /// Working space for the worker with this index.
     fn counter(&self, worker: usize) -> Result<Box<dyn Counter + '_>, Error>;
 }
 
 /// Makes a back end for some units.
-pub(crate) type MakeBackend = for<'a> fn(&'a Units, Resources) -> Result<Box<dyn Backend + 'a>, Error>;
+pub(crate) type MakeBackend = for<'a> fn(&'a Units, &Resources) -> Result<Box<dyn Backend + 'a>, Error>;
 
 /// One thread's means of counting. Once `stop` is raised, its methods end with
 /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled). Any other error is a failure of the back end.
@@ -58,10 +127,10 @@ pub(crate) trait Counter {
     /// The task's share of the subtotal of each unit of `batch`.
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error>;
 
-    /// Times a random piece of `batch`, and scales that to the core-seconds of all of it.
-    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+    /// Times a random piece of `batch`, and scales that to all of it.
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         let (counted, seconds) = timed(|| self.count(batch, random.usize(..batch.tasks), stop));
-        counted.map(|_| seconds * batch.tasks as f64)
+        counted.map(|_| Timing::on_cpu(seconds * batch.tasks as f64))
     }
 }
 

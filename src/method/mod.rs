@@ -47,12 +47,24 @@ impl Method {
     }
 }
 
-/// The back end that counts `units` on this CPU.
+/// The back end that counts `units` on the `resources`: on their devices if there are any.
 ///
 /// # Errors
 /// If the `resources` are too few.
-pub(crate) fn on_cpu(units: &Units, resources: Resources) -> Result<Box<dyn Backend + '_>, Error> {
+pub(crate) fn backend_for<'a>(
+    units: &'a Units,
+    resources: &Resources,
+) -> Result<Box<dyn Backend + 'a>, Error> {
     Ok(match units {
+        #[cfg(feature = "opencl")]
+        Units::Tiles(tiles) if !resources.devices.is_empty() => {
+            Box::new(parity::gpu::GpuJoin::new(tiles, resources)?)
+        }
+        _ if !resources.devices.is_empty() => {
+            return Err(Error::invalid(
+                "a device counts by the parity method only; the others run on the CPU",
+            ));
+        }
         Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
         Units::Seeds(seeds) => Box::new(backtrack::Backtrack::new(seeds, resources)),
         Units::Tiles(tiles) => Box::new(parity::cpu::CpuJoin::new(tiles, resources)?),

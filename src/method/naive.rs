@@ -1,6 +1,6 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
-use super::backend::{Backend, Batch, Counter};
+use super::backend::{Backend, Batch, Counter, Timing};
 use crate::{Board, Cancel, Error, board::Position, platform::clock::timed, search};
 
 /// One unit for each square of the first row.
@@ -90,18 +90,18 @@ impl Counter for &Naive {
         Ok(vec![self.count_after(&[batch.units[0], task], stop).ok_or_else(Error::cancelled)?])
     }
 
-    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         const ROWS_TO_TIME: usize = 12;
         let (mut position, mut columns, mut weight) = (self.position, Vec::new(), 1.0);
         for row in 0..self.n.saturating_sub(ROWS_TO_TIME).max(1).min(self.n) as u32 {
             let choices: Vec<_> =
                 position.choices(row).filter(|at| row > 0 || at.column as usize == batch.units[0]).collect();
             weight *= choices.len() as f64;
-            let Some(queen) = random.choice(choices) else { return Ok(0.0) };
+            let Some(queen) = random.choice(choices) else { return Ok(Timing::on_cpu(0.0)) };
             position = position.with_queen(queen);
             columns.push(queen.column as usize);
         }
         let (counted, seconds) = timed(|| self.count_after(&columns, stop));
-        counted.map(|_| seconds * weight).ok_or_else(Error::cancelled)
+        counted.map(|_| Timing::on_cpu(seconds * weight)).ok_or_else(Error::cancelled)
     }
 }

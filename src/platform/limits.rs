@@ -7,11 +7,20 @@ use std::path::{Path, PathBuf};
 
 /// The memory cap when none is given: 4 GiB, or three quarters of what there is if that is less.
 pub(crate) fn default_memory() -> u64 {
+    at_most(4 << 30)
+}
+
+/// The same for a count on devices, whose plans are far larger than the CPU's.
+pub(crate) fn default_memory_for_devices() -> u64 {
+    at_most(48 << 30)
+}
+
+fn at_most(ceiling: u64) -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let installed = Some(system.total_memory()).filter(|&bytes| bytes > 0);
     let limits = installed.into_iter().chain(memory_limit(Path::new("/")));
-    limits.map(|bytes| bytes / 4 * 3).fold(4 << 30, u64::min)
+    limits.map(|bytes| bytes / 4 * 3).fold(ceiling, u64::min)
 }
 
 /// The tightest memory limit of this process's groups, under the file system root `root`.

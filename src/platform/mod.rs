@@ -1,8 +1,11 @@
-//! What the machine offers: vector instructions, threads, memory and time.
+//! What the machine offers: vector instructions, OpenCL devices, threads, memory and time.
 
 pub(crate) mod cancel;
 pub(crate) mod clock;
+pub(crate) mod devices;
 pub(crate) mod limits;
+#[cfg(feature = "opencl")]
+pub(crate) mod opencl;
 pub(crate) mod pool;
 pub(crate) mod simd;
 pub(crate) mod threads;

@@ -4,6 +4,8 @@
 //! change in any release.
 
 mod machine_record;
+#[cfg(feature = "opencl")]
+mod plans;
 mod projection;
 mod statistics;
 mod sweep;
@@ -11,6 +13,8 @@ mod sweep;
 mod tests;
 
 pub use machine_record::Machine;
+#[cfg(feature = "opencl")]
+pub use plans::time_plans;
 pub use projection::Projection;
 pub use statistics::Row;
 pub use sweep::{Sample, Series, Stopwatch, Sweep};

@@ -1,7 +1,7 @@
 //! Times a count at several thread counts, in rounds, so that drift hits all of them alike.
 
 use crate::{
-    Count, Error, Kernel, Method,
+    Count, DeviceTime, Error, Kernel, Method,
     count::{Benchmark, Span},
     platform::pool::Pinning,
     published,
@@ -13,6 +13,7 @@ pub struct Sample {
     pub solutions: u128,
     pub method: Method,
     pub kernel: Kernel,
+    pub devices: Vec<DeviceTime>,
     pub seconds: f64,
     /// Every task, in queue order.
     pub spans: Vec<Span>,
@@ -48,6 +49,7 @@ impl Stopwatch {
             solutions: report.solutions,
             method: report.method,
             kernel: report.kernel,
+            devices: report.devices,
             seconds: report.wall.as_secs_f64(),
             spans: report.spans,
         })

@@ -6,7 +6,14 @@ use crate::{Error, ErrorKind, Kernel, Method, count::Span};
 fn sample(seconds: f64, tasks: &[(f64, f64)]) -> Sample {
     let spans =
         (0..).zip(tasks).map(|(order, &(start, end))| Span { order, worker: 0, start, end }).collect();
-    Sample { solutions: 92, method: Method::Parity, kernel: Kernel::Portable, seconds, spans }
+    Sample {
+        solutions: 92,
+        method: Method::Parity,
+        kernel: Kernel::Portable,
+        devices: Vec::new(),
+        seconds,
+        spans,
+    }
 }
 
 /// A sweep whose runs take these times in turn, and which is cancelled when they run out.

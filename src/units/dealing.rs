@@ -4,33 +4,34 @@ use std::cmp::Reverse;
 
 use super::shard::Shard;
 
-/// Units are dealt class by class, and within a class from the largest down.
+/// Units are dealt in bundles: class by class, and within a class from the largest down.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rank {
     pub class: usize,
     pub size: u64,
-    /// Whether it shares work with the unit before it, and so goes to the same shard.
-    pub follows: bool,
+    /// The first unit of its bundle.
+    pub bundle: usize,
 }
 
-/// The units, in the order in which they are dealt, each with whether it follows the last.
-pub(crate) struct Dealing(Vec<(usize, bool)>);
+/// The units in the order in which they are dealt, each after its bundle.
+pub(crate) struct Dealing(Vec<(usize, usize)>);
 
 impl Dealing {
-    /// From the rank of each unit.
-    pub(super) fn new(ranks: impl Iterator<Item = Rank>) -> Dealing {
-        let mut ranked: Vec<_> =
-            ranks.zip(0..).map(|(rank, unit)| (rank.class, Reverse(rank.size), unit, rank.follows)).collect();
-        ranked.sort_unstable();
-        Dealing(ranked.into_iter().map(|(.., unit, follows)| (unit, follows)).collect())
+    /// From the rank of each unit. A bundle's size is that of all its units.
+    pub(super) fn new(ranks: Vec<Rank>) -> Dealing {
+        let mut sizes = vec![0; ranks.len()];
+        ranks.iter().for_each(|rank| sizes[rank.bundle] += rank.size);
+        let mut units: Vec<(usize, usize)> = ranks.iter().map(|rank| rank.bundle).zip(0..).collect();
+        units.sort_by_key(|&(bundle, _)| (ranks[bundle].class, Reverse(sizes[bundle]), bundle));
+        Dealing(units)
     }
 
     /// Each unit with the index of its shard. They are dealt back and forth, so that a shard which
-    /// gets the largest unit of one round gets the smallest of the next.
+    /// gets the largest bundle of one round gets the smallest of the next.
     pub fn deal(&self, shards: u32) -> impl Iterator<Item = (usize, u32)> + '_ {
-        let bundles = self.0.chunk_by(|_, &(_, follows)| follows);
         let owners = (0..shards).chain((0..shards).rev()).cycle();
-        bundles.zip(owners).flat_map(|(units, owner)| units.iter().map(move |&(unit, _)| (unit, owner)))
+        let bundles = self.0.chunk_by(|a, b| a.0 == b.0).zip(owners);
+        bundles.flat_map(|(units, owner)| units.iter().map(move |&(_, unit)| (unit, owner)))
     }
 
     /// In order.

@@ -12,6 +12,8 @@ pub(crate) mod seeds;
 mod shard;
 mod split;
 
+use std::collections::HashMap;
+
 pub(crate) use dealing::Dealing;
 use dealing::Rank;
 use parity::Tiles;
@@ -62,22 +64,30 @@ impl Units {
 
     /// The units of `shard`, in order.
     pub fn of_shard(&self, shard: Shard) -> Vec<usize> {
-        if shard == Shard::WHOLE { self.all() } else { self.dealing().units_of(shard) }
+        if shard == Shard::WHOLE { self.all() } else { self.dealing(shard.owns_tiles()).units_of(shard) }
     }
 
-    pub fn dealing(&self) -> Dealing {
-        Dealing::new((0..self.len()).map(|unit| self.rank(unit)))
+    /// With `whole_tiles`, units that share plans are dealt together.
+    pub fn dealing(&self, whole_tiles: bool) -> Dealing {
+        let mut ranks: Vec<Rank> = (0..self.len()).map(|unit| self.rank(unit)).collect();
+        if let (Units::Tiles(tiles), true) = (self, whole_tiles) {
+            let mut firsts = HashMap::new();
+            for (unit, rank) in ranks.iter_mut().enumerate() {
+                rank.bundle = *firsts.entry(tiles.bundle_of(unit)).or_insert(unit);
+            }
+        }
+        Dealing::new(ranks)
     }
 
     pub fn rank(&self, unit: usize) -> Rank {
         match self {
-            Units::FirstRow(_) => Rank { class: 0, size: 0, follows: false },
+            Units::FirstRow(_) => Rank { class: 0, size: 0, bundle: unit },
             Units::Seeds(seeds) => {
-                Rank { class: 0, size: seeds.position(unit).open_squares().into(), follows: false }
+                Rank { class: 0, size: seeds.position(unit).open_squares().into(), bundle: unit }
             }
             Units::Tiles(tiles) => {
-                let parity::Unit { part, tile, case } = &tiles.list[unit];
-                Rank { class: *part, size: tile.tuples(), follows: *case > 0 }
+                let parity::Unit { part, tile, .. } = &tiles.list[unit];
+                Rank { class: *part, size: tile.tuples(), bundle: tiles.tile_of(unit) }
             }
         }
     }

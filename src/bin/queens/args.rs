@@ -7,7 +7,7 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use queens::{Count, Kernel, MAX_N, MAX_THREADS, Method, Split};
+use queens::{Count, Devices, Kernel, MAX_N, MAX_THREADS, Method, Split};
 
 use crate::{
     output::{Format, Report, print, say},
@@ -118,19 +118,28 @@ pub struct Algorithm {
     /// The instruction set; auto is the widest that this CPU has
     #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
     pub kernel: Kernel,
+    #[command(flatten)]
+    pub on: OnDevices,
     /// Count branch by branch, split at the first one or two rows; by backtracking, unless --method says otherwise
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
-    /// Cap the parity method's memory, as in 512M [default: 4G, or less on a smaller machine]
+    /// Cap the parity method's memory, as in 512M [default: 4G, or 48G with a device; less on a smaller machine]
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     pub memory: Option<u64>,
 }
 
 impl Algorithm {
     pub fn count(&self, n: u32) -> Count {
-        let count = Count::new(n).method(self.method).kernel(self.kernel);
+        let count = Count::new(n).method(self.method).kernel(self.kernel).devices(self.on.devices.clone());
         count.maybe(self.split, Count::split).maybe(self.memory, Count::memory)
     }
+}
+
+#[derive(Args, Debug)]
+pub struct OnDevices {
+    /// Count on the CPU, on every GPU, or on the OpenCL devices with these numbers in `queens info`
+    #[arg(long = "device", value_name = "cpu|gpu|I[,J...]", default_value = "cpu")]
+    pub devices: Devices,
 }
 
 #[derive(Args, Debug)]

@@ -3,6 +3,7 @@
 mod args;
 mod boards;
 mod commands;
+mod devices;
 mod output;
 mod plot;
 mod progress;

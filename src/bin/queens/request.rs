@@ -17,7 +17,7 @@ pub struct Request {
     #[arg(value_name = "N", allow_negative_numbers = true)]
     sizes: Option<Sizes>,
     #[command(flatten)]
-    algorithm: Algorithm,
+    pub algorithm: Algorithm,
     #[command(flatten)]
     threads: Threads,
     /// Count the table of branches, by the queens of the first one or two rows
@@ -38,8 +38,9 @@ pub struct Request {
     /// Save each finished unit in FILE, and resume from it
     #[arg(long, value_name = "FILE", help_heading = "Long counts")]
     pub checkpoint: Option<PathBuf>,
-    /// Count only shard I of K, with I from 0; `queens merge` adds the shards up
-    #[arg(long, value_name = "I/K", requires = "checkpoint", help_heading = "Long counts")]
+    /// Count only shard I of K, with I from 0; `queens merge` adds the shards up. With :tiles, each
+    /// shard owns whole tiles, which keeps a GPU from waiting for plans
+    #[arg(long, value_name = "I/K[:tiles]", requires = "checkpoint", help_heading = "Long counts")]
     pub shard: Option<Shard>,
     #[command(flatten)]
     position: Position,

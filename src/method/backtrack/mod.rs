@@ -9,7 +9,7 @@ pub(crate) use levels::{levels, sample_levels};
 pub(crate) use reference::RowByRow;
 use vector_search::{Pruning, VectorSearch};
 
-use super::backend::{Backend, Batch, Counter, Resources};
+use super::backend::{Backend, Batch, Counter, Resources, Timing};
 use crate::{
     Cancel, Error,
     board::Position,
@@ -34,7 +34,7 @@ pub(crate) struct Backtrack<'a> {
 }
 
 impl Backtrack<'_> {
-    pub fn new(seeds: &Seeds, resources: Resources) -> Backtrack<'_> {
+    pub fn new<'a>(seeds: &'a Seeds, resources: &Resources) -> Backtrack<'a> {
         /// With fewer, the last tasks would leave a good part of the threads idle.
         const TASKS_PER_THREAD: usize = 64;
         let cut = seeds.list.len() < TASKS_PER_THREAD * resources.threads;
@@ -103,13 +103,13 @@ impl<S: Simd> Counter for Searcher<'_, S> {
         Ok(vec![self.seeds.weight(batch.units[0]) * solutions])
     }
 
-    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         const ROWS_TO_TIME: u32 = 17;
         let seed = self.seeds.position(batch.units[0]);
         let Some((position, weight)) = search::random_descent(seed, ROWS_TO_TIME, random) else {
-            return Ok(0.0);
+            return Ok(Timing::on_cpu(0.0));
         };
         let (counted, seconds) = timed(|| self.search(&position, stop));
-        counted.map(|_| seconds * weight).ok_or_else(Error::cancelled)
+        counted.map(|_| Timing::on_cpu(seconds * weight)).ok_or_else(Error::cancelled)
     }
 }

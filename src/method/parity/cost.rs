@@ -6,7 +6,7 @@ use crate::{
     board::Position,
     units::{
         cases::Case,
-        parity::{Lines, Part, Tiles, Unit},
+        parity::{LineSet, Lines, Part, Tiles, Unit},
     },
 };
 
@@ -96,4 +96,15 @@ pub(super) fn placements(n: u32, queens: u32, columns: u32) -> f64 {
     let pair_attacks = 2.0 * (2.0 * side - 1.0) / (3.0 * side * (side - 1.0));
     let arrangements: f64 = (0..queens).map(|placed| f64::from(columns - placed)).product();
     arrangements * (1.0 - pair_attacks).powi((queens * queens.saturating_sub(1) / 2) as i32)
+}
+
+/// The bytes that a count takes before any task has begun.
+pub(super) fn base_memory(tiles: &Tiles) -> u64 {
+    /// The program, its stacks and the lists of sets, unless those are very many.
+    const BASE: u64 = 16 << 20;
+    /// A unit, and what the scheduler and the checkpoint keep about it.
+    const PER_UNIT: u64 = 256;
+    let sets: usize =
+        tiles.parts.iter().map(|part| part.us.len() + part.vs.len() + part.xs.len() + part.ys.len()).sum();
+    BASE.max(2 * (sets * size_of::<LineSet>()) as u64) + PER_UNIT * tiles.list.len() as u64
 }

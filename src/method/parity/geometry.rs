@@ -93,7 +93,7 @@ impl Colour {
     }
 
     /// What to XOR white's set of `lines` with to get this colour's.
-    fn flip(self, lines: Lines) -> u32 {
+    pub fn flip(self, lines: Lines) -> u32 {
         match self {
             Colour::White => 0,
             Colour::Black => lines.all(),

@@ -3,10 +3,15 @@
 //!
 //! `units::parity` says what is summed. `geometry` lays out a colour's two quarters, and `streamed`
 //! lists the placements of one of them; any back end can use both. `cpu` is the vector back end,
-//! and `reference` the scalar one that audits it.
+//! `gpu` the OpenCL one, and `reference` the scalar one that audits them.
 
 pub(crate) mod cost;
 pub(crate) mod cpu;
 mod geometry;
+#[cfg(feature = "opencl")]
+pub(crate) mod gpu;
+#[cfg(feature = "opencl")]
+mod moment;
 pub(crate) mod reference;
+mod sides;
 mod streamed;

@@ -75,7 +75,7 @@ impl Tiles {
     }
 
     /// Leaves out the tiles whose weights are all zero.
-    fn cut(n: u32, parts: Vec<Part>, sides: [usize; 3]) -> Tiles {
+    pub fn cut(n: u32, parts: Vec<Part>, sides: [usize; 3]) -> Tiles {
         let mut list = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             let ([u_side, v_side, x_side], whole) = (sides, part.whole());
@@ -108,7 +108,21 @@ impl Tiles {
         &self.parts[part].cases[case]
     }
 
-    /// A number that the units of one tile share, and no others.
+    /// The most `u` and `v` in a bundle of whole tiles. A lopsided part's are larger than a unit's, since
+    /// its programs would otherwise be too short for a device.
+    pub fn bundle_sides(&self, part: &Part) -> [usize; 2] {
+        let least = if part.is_lopsided() { 64 } else { 1 };
+        [self.sides[0].max(least), self.sides[1].max(least)]
+    }
+
+    /// What the units of one bundle of whole tiles share, and no others: their part and their rows.
+    pub fn bundle_of(&self, unit: usize) -> [usize; 3] {
+        let Unit { part, tile, .. } = &self.list[unit];
+        let [us, vs] = self.bundle_sides(&self.parts[*part]);
+        [*part, tile.us.start / us, tile.vs.start / vs]
+    }
+
+    /// The first of the units that have the same tile.
     pub fn tile_of(&self, unit: usize) -> usize {
         unit - self.list[unit].case
     }

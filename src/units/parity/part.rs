@@ -141,6 +141,17 @@ impl Part {
         (2 * self.white_queens()).abs_diff(self.n)
     }
 
+    /// Whether the heavy colour has so many queens that almost none of its pairs are compatible.
+    pub fn is_lopsided(&self) -> bool {
+        self.imbalance() >= 7
+    }
+
+    /// The same part with other lists.
+    #[cfg(feature = "opencl")]
+    pub fn with_lists(&self, [us, vs, xs, ys]: [Vec<LineSet>; 4]) -> Part {
+        Part { cases: self.cases.clone(), us, vs, xs, ys, ..*self }
+    }
+
     pub fn whole(&self) -> Tile {
         Tile { us: 0..self.us.len(), vs: 0..self.vs.len(), xs: 0..self.xs.len(), ys: 0..self.ys.len() }
     }

@@ -3,11 +3,12 @@
 use std::{io, path::PathBuf};
 
 use clap::Args;
-use queens::{Audit, Checkpoints, Kernel, Method, Route};
+use queens::{Audit, Checkpoints, Devices, Kernel, Method, Route};
 use serde::Serialize;
 
 use crate::{
-    args::{self, Maybe, Reporting, Threads, Watching, choice},
+    args::{self, Maybe, OnDevices, Reporting, Threads, Watching, choice},
+    devices::DeviceFields,
     output::{
         Block, Decimal, Report, Rows, tell,
         words::{agreement, outcome},
@@ -22,6 +23,7 @@ use crate::{
 Examples:
   queens audit shards/*.ckpt --sample 8
   queens audit all.ckpt --sample 100 --kernel portable --seed 7
+  queens audit all.ckpt --sample 100 --device gpu
 
 The status is 1 if anything differs.")]
 pub struct Command {
@@ -40,7 +42,9 @@ pub struct Command {
     /// Use the scalar search even if it would take over an hour
     #[arg(long, conflicts_with = "kernel")]
     scalar: bool,
-    /// Cap the memory of a recount by a kernel, as in 512M
+    #[command(flatten)]
+    on: OnDevices,
+    /// Cap the memory of a recount by a kernel or a device, as in 512M
     #[arg(long, value_name = "BYTES", value_parser = args::bytes)]
     memory: Option<u64>,
     #[command(flatten)]
@@ -62,12 +66,19 @@ impl Command {
         let route = self.kernel.map_or(if self.scalar { Route::Scalar } else { Route::Auto }, Route::Kernel);
         let audit = Audit::new(self.sample as usize).seed(seed).route(route).cancel(stop.graceful());
         let audit = audit.maybe(self.threads.threads, Audit::threads).maybe(self.memory, Audit::memory);
+        let audit = match &self.on.devices {
+            Devices::Cpu => audit,
+            _ if route != Route::Auto => {
+                anyhow::bail!("--device is a route of its own; leave out --kernel and --scalar")
+            }
+            devices => audit.devices(devices.clone()),
+        };
         let report = self
             .watching
             .start(self.reporting.quiet)
             .watch("Audit".to_owned(), |observe| audit.run(&checkpoints, observe));
         let report = report.map_err(|error| match (route, error.kind()) {
-            (Route::Auto, queens::ErrorKind::Unsupported) => {
+            (Route::Auto, queens::ErrorKind::Unsupported) if self.on.devices == Devices::Cpu => {
                 anyhow::anyhow!("{error} (--sample, --scalar, --kernel portable)")
             }
             _ => error.into(),
@@ -97,6 +108,8 @@ struct AuditReport {
     identity_holds: Option<bool>,
     passed: bool,
     results: Vec<Recounted>,
+    #[serde(flatten)]
+    devices: DeviceFields,
     /// Whether the identity's symmetric counts were recounted, or else are the published ones.
     #[serde(skip)]
     counted_symmetric: bool,
@@ -121,11 +134,13 @@ impl AuditReport {
             recounted: Decimal(recounted),
             agrees: recorded == recounted,
         };
+        let devices = DeviceFields::new(&report.devices);
         AuditReport {
             n,
             method: method.name(),
             route: match (report.route, method) {
                 (Route::Kernel(kernel), _) => format!("the {method} method on the {kernel} kernel"),
+                (Route::Devices, _) => format!("the {method} method on {}", devices.device),
                 (_, Method::Parity) => "a scalar search of each colour".to_owned(),
                 _ => "a scalar row-by-row search".to_owned(),
             },
@@ -133,6 +148,7 @@ impl AuditReport {
             identity_holds: report.symmetry.map(|check| check.holds),
             passed: report.passed(),
             results: report.recounts.iter().map(recounted).collect(),
+            devices,
             counted_symmetric: report.symmetry.is_some_and(|check| check.counted),
         }
     }
@@ -160,6 +176,8 @@ impl Report for AuditReport {
             Block::Gap,
             Block::Facts(facts),
         ]
+        .into_iter()
+        .chain(self.devices.sentences(None).map(Block::Line))
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {

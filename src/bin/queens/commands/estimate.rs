@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use crate::{
     args::{self, Reporting, Watching},
+    devices::names,
     output::{
         Block, Report, Rows, print,
         words::{mebibytes, span},
@@ -27,7 +28,7 @@ Examples:
 
 It takes every option of `queens count` that changes the cost. With --shard it is of that shard, and
 with --checkpoint of what the file still lacks; the file is only read.
-With -q the answer is in core-seconds.")]
+With -q the answer is in core-seconds, or with --device in seconds of the devices.")]
 pub struct Command {
     /// How long to sample each N; at least three tasks are timed [default: 5s, rising to 45s from N = 27]
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
@@ -61,29 +62,44 @@ impl Command {
             let estimate = progress.watch(format!("Sampling N = {n}"), |observe| {
                 request(n).estimate_for(goal, self.budget, self.seed, observe)
             })?;
-            self.reporting.answer(&sizes, n, format_args!("{:.3}", estimate.core_seconds))?;
-            results.push(Estimated::new(&estimate));
+            let seconds =
+                if estimate.devices.is_empty() { estimate.core_seconds } else { estimate.device_seconds };
+            self.reporting.answer(&sizes, n, format_args!("{seconds:.3}"))?;
+            results.push(Row::new(&estimate));
             anyhow::Ok(())
         });
         if !self.reporting.quiet && !results.is_empty() {
-            print(
-                &EstimateReport { only: (!sizes.is_range).then(|| results[0]), results },
-                self.reporting.format,
-            )?;
+            let only = results.first().filter(|_| !sizes.is_range);
+            let report = EstimateReport {
+                only: only.map(|only| &only.estimated),
+                results: &results,
+                only_on_devices: only.map(|only| &only.on_devices),
+            };
+            print(&report, self.reporting.format)?;
         }
         sampled.map(|()| Status::Done)
     }
 }
 
+/// The result for a single N stands at the top level too.
 #[derive(Serialize)]
-struct EstimateReport {
-    /// The result for a single N stands at the top level too.
+struct EstimateReport<'a> {
     #[serde(flatten)]
-    only: Option<Estimated>,
-    results: Vec<Estimated>,
+    only: Option<&'a Estimated>,
+    results: &'a [Row],
+    #[serde(flatten)]
+    only_on_devices: Option<&'a OnDevices>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    estimated: Estimated,
+    #[serde(flatten)]
+    on_devices: OnDevices,
+}
+
+#[derive(Serialize)]
 struct Estimated {
     n: u32,
     core_seconds: f64,
@@ -97,8 +113,17 @@ struct Estimated {
     samples: usize,
 }
 
-impl Estimated {
-    fn new(estimate: &Estimate) -> Estimated {
+/// The times are null on the CPU.
+#[derive(Serialize)]
+struct OnDevices {
+    device: String,
+    device_seconds: Option<f64>,
+    device_seconds_low: Option<f64>,
+    device_seconds_high: Option<f64>,
+}
+
+impl Row {
+    fn new(estimate: &Estimate) -> Row {
         let &Estimate {
             n,
             core_seconds,
@@ -111,46 +136,73 @@ impl Estimated {
         } = estimate;
         let (memory_bytes, method, kernel) =
             (estimate.memory, estimate.method.name(), estimate.kernel.name());
-        Estimated {
-            n,
-            core_seconds,
-            core_seconds_low,
-            core_seconds_high,
-            threads,
-            wall_seconds,
-            memory_bytes,
-            method,
-            kernel,
-            samples,
+        let on_devices = |seconds| (!estimate.devices.is_empty()).then_some(seconds);
+        Row {
+            estimated: Estimated {
+                n,
+                core_seconds,
+                core_seconds_low,
+                core_seconds_high,
+                threads,
+                wall_seconds,
+                memory_bytes,
+                method,
+                kernel,
+                samples,
+            },
+            on_devices: OnDevices {
+                device: names(&estimate.devices),
+                device_seconds: on_devices(estimate.device_seconds),
+                device_seconds_low: on_devices(estimate.device_seconds_low),
+                device_seconds_high: on_devices(estimate.device_seconds_high),
+            },
         }
     }
 
-    fn cells(&self) -> Vec<String> {
-        // Three significant digits of the middle value.
-        let decimals = (2.0 - (self.core_seconds / 3600.0).log10().floor()).clamp(0.0, 9.0) as usize;
-        let hours = |seconds: f64| format!("{:.decimals$}", seconds / 3600.0);
-        vec![
-            self.n.to_string(),
-            hours(self.core_seconds),
-            format!("{} to {}", hours(self.core_seconds_low), hours(self.core_seconds_high)),
-            self.threads.to_string(),
-            span(self.wall_seconds),
-            mebibytes(self.memory_bytes),
-            self.method.to_owned(),
-            self.kernel.to_owned(),
-            self.samples.to_string(),
-        ]
+    /// The table's columns for this row, with their headings.
+    fn cells(&self) -> Vec<(&'static str, String)> {
+        let Row { estimated, on_devices } = self;
+        let mut cells = vec![("N", estimated.n.to_string())];
+        if let OnDevices {
+            device_seconds: Some(middle),
+            device_seconds_low: Some(low),
+            device_seconds_high: Some(high),
+            ..
+        } = *on_devices
+        {
+            cells.extend(["device-hours", "likely range"].into_iter().zip(hours(low, middle, high)));
+        }
+        let on_cores = hours(estimated.core_seconds_low, estimated.core_seconds, estimated.core_seconds_high);
+        cells.extend(["core-hours", "likely range"].into_iter().zip(on_cores));
+        cells.extend([
+            ("threads", estimated.threads.to_string()),
+            ("wall", span(estimated.wall_seconds)),
+            ("memory", mebibytes(estimated.memory_bytes)),
+            ("method", estimated.method.to_owned()),
+            ("kernel", estimated.kernel.to_owned()),
+            ("samples", estimated.samples.to_string()),
+        ]);
+        cells
     }
 }
 
-impl Report for EstimateReport {
+/// Some seconds and their range, in hours, to three significant digits of the middle value.
+fn hours(low: f64, middle: f64, high: f64) -> [String; 2] {
+    let decimals = (2.0 - (middle / 3600.0).log10().floor()).clamp(0.0, 9.0) as usize;
+    let [low, middle, high] = [low, middle, high].map(|seconds| format!("{:.decimals$}", seconds / 3600.0));
+    [middle, format!("{low} to {high}")]
+}
+
+impl Report for EstimateReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let header =
-            ["N", "core-hours", "likely range", "threads", "wall", "memory", "method", "kernel", "samples"];
-        [Block::table(&header, self.results.iter().map(Estimated::cells))]
+        let on_devices = &self.results[0].on_devices;
+        let devices = on_devices
+            .device_seconds
+            .map(|_| format!("On {}; the core-hours are the host's, for the plans.", on_devices.device));
+        [Block::headed(self.results.iter().map(Row::cells))].into_iter().chain(devices.map(Block::Line))
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        rows.add(&self.results)
+        rows.add(self.results)
     }
 }

@@ -3,18 +3,18 @@
 use std::io;
 
 use clap::Args;
-use queens::{Kernel, scaling::Machine};
+use queens::{Device, Kernel, scaling::Machine};
 use serde::Serialize;
 
 use crate::{
     output::{
         Block, Format, Report, Rows, print,
-        words::{mebibytes, runs_of},
+        words::{mebibytes, printable, runs_of},
     },
     status::Status,
 };
 
-/// Show the CPU, the usable cores and the kernels
+/// Show the CPU, the usable cores, the kernels and the OpenCL devices
 #[derive(Args, Debug)]
 #[command(after_help = "Examples:\n  queens info\n  queens info --format json")]
 pub struct Command {
@@ -25,9 +25,19 @@ pub struct Command {
 
 impl Command {
     pub fn run(&self) -> anyhow::Result<Status> {
+        let (devices, no_devices) = match Device::all() {
+            Ok(devices) => (devices.into_iter().map(Listed::new).collect(), None),
+            Err(cause) => (Vec::new(), Some(cause.to_string())),
+        };
         let kernels = Kernel::available().into_iter().map(Kernel::name).collect();
         print(
-            &Info { machine: Machine::detect(), kernels, kernel: Kernel::Auto.resolve()?.name() },
+            &Info {
+                machine: Machine::detect(),
+                kernels,
+                kernel: Kernel::Auto.resolve()?.name(),
+                devices,
+                no_devices,
+            },
             self.format,
         )?;
         Ok(Status::Done)
@@ -40,6 +50,36 @@ struct Info {
     machine: Machine,
     kernels: Vec<&'static str>,
     kernel: &'static str,
+    devices: Vec<Listed>,
+    /// Why there are none.
+    #[serde(skip)]
+    no_devices: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Listed {
+    index: usize,
+    name: String,
+    gpu: bool,
+    memory_bytes: u64,
+    driver: String,
+}
+
+impl Listed {
+    fn new(Device { index, name, memory, driver, is_gpu, .. }: Device) -> Listed {
+        Listed { index, name, gpu: is_gpu, memory_bytes: memory, driver }
+    }
+
+    fn describe(&self) -> String {
+        let kind = if self.gpu { "GPU" } else { "no GPU" };
+        printable(&format!(
+            "{}: {} ({kind}), {}, {}",
+            self.index,
+            self.name,
+            mebibytes(self.memory_bytes),
+            self.driver
+        ))
+    }
 }
 
 impl Report for Info {
@@ -51,19 +91,28 @@ impl Report for Info {
             ("kernels available", self.kernels.join(", ")),
             ("kernel chosen", self.kernel.to_owned()),
         ]);
+        facts.extend(self.devices.iter().map(|device| ("OpenCL device", device.describe())));
+        facts.extend(self.no_devices.as_ref().map(|cause| ("OpenCL device", format!("none: {cause}"))));
         [Block::Facts(facts)]
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        /// Its two lists become text. A field that is named again keeps its place.
+        /// Its lists become text. A field that is named again keeps its place.
         #[derive(Serialize)]
         struct Row<'a> {
             #[serde(flatten)]
             info: &'a Info,
             affinity: String,
             kernels: String,
+            devices: String,
         }
-        rows.add([Row { info: self, affinity: affinity(&self.machine), kernels: self.kernels.join(" ") }])
+        let devices = self.devices.iter().map(Listed::describe).collect::<Vec<_>>().join("; ");
+        rows.add([Row {
+            info: self,
+            affinity: affinity(&self.machine),
+            kernels: self.kernels.join(" "),
+            devices,
+        }])
     }
 }
 

@@ -118,13 +118,18 @@ impl Command {
 fn shards_to_rerun(unfinished: &[Shard]) -> String {
     let describe = |shards: &[Shard]| {
         let indices: Vec<usize> = shards.iter().map(|shard| shard.index() as usize).collect();
+        let dealing = if shards[0].owns_tiles() { ":tiles" } else { "" };
         match (shards[0].of(), indices.len()) {
             (1, _) => "the unsharded count".to_owned(),
-            (of, 1) => format!("shard {} of {of}", indices[0]),
-            (of, _) => format!("shards {} of {of}", runs_of(&indices)),
+            (of, 1) => format!("shard {} of {of}{dealing}", indices[0]),
+            (of, _) => format!("shards {} of {of}{dealing}", runs_of(&indices)),
         }
     };
-    unfinished.chunk_by(|a, b| a.of() == b.of()).map(describe).collect::<Vec<_>>().join(", or ")
+    unfinished
+        .chunk_by(|a, b| (a.of(), a.owns_tiles()) == (b.of(), b.owns_tiles()))
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join(", or ")
 }
 
 #[derive(Serialize)]

@@ -5,13 +5,14 @@ use std::{io, time::Duration};
 use anyhow::bail;
 use clap::Args;
 use queens::{
-    Count, Kernel, Method, Split,
+    Count, Device, Devices, Kernel, Method, Split,
     published::{self, Published},
 };
 use serde::Serialize;
 
 use crate::{
-    args::{Maybe, Reporting, Sizes, Threads, Watching},
+    args::{Maybe, OnDevices, Reporting, Sizes, Threads, Watching},
+    devices::names,
     output::{
         Block, Report, Rows, tell,
         words::{agreement, outcome, runs_of},
@@ -28,12 +29,14 @@ Examples:
   queens verify
   queens verify 16..21
 
-In a given range the fastest method counts every N, and the others stop at about 20 s a count.
-The status is 1 on a mismatch.")]
+With --device, each device is verified too. In a given range the devices, or else the fastest method,
+count every N, and the others stop at about 20 s a count. The status is 1 on a mismatch.")]
 pub struct Command {
     /// A board size or an inclusive range A..B [default: as far as each method is quick]
     #[arg(value_name = "N", allow_negative_numbers = true)]
     sizes: Option<Sizes>,
+    #[command(flatten)]
+    on: OnDevices,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
@@ -80,28 +83,42 @@ impl Check {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Trial {
+struct Trial<'a> {
+    /// `None` for the CPU.
+    device: Option<&'a Device>,
     check: Check,
     method: Method,
     kernel: Kernel,
 }
 
-struct Comparison {
-    trial: Trial,
+impl Trial<'_> {
+    /// The device, or else the kernel.
+    fn counter(&self) -> String {
+        self.device.map_or_else(|| self.kernel.to_string(), |device| format!("device {}", device.index))
+    }
+}
+
+struct Comparison<'a> {
+    trial: Trial<'a>,
     n: u32,
     counted: Vec<u128>,
     published: Vec<u128>,
     source: String,
 }
 
-impl Comparison {
+impl Comparison<'_> {
     fn agrees(&self) -> bool {
         self.counted == self.published
     }
 }
 
-fn trials(fastest: Trial) -> Vec<Trial> {
-    let mut trials = vec![Trial { check: Check::Solutions, method: Method::Naive, kernel: Kernel::Portable }];
+fn trials<'a>(fastest: Trial<'a>, devices: &'a [Device]) -> Vec<Trial<'a>> {
+    let mut trials = vec![Trial {
+        device: None,
+        check: Check::Solutions,
+        method: Method::Naive,
+        kernel: Kernel::Portable,
+    }];
     let on_each_kernel = [
         (Check::Solutions, Method::Backtrack),
         (Check::Solutions, Method::Parity),
@@ -110,38 +127,60 @@ fn trials(fastest: Trial) -> Vec<Trial> {
         (Check::Levels, Method::Backtrack),
     ];
     for (check, method) in on_each_kernel {
-        trials.extend(Kernel::available().into_iter().map(|kernel| Trial { check, method, kernel }));
+        trials.extend(Kernel::available().into_iter().map(|kernel| Trial {
+            device: None,
+            check,
+            method,
+            kernel,
+        }));
+    }
+    for check in [Check::Solutions, Check::FirstRow] {
+        trials.extend(devices.iter().map(|device| Trial { device: Some(device), check, ..fastest }));
     }
     trials.push(Trial { check: Check::Unique, ..fastest });
-    trials.push(Trial { check: Check::Symmetric, method: Method::Backtrack, kernel: Kernel::Portable });
+    trials.push(Trial {
+        device: None,
+        check: Check::Symmetric,
+        method: Method::Backtrack,
+        kernel: Kernel::Portable,
+    });
     trials
 }
 
 impl Command {
     pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+        let devices = self.on.devices.resolve()?;
+        // OpenCL on a CPU is far slower than the CPU's own kernels.
+        let on_any_cpu = devices.iter().any(|device| !device.is_gpu);
         let (range, patience) = match &self.sizes {
             Some(sizes) => (sizes.range.clone(), Duration::from_secs(20)),
-            None => (0..=19, Duration::from_secs(1)),
+            None => (0..=if on_any_cpu { 15 } else { 19 }, Duration::from_secs(1)),
         };
         if published::solutions(*range.end()).is_none() {
             bail!("no count is published for N = {}; the last is for N = 29", range.end());
         }
-        let fastest =
-            Trial { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Auto.resolve()? };
+        let fastest = Trial {
+            device: devices.first(),
+            check: Check::Solutions,
+            method: Method::Parity,
+            kernel: Kernel::Auto.resolve()?,
+        };
         let request = |trial: Trial, n| {
             let count = Count::new(n).method(trial.method).kernel(trial.kernel).cancel(stop.graceful());
-            count.maybe(self.threads.threads, Count::threads)
+            let devices = trial.device.map(|device| Devices::Indices(vec![device.index]));
+            count.maybe(self.threads.threads, Count::threads).maybe(devices, Count::devices)
         };
         let mut progress = self.watching.start(self.reporting.quiet);
         progress.warn_if_long(request(fastest, *range.end()).forecast()?);
 
         let mut comparisons = Vec::new();
-        for trial in trials(fastest) {
+        for trial in trials(fastest, &devices) {
             for n in range.clone() {
                 let Some((published, source)) = trial.check.published(n) else { continue };
                 let slowdown =
                     if trial.kernel == Kernel::Portable && trial.method != Method::Naive { 3 } else { 1 };
-                let can_be_slow = trial.check == Check::Solutions && trial != fastest;
+                let can_be_slow =
+                    trial.check == Check::Solutions && trial != fastest && trial.device.is_none();
                 if can_be_slow && request(trial, n).forecast()? > patience / slowdown {
                     break;
                 }
@@ -158,9 +197,9 @@ impl Command {
         for Comparison { trial, n, counted, published, source } in
             comparisons.iter().filter(|comparison| !comparison.agrees())
         {
-            let (check, method, kernel) = (trial.check.name(), trial.method, trial.kernel);
+            let (check, method, counter) = (trial.check.name(), trial.method, trial.counter());
             tell(format_args!(
-                "error: {check} for N = {n} by {method} on {kernel}: counted {counted:?}, but {source} has {published:?}"
+                "error: {check} for N = {n} by {method} on {counter}: counted {counted:?}, but {source} has {published:?}"
             ));
         }
         Ok(status(comparisons))
@@ -178,7 +217,7 @@ fn recount(
     earlier: &[Comparison],
     progress: &mut Progress,
 ) -> Result<Vec<u128>, queens::Error> {
-    let label = format!("N = {n} by {} on {}", trial.method, trial.kernel);
+    let label = format!("N = {n} by {} on {}", trial.method, trial.counter());
     Ok(match trial.check {
         Check::Solutions => vec![progress.watch(label, |observe| request.run_with(observe))?.solutions],
         Check::FirstRow => {
@@ -216,6 +255,9 @@ struct Verified<'a> {
     published: String,
     published_source: &'a str,
     agrees: bool,
+    device: String,
+    #[serde(skip)]
+    counter: String,
 }
 
 impl<'a> VerifyReport<'a> {
@@ -230,6 +272,8 @@ impl<'a> VerifyReport<'a> {
             published: listed(&comparison.published),
             published_source: &comparison.source,
             agrees: comparison.agrees(),
+            device: names(comparison.trial.device),
+            counter: comparison.trial.counter(),
         };
         VerifyReport {
             passed: status(comparisons) == Status::Done,
@@ -241,9 +285,16 @@ impl<'a> VerifyReport<'a> {
 impl Verified<'_> {
     /// Its row for people, which stands for these `sizes`.
     fn cells(&self, sizes: &[usize]) -> Vec<String> {
-        [self.check, self.method, self.kernel, &runs_of(sizes), agreement(self.agrees), self.published_source]
-            .map(str::to_owned)
-            .to_vec()
+        [
+            self.check,
+            self.method,
+            &self.counter,
+            &runs_of(sizes),
+            agreement(self.agrees),
+            self.published_source,
+        ]
+        .map(str::to_owned)
+        .to_vec()
     }
 }
 
@@ -267,7 +318,8 @@ mod tests {
 
     #[test]
     fn a_mismatch_fails_and_gets_its_own_row() {
-        let trial = Trial { check: Check::Solutions, method: Method::Parity, kernel: Kernel::Portable };
+        let trial =
+            Trial { device: None, check: Check::Solutions, method: Method::Parity, kernel: Kernel::Portable };
         let compare = |n, counted| {
             let (published, source) = trial.check.published(n).unwrap();
             Comparison { trial, n, counted: vec![counted], published, source }

@@ -39,6 +39,13 @@ pub struct Table {
 }
 
 impl Block {
+    /// A table from rows whose cells each have their heading.
+    pub fn headed(rows: impl IntoIterator<Item = Vec<(&'static str, String)>>) -> Block {
+        let (headers, rows): (Vec<Vec<&str>>, Vec<Vec<String>>) =
+            rows.into_iter().map(|cells| cells.into_iter().unzip()).unzip();
+        Block::table(headers.first().map_or(&[][..], Vec::as_slice), rows)
+    }
+
     pub fn table(header: &[impl ToString], rows: impl IntoIterator<Item = Vec<String>>) -> Block {
         Block::Table(Table {
             header: header.iter().map(ToString::to_string).collect(),

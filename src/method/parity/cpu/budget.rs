@@ -1,15 +1,13 @@
 //! Fits a count into its memory cap: half for the threads' working space, and half for plans.
 
-use std::collections::BTreeSet;
-
 use super::tuning::Tuning;
 use crate::{
     Error,
     method::{
         backend::Resources,
-        parity::{cost, geometry::Colour, streamed::plan_bytes},
+        parity::{cost, geometry::Colour, streamed::colour_plan_bytes},
     },
-    units::parity::{LineSet, Part, Tiles},
+    units::parity::{Part, Tiles},
 };
 
 /// How a count uses its memory.
@@ -28,22 +26,13 @@ impl Budget {
     ///
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new(tiles: &Tiles, seconds: f64, resources: Resources) -> Result<Budget, Error> {
-        /// The program, its stacks and the lists of sets.
-        const BASE: u64 = 16 << 20;
-        /// A unit, and what the scheduler and the checkpoint keep about it.
-        const PER_UNIT: u64 = 256;
+    pub fn new(tiles: &Tiles, seconds: f64, resources: &Resources) -> Result<Budget, Error> {
         /// Holds the plans that odd boards up to N = 21 use again and again.
         const LEAST_IDLE: u64 = 128 << 20;
         /// Longer tasks would leave threads idle at the end.
         const TASKS_PER_THREAD: f64 = 3.0;
-        let (Resources { threads, memory, .. }, lanes) = (resources, resources.isa.bytes());
-        let sets: usize = tiles
-            .parts
-            .iter()
-            .map(|part| part.us.len() + part.vs.len() + part.xs.len() + part.ys.len())
-            .sum();
-        let base = BASE.max(2 * (sets * size_of::<LineSet>()) as u64) + PER_UNIT * tiles.list.len() as u64;
+        let (&Resources { threads, memory, .. }, lanes) = (resources, resources.isa.bytes());
+        let base = cost::base_memory(tiles);
         let half = memory.saturating_sub(base) / 2;
         let fit = |part| {
             let tuning = Tuning::fastest(part, lanes, seconds / threads as f64 / TASKS_PER_THREAD);
@@ -101,17 +90,7 @@ impl Needs<'_> {
         let mut bytes = [0; 2];
         for colour in self.planned() {
             let row_sets = if colour == Colour::White { tuning.vs } else { tuning.us };
-            let (columns, queens) = (part.lines().1, colour.queens(part).1);
-            let case_rows: BTreeSet<u32> =
-                part.cases.iter().filter_map(|case| Some(case.last_queen()?.row)).collect();
-            bytes[colour as usize] = if colour == Colour::probing(part) && !case_rows.is_empty() {
-                // A row set meets the cases in at most `queens` rows, and a `y` those in `queens` columns.
-                let plans = case_rows.len().min(queens as usize) * columns.len() as usize;
-                let ys = (tuning.ys * queens as usize).div_ceil(columns.len() as usize);
-                plan_bytes(columns, queens - 1, tuning.suffix, plans * row_sets, ys)
-            } else {
-                plan_bytes(columns, queens, tuning.suffix, row_sets, tuning.ys)
-            };
+            bytes[colour as usize] = colour_plan_bytes(part, colour, tuning.suffix, row_sets, tuning.ys);
         }
         bytes
     }

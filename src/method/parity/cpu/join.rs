@@ -3,7 +3,7 @@
 //! One colour fills a table, and the other is joined against it. Each takes the dense join, or the
 //! sparse one where its compatible pairs are very rare.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::{
     dense_join,
@@ -14,15 +14,16 @@ use super::{
         cell::{Cell, Cells, Width, greatest, with_cell},
         weights::Weights,
     },
-    task::{Side, Task},
+    task::Task,
 };
 use crate::{
-    Cancel,
+    Cancel, Error,
     method::parity::{
         geometry::MAX_ROWS,
+        sides::{Side, Sides},
         streamed::{Builder, Lease, Plan},
     },
-    platform::simd::Simd,
+    platform::{pool::lock, simd::Simd},
     units::parity::Tile,
 };
 
@@ -123,12 +124,12 @@ impl<S: Simd> Joiner<S> {
             (std::mem::take(&mut self.table), std::mem::take(&mut self.slab));
         let result = with_cell!(widths.tabled, Tabled => {
             let table = table_room.take::<Tabled>(us.len() * vs.len() * ys.len() * S::BYTES);
-            self.fill(&task.tabled, lease.plans[0].as_deref(), table, cancel).and_then(|()| {
-                if task.probing.sparse {
+            self.fill(&task.sides.tabled, lease.plans[0].as_deref(), table, cancel).and_then(|()| {
+                if task.is_sparse(&task.sides.probing) {
                     return self.probe_sparsely(task, table, cancel);
                 }
                 with_cell!(widths.probing, Probing => {
-                    let slab = slab_room.take::<Probing>(task.probing.strides[0] * S::BYTES);
+                    let slab = slab_room.take::<Probing>(task.sides.probing.strides[0] * S::BYTES);
                     self.probe_densely(task, &lease.plans[1..], table, slab, cancel)
                 })
             })
@@ -187,9 +188,9 @@ impl<S: Simd> Joiner<S> {
         if !Weights::new(task.part, task.tile, S::BYTES).apply(self.dense.simd, table) {
             return Err(Failure::TabledOverflow);
         }
-        let mut sums = vec![0; task.probing.streamed.len()];
+        let mut sums = vec![0; task.sides.probing.streamed.len()];
         self.join_sparsely(
-            &task.probing,
+            &task.sides.probing,
             |case, cell| sums[case] += u128::from(Into::<u64>::into(table[cell])),
             cancel,
         )?;
@@ -206,7 +207,7 @@ impl<S: Simd> Joiner<S> {
         slab: &mut [P],
         cancel: &Cancel,
     ) -> Result<Vec<u128>, Failure> {
-        let (simd, Task { part, tile, probing, .. }) = (self.dense.simd, task);
+        let (simd, Task { part, tile, sides: Sides { probing, .. }, .. }) = (self.dense.simd, task);
         // A case with a queen reaches only part of the slab, and its weights depend on `x` alone.
         let weights = part.cases[0].queens.is_empty().then(|| Weights::new(part, tile, S::BYTES));
         let mut sums = vec![0; plans.len()];
@@ -237,5 +238,27 @@ impl<S: Simd> Joiner<S> {
             }
         }
         Ok(sums)
+    }
+}
+
+/// Makes `attempt`s with ever wider cells, until none overflows. Later tasks start from the `shared` widths.
+pub(super) fn widening<T>(
+    shared: &Mutex<Widths>,
+    mut attempt: impl FnMut(Widths) -> Result<T, Failure>,
+) -> Result<T, Error> {
+    loop {
+        let tried = *lock(shared);
+        let failure = match attempt(tried) {
+            Ok(result) => return Ok(result),
+            Err(failure) => failure,
+        };
+        let mut widths = lock(shared);
+        let (width, too_narrow) = match failure {
+            Failure::Cancelled => return Err(Error::cancelled()),
+            Failure::TabledOverflow => (&mut widths.tabled, tried.tabled),
+            Failure::ProbingOverflow => (&mut widths.probing, tried.probing),
+        };
+        let past_widest = || Error::unsupported("a table cell of the parity method overflowed 32 bits");
+        *width = too_narrow.wider().ok_or_else(past_widest)?.max(*width);
     }
 }

@@ -4,6 +4,8 @@
 mod budget;
 mod dense_join;
 mod join;
+#[cfg(feature = "opencl")]
+pub(super) mod recount;
 mod sliced;
 mod sparse_join;
 mod table;
@@ -20,10 +22,9 @@ use super::{
 };
 use crate::{
     Cancel, Error,
-    method::backend::{Backend, Batch, Counter, Resources},
+    method::backend::{Backend, Batch, Counter, Resources, Timing},
     platform::{
         clock::timed,
-        pool::lock,
         simd::{Isa, Simd, with_simd},
     },
     units::{
@@ -32,7 +33,7 @@ use crate::{
     },
 };
 use budget::Budget;
-use join::{Failure, Joiner, Widths};
+use join::{Joiner, Widths, widening};
 use task::Task;
 use tuning::Tuning;
 
@@ -50,7 +51,7 @@ pub(crate) struct CpuJoin<'a> {
 impl CpuJoin<'_> {
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new(tiles: &Tiles, resources: Resources) -> Result<CpuJoin<'_>, Error> {
+    pub fn new<'a>(tiles: &'a Tiles, resources: &Resources) -> Result<CpuJoin<'a>, Error> {
         let seconds = cost::seconds(tiles);
         let budget = Budget::new(tiles, seconds.iter().sum(), resources)?;
         Ok(CpuJoin {
@@ -74,28 +75,8 @@ impl CpuJoin<'_> {
         part.trim(&tuning.task(part, whole, self.isa.bytes(), task))
     }
 
-    /// Makes `attempt`s with ever wider cells, until none overflows.
-    fn widening<T>(
-        &self,
-        batch: &Batch,
-        mut attempt: impl FnMut(Widths) -> Result<T, Failure>,
-    ) -> Result<T, Error> {
-        let shared = &self.widths[self.tiles.list[batch.units[0]].part];
-        loop {
-            let tried = *lock(shared);
-            let failure = match attempt(tried) {
-                Ok(result) => return Ok(result),
-                Err(failure) => failure,
-            };
-            let mut widths = lock(shared);
-            let (width, too_narrow) = match failure {
-                Failure::Cancelled => return Err(Error::cancelled()),
-                Failure::TabledOverflow => (&mut widths.tabled, tried.tabled),
-                Failure::ProbingOverflow => (&mut widths.probing, tried.probing),
-            };
-            let past_widest = || Error::unsupported("a table cell of the parity method overflowed 32 bits");
-            *width = too_narrow.wider().ok_or_else(past_widest)?.max(*width);
-        }
+    fn widths(&self, batch: &Batch) -> &Mutex<Widths> {
+        &self.widths[self.tiles.list[batch.units[0]].part]
     }
 }
 
@@ -150,14 +131,15 @@ impl<S: Simd> Counter for Worker<'_, S> {
             return Ok(vec![0; batch.units.len()]);
         };
         let (task, lease) = self.prepare(batch, &tile, stop)?;
-        let sums = self.backend.widening(batch, |widths| self.joiner.count(&task, &lease, widths, stop))?;
+        let sums =
+            widening(self.backend.widths(batch), |widths| self.joiner.count(&task, &lease, widths, stop))?;
         let weight = |&unit: &usize| u128::from(self.backend.tiles.case(unit).weight);
         Ok(batch.units.iter().zip(sums).map(|(unit, sum)| weight(unit) * sum).collect())
     }
 
     /// In a real count a plan is built once for all the blocks of `x`, and cells are widened once
     /// for a whole part. So building is timed apart, and of the attempts only the last.
-    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         let tiles = || (0..batch.tasks).filter_map(|task| self.backend.tile(batch, task));
         let all: u64 = tiles().map(|tile| tile.tuples()).sum();
         let (tuple, mut passed) = (random.u64(..all), 0);
@@ -170,13 +152,15 @@ impl<S: Simd> Counter for Worker<'_, S> {
         let (task, lease) = self.prepare(batch, &tile, stop)?;
         let (built, building) = timed(|| self.joiner.build(&lease, stop));
         built.ok_or_else(Error::cancelled)?;
-        let joining = self.backend.widening(batch, |widths| {
+        let joining = widening(self.backend.widths(batch), |widths| {
             let (counted, seconds) = timed(|| self.joiner.count(&task, &lease, widths, stop));
             counted.map(|_| seconds)
         })?;
         let (part, whole, _) = self.backend.unit(batch.units[0]);
         let xs =
             part.trim(&Tile { xs: part.whole().xs, ..whole.clone() }).map_or(1, |every_x| every_x.xs.len());
-        Ok(all as f64 / tile.tuples() as f64 * (joining + building / xs.div_ceil(S::BYTES) as f64))
+        Ok(Timing::on_cpu(
+            all as f64 / tile.tuples() as f64 * (joining + building / xs.div_ceil(S::BYTES) as f64),
+        ))
     }
 }

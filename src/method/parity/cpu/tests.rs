@@ -24,7 +24,7 @@ use crate::{
         backend::{Resources, subtotals},
         parity::{
             reference::ColourByColour,
-            streamed::{MAX_SUFFIX, Plan, PlanCache},
+            streamed::{MAX_SUFFIX, Plan, PlanCache, Stretch},
         },
     },
     platform::{
@@ -38,7 +38,7 @@ use crate::{
 };
 
 fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<'_> {
-    CpuJoin::new(tiles, Resources { isa, threads: 1, memory: u64::MAX }).unwrap()
+    CpuJoin::new(tiles, &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() }).unwrap()
 }
 
 fn total(backend: &CpuJoin) -> u128 {
@@ -87,6 +87,7 @@ fn retune(backend: &mut CpuJoin, random: &mut fastrand::Rng) {
             us: random.usize(1..=16),
             vs: random.usize(1..=64),
             ys: random.usize(5..80),
+            stretch: Stretch::WHOLE,
         };
         let [tabled, probing] =
             [(); 2].map(|()| [Width::Bits8, Width::Bits16, Width::Bits32][random.usize(..3)]);

@@ -2,7 +2,11 @@
 //! the figures are in docs/performance.md.
 
 use crate::{
-    method::parity::{cost, geometry::Colour, streamed::MAX_SUFFIX},
+    method::parity::{
+        cost,
+        geometry::Colour,
+        streamed::{MAX_SUFFIX, Stretch},
+    },
     units::parity::{Part, Tile, pieces, sides},
 };
 
@@ -18,23 +22,24 @@ pub(crate) struct Tuning {
     pub us: usize,
     pub vs: usize,
     pub ys: usize,
+    /// Less than the whole only to recount a piece of a device's work.
+    pub stretch: Stretch,
 }
 
 impl Tuning {
     /// The fastest tuning with tasks of about `longest_task` seconds at most.
     pub fn fastest(part: &Part, lanes: usize, longest_task: f64) -> Tuning {
-        /// With this many more queens than the other colour, too few placements survive to fill lanes.
-        const SPARSE_FROM: u32 = 7;
         /// Below this, slicing costs more than a better balance gains.
         const LEAST_SHARED: usize = 16;
         let [us, vs, _] = sides(part.n);
         let mut tuning = Tuning {
-            sparse: part.imbalance() >= SPARSE_FROM,
+            sparse: part.is_lopsided(),
             suffix: MAX_SUFFIX,
             slot_target: 400,
             us: us.min(part.us.len()),
             vs: vs.min(part.vs.len()),
             ys: part.ys.len(),
+            stretch: Stretch::WHOLE,
         };
         // A tile at the edge of the triangle of keys is partly waste, twice as much where each `u`
         // stands for two sets. Short lists have many such tiles.

@@ -9,8 +9,6 @@ use crate::{
     platform::simd::{MAX_WORDS, Simd},
 };
 
-/// Two queens on 16 columns have under 256 placements, so one row set needs under 512 slots.
-const SLOTS_OF_ONE_SET: usize = 512;
 /// Four queens on four given columns have 24 placements; this is that many in whole groups.
 const MAX_PER_CELL: usize = 24usize.next_multiple_of(MAX_GROUP);
 
@@ -22,13 +20,26 @@ pub(super) struct Partial {
     pub diagonals: Diagonals,
 }
 
+impl Partial {
+    /// A bound on the slots that finishing it on `row_set` needs.
+    pub fn slots_for(&self, streamed: &Streamed, row_set: &RowSet) -> usize {
+        let free = streamed.columns.all() & !self.columns;
+        let rows = &row_set.rows[self.queens..];
+        let (inner, outer) = rows.split_at(rows.len() / 2);
+        let ways = |rows: &[QuarterRow]| {
+            rows.iter().map(|row| row.safe(free, self.diagonals).count_ones()).product::<u32>()
+        };
+        (ways(inner) + ways(outer)) as usize
+    }
+}
+
 /// What is the same for all the programs of a plan.
 pub(super) struct Context<'a> {
     pub streamed: &'a Streamed,
     /// A group's cell is its row set's index times this, plus its `y`.
     pub stride: usize,
-    /// QuarterRow sets share a program, and so its slots, until it has this many.
     pub slot_target: usize,
+    pub slot_limit: usize,
 }
 
 /// Placements of half of the remaining queens, as parallel arrays with a spare vector at the end.
@@ -78,8 +89,11 @@ impl Builder {
     ) -> Box<[Program]> {
         let mut programs = Vec::new();
         for row_set in row_sets {
+            if self.slots.len() + start.slots_for(context.streamed, row_set) > context.slot_limit {
+                programs.extend(self.finish());
+            }
             self.add(simd, context, start, row_set);
-            if self.slots.len() >= context.slot_target.min(MAX_SLOTS - SLOTS_OF_ONE_SET) {
+            if self.slots.len() >= context.slot_target {
                 programs.extend(self.finish());
             }
         }

@@ -10,16 +10,18 @@ use std::{ops::Range, sync::OnceLock};
 use super::{
     builder::{Builder, Context, Partial},
     program::Program,
+    stretch::Stretch,
 };
 use crate::{
     board::bits,
     method::parity::{
         cost,
-        geometry::{Diagonals, QuarterRow, Streamed},
+        geometry::{Colour, Diagonals, QuarterRow, Streamed},
     },
     platform::simd::Simd,
-    units::parity::Lines,
+    units::parity::{Lines, Part},
 };
+use std::collections::BTreeSet;
 
 /// All that a plan depends on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,7 +31,11 @@ pub(crate) struct PlanSpec {
     pub stride: usize,
     /// The queens left to the programs.
     pub suffix: usize,
+    /// Row sets share a program until it has `slot_target` slots. It never has more than
+    /// `slot_limit`, which must be at least the [`Plan::most_slots`] of one row set.
     pub slot_target: usize,
+    pub slot_limit: usize,
+    pub stretch: Stretch,
 }
 
 impl PlanSpec {
@@ -65,16 +71,18 @@ impl Plan {
             let row_sets = first..first + family.len();
             first = row_sets.end;
             let rows = &family[0].rows[..depth];
-            place(
-                rows,
-                spec.streamed.columns.all(),
-                Partial::default(),
-                &mut Vec::new(),
-                &mut |start, path| {
-                    queens.extend_from_slice(path);
-                    prefixes.push(Prefix { start, row_sets: row_sets.clone(), programs: OnceLock::new() });
-                },
-            );
+            let mut visit = |start, path: &[Diagonals]| {
+                queens.extend_from_slice(path);
+                prefixes.push(Prefix { start, row_sets: row_sets.clone(), programs: OnceLock::new() });
+            };
+            let (deciding, later) = rows.split_at(spec.stretch.deciding_queens(&spec.streamed));
+            let columns = spec.streamed.columns.all();
+            place(deciding, columns, Partial::default(), &mut Vec::new(), &mut |start, path| {
+                if spec.stretch.has(path.iter().zip(deciding).map(|(queen, row)| queen.sums >> row.sum_shift))
+                {
+                    place(later, columns, start, &mut path.to_vec(), &mut visit);
+                }
+            });
         }
         Plan { spec, depth, prefixes, queens }
     }
@@ -99,12 +107,28 @@ impl Plan {
 
     /// The programs that finish a prefix. The first thread that needs them builds them.
     pub fn programs<S: Simd>(&self, prefix: usize, simd: S, builder: &mut Builder) -> &[Program] {
-        let Prefix { start, row_sets, programs } = &self.prefixes[prefix];
-        programs.get_or_init(|| {
-            let PlanSpec { streamed, stride, slot_target, .. } = &self.spec;
-            let context = Context { streamed, stride: *stride, slot_target: *slot_target };
-            builder.build(simd, &context, *start, &streamed.row_sets[row_sets.clone()])
-        })
+        self.prefixes[prefix].programs.get_or_init(|| self.build(prefix, simd, builder))
+    }
+
+    /// The same programs, without keeping them.
+    pub fn build<S: Simd>(&self, prefix: usize, simd: S, builder: &mut Builder) -> Box<[Program]> {
+        let Prefix { start, row_sets, .. } = &self.prefixes[prefix];
+        let PlanSpec { ref streamed, stride, slot_target, slot_limit, .. } = self.spec;
+        let context = Context { streamed, stride, slot_target, slot_limit };
+        builder.build(simd, &context, *start, &streamed.row_sets[row_sets.clone()])
+    }
+
+    /// A bound on the slots that any one row set needs after any prefix.
+    #[cfg(feature = "opencl")]
+    pub fn most_slots(&self) -> usize {
+        let streamed = &self.spec.streamed;
+        let of_prefix = |prefix: &Prefix| {
+            streamed.row_sets[prefix.row_sets.clone()]
+                .iter()
+                .map(|set| prefix.start.slots_for(streamed, set))
+                .max()
+        };
+        self.prefixes.iter().filter_map(of_prefix).max().unwrap_or(0)
     }
 
     /// The memory that the plan takes once it is all built.
@@ -118,9 +142,30 @@ impl Plan {
     }
 }
 
+/// A bound on the bytes of one colour's plans for all the part's cases, with these many streamed
+/// `row_sets` and `ys`.
+pub(crate) fn colour_plan_bytes(
+    part: &Part,
+    colour: Colour,
+    suffix: usize,
+    row_sets: usize,
+    ys: usize,
+) -> u64 {
+    let (columns, queens) = (part.lines().1, colour.queens(part).1);
+    let case_rows: BTreeSet<u32> =
+        part.cases.iter().filter_map(|case| Some(case.last_queen()?.row)).collect();
+    if colour != Colour::probing(part) || case_rows.is_empty() || queens == 0 {
+        return plan_bytes(columns, queens, suffix, row_sets, ys);
+    }
+    // A row set meets the cases in at most `queens` rows, and a `y` those in `queens` columns.
+    let plans = case_rows.len().min(queens as usize) * columns.len() as usize;
+    let ys = (ys * queens as usize).div_ceil(columns.len() as usize);
+    plan_bytes(columns, queens - 1, suffix, plans * row_sets, ys)
+}
+
 /// A bound on the bytes of a plan for `row_sets` sets of `queens` rows, and `ys` sets of
 /// `columns`. Given queens are left out of `queens`: they only take placements away.
-pub(crate) fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
+fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
     /// An entry, its share of a group, and a margin for row sets that attack less than most.
     const PER_ENTRY: f64 = 8.0;
     let (n, side) = (columns.n, columns.len());

@@ -6,9 +6,12 @@ use queens::scaling::{Machine, Projection, Row, Sample, Series};
 use serde::Serialize;
 
 use super::results::Results;
-use crate::output::{
-    Block, Decimal, Report, Rows,
-    words::{command_line, percent},
+use crate::{
+    devices::DeviceFields,
+    output::{
+        Block, Decimal, Report, Rows,
+        words::{command_line, percent},
+    },
 };
 
 const HEADER: [&str; 10] = [
@@ -44,6 +47,9 @@ struct Measured {
     #[serde(flatten)]
     figures: Figures,
     samples: Vec<Timed>,
+    /// Of the last run.
+    #[serde(flatten)]
+    devices: DeviceFields,
 }
 
 #[derive(Serialize)]
@@ -86,6 +92,7 @@ impl BenchReport<'_> {
                     kernel: kernel.name(),
                 },
                 samples: series.samples.iter().map(timed).collect(),
+                devices: DeviceFields::new(&series.samples[series.samples.len() - 1].devices),
             }
         };
         BenchReport {
@@ -146,6 +153,15 @@ impl Report for BenchReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
         let mut blocks =
             vec![Block::Facts(self.setting.clone()), Block::Gap, Block::table(&HEADER, self.cells())];
+        for Measured { figures, samples, devices } in &self.results {
+            let sentences = devices.sentences(samples.last().map(|sample| sample.wall_seconds));
+            let Row { n, threads, .. } = figures.row;
+            blocks.extend(
+                sentences.map(|sentence| {
+                    Block::Line(format!("N = {n}, threads = {threads}, last run: {sentence}"))
+                }),
+            );
+        }
         if !self.projections.is_empty() {
             blocks.extend([
                 Block::Gap,
@@ -165,13 +181,16 @@ impl Report for BenchReport<'_> {
             cpu: &'a str,
             label: Option<&'a str>,
             command: &'a str,
+            #[serde(flatten)]
+            devices: &'a DeviceFields,
         }
         let (cpu, label, command) = (&self.machine.cpu, self.label, &self.command);
-        rows.add(self.results.iter().map(|Measured { figures, .. }| Labelled {
+        rows.add(self.results.iter().map(|Measured { figures, devices, .. }| Labelled {
             figures,
             cpu,
             label,
             command,
+            devices,
         }))
     }
 }

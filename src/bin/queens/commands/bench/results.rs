@@ -4,6 +4,7 @@ use queens::scaling::{Machine, Projection, Row, Series, Sweep};
 
 use crate::{
     commands::info,
+    devices::DeviceFields,
     output::words::{command_line, printable},
 };
 
@@ -52,7 +53,10 @@ impl Results {
     pub fn algorithm(&self) -> String {
         let mut names: Vec<String> = self
             .rows()
-            .map(|(_, series)| format!("{} on {}", series.samples[0].method, series.samples[0].kernel))
+            .map(|(_, series)| match &series.samples[0] {
+                sample if sample.devices.is_empty() => format!("{} on {}", sample.method, sample.kernel),
+                sample => format!("{} on {}", sample.method, DeviceFields::new(&sample.devices).device),
+            })
             .collect();
         names.dedup();
         names.join(", then ")

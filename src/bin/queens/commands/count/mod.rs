@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use queens::{Count, ErrorKind, Scope};
+use queens::{Count, Devices, ErrorKind, Event, Method, Scope};
 use report::{CountReport, Counted};
 
 use crate::{
     args::{self, Reporting, Watching},
+    devices::gpu_hint,
     output::{
         print, tell,
         words::{command_line, percent},
@@ -33,6 +34,7 @@ Examples:
   queens count 18 --branches 1
   queens count 12 --squares --plot squares.svg
   queens count 14 --unique
+  queens count 24 --device gpu
   queens count 8 --queen a1 --block c2
   queens count 24 --shard 0/16 --checkpoint 0.ckpt --time-limit 90m")]
 pub struct Command {
@@ -103,7 +105,17 @@ impl Command {
     }
 
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
-        let report = match progress.watch(format!("N = {n}"), |observe| request.run_with(observe)) {
+        let on_cpu = self.request.algorithm.on.devices == Devices::Cpu;
+        let gpus = || Devices::Gpus.resolve().unwrap_or_default().into_iter().map(|gpu| gpu.name).collect();
+        let counted = progress.watch(format!("N = {n}"), |observe| {
+            request.run_with(|event| {
+                if let (Event::Started { forecast, method: Method::Parity, .. }, true) = (&event, on_cpu) {
+                    gpu_hint(n, *forecast, gpus).into_iter().for_each(tell);
+                }
+                observe(event);
+            })
+        });
+        let report = match counted {
             Err(error) if error.kind() == ErrorKind::Cancelled => {
                 let advice = match &self.request.checkpoint {
                     Some(path) => format!(

@@ -6,6 +6,7 @@ use queens::Scope;
 use serde::Serialize;
 
 use crate::{
+    devices::DeviceFields,
     output::{
         Block, Decimal, Report, Rows,
         words::{percent, span},
@@ -45,6 +46,8 @@ pub struct Counted {
     threads_started: usize,
     #[serde(flatten)]
     table: TableFields,
+    #[serde(flatten)]
+    devices: DeviceFields,
     #[serde(skip)]
     worker_seconds: Vec<f64>,
 }
@@ -76,6 +79,7 @@ impl Counted {
             breakdown,
             threads_started: report.threads_started,
             table: totals.map(Totals::table_fields).unwrap_or_default(),
+            devices: DeviceFields::new(&report.devices),
             worker_seconds: report.worker_time.iter().map(|time| time.as_secs_f64()).collect(),
         }
     }
@@ -123,12 +127,19 @@ impl Counted {
 
 /// One row for each of `results`.
 fn summary(results: &[Counted]) -> Vec<Block> {
-    let header: Vec<&str> = results[0].cells().into_iter().map(|(heading, _)| heading).collect();
-    let rows = results.iter().map(|result| result.cells().into_iter().map(|(_, cell)| cell).collect());
+    let of_devices = |result: &Counted| -> Vec<Block> {
+        let board = if results.len() > 1 { format!("N = {}: ", result.n) } else { String::new() };
+        let sentences = result.devices.sentences((!result.resumed).then_some(result.wall_seconds));
+        sentences.map(|sentence| Block::Line(format!("{board}{sentence}"))).collect()
+    };
     let note = results[0]
         .resumed
         .then(|| Block::Line("The times cover all the runs on this checkpoint.".to_owned()));
-    [Block::table(&header, rows)].into_iter().chain(note).collect()
+    [Block::headed(results.iter().map(Counted::cells))]
+        .into_iter()
+        .chain(note)
+        .chain(results.iter().flat_map(of_devices))
+        .collect()
 }
 
 impl Report for CountReport {

@@ -1,0 +1,283 @@
+//! The real kernels against the CPU's join, unit by unit, on the first OpenCL device.
+
+use std::io::Write;
+
+use super::{GpuJoin, card::Card, join::Caution, kernels::Mode};
+use crate::{
+    Cancel, Device, ErrorKind, Kernel, Split, Square,
+    board::Position,
+    method::{
+        backend::{Backend, Resources, subtotals},
+        parity::{cpu::CpuJoin, streamed::Builder},
+    },
+    platform::{opencl::Capacity, pool::lock, simd::Isa},
+    units::parity::{Part, Tile, Tiles, Unit},
+};
+
+/// `None`, with a word past the test runner's capture, if there is no device. `QUEENS_NEED_OPENCL`
+/// makes that a failure.
+fn device() -> Option<Device> {
+    static TOLD: std::sync::Once = std::sync::Once::new();
+    let found = Device::all().map(|mut all| all.remove(0));
+    assert!(found.is_ok() || std::env::var_os("QUEENS_NEED_OPENCL").is_none(), "{found:?}");
+    found
+        .inspect_err(|cause| {
+            TOLD.call_once(|| {
+                _ = writeln!(std::io::stderr(), "skipping the tests of the GPU kernels: {cause}")
+            })
+        })
+        .ok()
+}
+
+fn resources(memory: u64) -> Resources {
+    Resources { isa: Isa::select(Kernel::Auto).unwrap(), threads: 1, memory, devices: Vec::new() }
+}
+
+/// On the device, as if it had this `capacity`.
+fn backend<'a>(tiles: &'a Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capacity) -> GpuJoin<'a> {
+    GpuJoin::on([Card::open(device).unwrap().with_capacity(capacity)].into(), tiles, &resources(8 << 30))
+        .unwrap()
+}
+
+/// Gives the sum of these `units`.
+fn check(backend: &GpuJoin, units: &[usize]) -> u128 {
+    let tiles = backend.planner.tiles;
+    let expected = subtotals(&CpuJoin::new(tiles, &resources(u64::MAX)).unwrap(), units).unwrap();
+    assert_eq!(subtotals(backend, units).unwrap(), expected, "N = {}", tiles.n);
+    expected.into_iter().sum()
+}
+
+fn check_all(backend: &GpuJoin) -> u128 {
+    check(backend, &Vec::from_iter(0..backend.planner.tiles.list.len()))
+}
+
+/// The sets of `part` within `tile`, cut into units of these `sides`.
+fn small_units(part: &Part, tile: Tile, sides: [usize; 3]) -> Tiles {
+    let lists = [(&part.us, tile.us), (&part.vs, tile.vs), (&part.xs, tile.xs), (&part.ys, tile.ys)];
+    Tiles::cut(part.n, vec![part.with_lists(lists.map(|(sets, range)| sets[range].to_vec()))], sides)
+}
+
+/// The last and outermost sets of each list, as many as are asked for.
+fn outermost(part: &Part, [us, vs, xs]: [usize; 3]) -> Tile {
+    let last = |sets: usize, wanted: usize| sets.saturating_sub(wanted)..sets;
+    Tile {
+        us: last(part.us.len(), us),
+        vs: last(part.vs.len(), vs),
+        xs: last(part.xs.len(), xs),
+        ..part.whole()
+    }
+}
+
+#[test]
+fn every_unit_up_to_n_17() {
+    let Some(device) = device() else { return };
+    for n in 0..=17 {
+        check_all(&backend(&Tiles::of_board(n), &device, |real| real));
+    }
+}
+
+#[test]
+fn seeded_positions_and_their_tables() {
+    let Some(device) = device() else { return };
+    let mut random = fastrand::Rng::with_seed(8);
+    let mut solutions = 0;
+    for n in (1..=14).chain(9..=13) {
+        let mut position = Position::empty(n);
+        for _ in 0..random.u32(..n) {
+            position.allowed[random.usize(..n as usize)] &= !(1 << random.u32(..n));
+        }
+        for _ in 0..random.u32(..3) {
+            let square = Square::new(random.u32(..n), random.u32(..n));
+            position = if position.allows(square) { position.with_queen(square) } else { position };
+        }
+        let tables = [
+            Tiles::of_branches(position, Split::OneRow),
+            Tiles::of_branches(Position::empty(n.min(11)), Split::TwoRows),
+            Tiles::of_squares(position),
+        ];
+        for tiles in [&Tiles::of_position(position), &tables[n as usize % 3]] {
+            solutions += check_all(&backend(tiles, &device, |real| real));
+        }
+    }
+    assert!(solutions > 10_000);
+}
+
+/// A lane holds eight blocks of `x`, from two units, and the streamed rows lie in four more.
+#[test]
+fn tags_and_unit_blocks_of_the_sparse_join() {
+    let Some(device) = device() else { return };
+    // White is heavy on its outermost lines, and black where white has the innermost.
+    let [white, black] = [Part::new(23, 7), Part::new(21, 3)];
+    for (part, tile) in
+        [(&white, outermost(&white, [4, 4, 280])), (&black, Tile { us: 0..4, vs: 0..4, ..black.whole() })]
+    {
+        let (k, tiles) = (part.k, small_units(part, tile, [1, 1, 128]));
+        let backend = backend(&tiles, &device, |real| real);
+        let all = Vec::from_iter(0..tiles.list.len());
+        assert!(part.is_lopsided() && backend.batches(&all).len() == 1, "k = {k}");
+        assert!(check(&backend, &all) > 0, "k = {k}");
+        // A plain shard has units from here and there.
+        check(&backend, &all.into_iter().step_by(5).collect::<Vec<_>>());
+    }
+}
+
+/// With so little memory, tables hold one block, lists are cut, and plans come in stretches.
+#[test]
+fn a_tiny_device() {
+    let Some(device) = device() else { return };
+    let tiny = |real| Capacity { memory: 3 << 20, compute_units: 2, ..real };
+    assert_eq!(check_all(&backend(&Tiles::of_board(15), &device, tiny)), 2_279_184);
+    let part = Part::new(20, 7);
+    let tiles = small_units(&part, outermost(&part, [2, 16, 70]), [16, 16, 64]);
+    let lopsided = backend(&tiles, &device, tiny);
+    assert!(lopsided.planner.sizes[0].stretches > 1 && check_all(&lopsided) > 0);
+
+    let refused = |capacity: fn(Capacity) -> Capacity, memory| {
+        GpuJoin::on([Card::open(&device).unwrap().with_capacity(capacity)].into(), &tiles, &resources(memory))
+            .err()
+            .unwrap()
+    };
+    assert!(
+        refused(|real| Capacity { memory: 1 << 15, ..real }, 1 << 30)
+            .to_string()
+            .contains("too little memory")
+    );
+    assert!(refused(|real| real, 1 << 20).to_string().contains("memory cap of 1 MiB"));
+}
+
+#[test]
+fn little_local_memory_and_small_work_groups() {
+    let Some(device) = device() else { return };
+    let cramped = |real| Capacity { local_memory: 16 << 10, group_size: 64, ..real };
+    assert_eq!(check_all(&backend(&Tiles::of_board(14), &device, cramped)), 365_596);
+}
+
+#[test]
+fn survivors_that_overflow_their_lists_shorten_them() {
+    let Some(device) = device() else { return };
+    let part = Part::new(20, 6);
+    let tiles = small_units(&part, outermost(&part, [2, 3, 40]), [16, 16, 64]);
+    let backend = backend(&tiles, &device, |real| Capacity { compute_units: 1, ..real });
+    let groups = if device.is_gpu { 4 } else { 1 };
+    lock(&backend.idle)[0].room.scratch = groups * 4 * 24 * 256;
+    assert!(check_all(&backend) > 0);
+    assert!(lock(&backend.cautions[0]).longest_list < Caution::NONE.longest_list);
+}
+
+/// The CPU's weights stop at 8, so its sum is taken before the weights are raised.
+#[test]
+fn weights_that_overflow_cells_widen_them() {
+    let Some(device) = device() else { return };
+    let part = Part::new(20, 5);
+    let mut tiles =
+        small_units(&part, Tile { us: 100..102, vs: 40..43, xs: 0..40, ..part.whole() }, [16, 16, 64]);
+    let narrow = backend(&tiles, &device, |real| real);
+    let plain = check_all(&narrow);
+    assert!(plain > 0 && !lock(&narrow.cautions[0]).wide);
+    tiles.parts[0].us.iter_mut().for_each(|u| u.weight *= 50);
+    tiles.parts[0].xs.iter_mut().for_each(|x| x.weight *= 60);
+    let wide = backend(&tiles, &device, |real| real);
+    let task = wide
+        .planner
+        .prepare(&wide.batches(&[0])[0], 0, &mut Builder::default(), &Cancel::new())
+        .unwrap()
+        .unwrap();
+    let shares = wide.with_card(&task, &Cancel::new(), |loaded| loaded.count(0..2)).unwrap();
+    assert_eq!(shares.iter().map(|share| u128::from(share.sum)).sum::<u128>(), 3000 * plain);
+    assert!(lock(&wide.cautions[0]).wide);
+}
+
+/// No board that a device counts is known to wrap a cell, so this adds a table to itself until one does.
+#[test]
+fn a_cell_that_wraps_is_noticed() {
+    let Some(device) = device() else { return };
+    let part = Part::new(24, 6);
+    let mut tiles =
+        small_units(&part, Tile { us: 300..301, vs: 250..251, xs: 500..501, ..part.whole() }, [16, 16, 64]);
+    // With no weight at all, only the sum of the cells can tell.
+    tiles.parts[0].xs[0].weight = 0;
+    let (backend, stop) = (backend(&tiles, &device, |real| real), Cancel::new());
+    let task = backend
+        .planner
+        .prepare(&backend.batches(&[0])[0], 0, &mut Builder::default(), &stop)
+        .unwrap()
+        .unwrap();
+    let holds = |times: usize| {
+        backend.with_card(&task, &stop, |loaded| {
+            loaded.card.begin(false, loaded.block_stride(), 0)?;
+            (0..times).try_for_each(|_| loaded.join_colour(Mode::Fill, 0..1))?;
+            loaded.weigh(0..1)
+        })
+    };
+    assert!(holds(2).unwrap());
+    assert!(!holds(4000).unwrap());
+}
+
+#[test]
+fn the_cpu_catches_a_wrong_sum() {
+    let Some(device) = device() else { return };
+    let (tiles, stop) = (Tiles::of_board(12), Cancel::new());
+    let backend = backend(&tiles, &device, |real| real);
+    let task = backend
+        .planner
+        .prepare(&backend.batches(&[0])[0], 0, &mut Builder::default(), &stop)
+        .unwrap()
+        .unwrap();
+    let mut share = backend.with_card(&task, &stop, |loaded| loaded.count(0..1)).unwrap().remove(0);
+    backend.check(&task, &share, &device, &stop).unwrap();
+    share.sum += 8;
+    assert_eq!(backend.check(&task, &share, &device, &stop).unwrap_err().kind(), ErrorKind::Mismatch);
+}
+
+/// A buffer that no device can give makes a real call fail.
+#[test]
+fn a_failing_call_is_an_error_of_the_device() {
+    let Some(device) = device() else { return };
+    let error = Card::open(&device).unwrap().begin(false, 1 << 44, 0).unwrap_err();
+    assert!(error.kind() == ErrorKind::Device && error.to_string().contains(&device.name), "{error}");
+}
+
+/// These use the highest diagonals that a device has, next to the tags.
+#[test]
+fn tiles_of_the_largest_boards() {
+    let Some(device) = device() else { return };
+    for (n, k) in [(29, 7), (30, 8)] {
+        let part = Part::new(n, k);
+        let at = |sets: usize| sets / 2..sets / 2 + 1;
+        let tile = Tile {
+            us: part.us.len() - 1..part.us.len(),
+            vs: at(part.vs.len()),
+            xs: 900..903,
+            ys: 1000..1200,
+        };
+        assert!(check_all(&backend(&small_units(&part, tile, [16, 16, 64]), &device, |real| real)) > 0);
+    }
+}
+
+/// Each part's smallest unit that the moment bound leaves, or its smallest if the bound leaves none.
+#[test]
+#[ignore = "takes minutes on a CPU device"]
+fn a_unit_of_each_part_of_n_28() {
+    let Some(device) = device() else { return };
+    let tiles = Tiles::of_board(28);
+    let backend = backend(&tiles, &device, |real| real);
+    for (index, part) in tiles.parts.iter().enumerate() {
+        let units = || tiles.list.iter().enumerate().filter(|(_, unit)| unit.part == index);
+        let is_possible = |unit: &Unit| {
+            crate::method::parity::moment::possible_sets(part, &unit.tile).iter().all(|sets| !sets.is_empty())
+        };
+        let smallest = |(_, unit): &(usize, &Unit)| unit.tile.tuples();
+        let (unit, _) = units()
+            .filter(|(_, unit)| is_possible(unit))
+            .min_by_key(smallest)
+            .or(units().min_by_key(smallest))
+            .unwrap();
+        let _ = writeln!(
+            std::io::stderr(),
+            "k = {}: unit {unit}, {} tuples, is {}",
+            part.k,
+            tiles.list[unit].tile.tuples(),
+            check(&backend, &[unit])
+        );
+    }
+}

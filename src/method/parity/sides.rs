@@ -1,0 +1,53 @@
+//! Both colours of a tile, laid out around the table that they share.
+
+use super::geometry::{Colour, Sliced, Streamed, white_sets};
+use crate::units::{
+    cases::Case,
+    parity::{Part, Tile},
+};
+
+pub(crate) struct Sides {
+    /// The colour that fills the table. It has one streamed quarter.
+    pub tabled: Side,
+    /// The colour that is joined against the table. It has a streamed quarter for each case.
+    pub probing: Side,
+}
+
+pub(crate) struct Side {
+    pub colour: Colour,
+    pub sliced: Sliced,
+    /// `None` where the tile has no room for the given queens.
+    pub streamed: Vec<Option<Streamed>>,
+    /// The table's vectors from one sliced row set to the next, and from one streamed one to the next.
+    pub strides: [usize; 2],
+}
+
+impl Sides {
+    pub fn new(part: &Part, tile: &Tile, cases: &[&Case]) -> Sides {
+        let side = |colour: Colour, cases: &[&Case], strides| {
+            let streamed =
+                |case: &&Case| Streamed::new(part, tile, colour, &part.position.with_queens(&case.queens));
+            Side {
+                colour,
+                sliced: Sliced::new(part, tile, colour),
+                streamed: cases.iter().map(streamed).collect(),
+                strides,
+            }
+        };
+        // Each colour streams the rows that the other slices.
+        let probing = Colour::probing(part);
+        let plane = tile.ys.len();
+        let slab = white_sets(part, tile, probing.rows(part).1).len() * plane;
+        Sides {
+            tabled: side(probing.other(), &[&Case::WHOLE], [plane, slab]),
+            probing: side(probing, cases, [slab, plane]),
+        }
+    }
+
+    /// Each streamed quarter with its side, the tabled colour's first.
+    pub fn streamed(&self) -> impl Iterator<Item = (&Side, Option<&Streamed>)> {
+        [&self.tabled, &self.probing]
+            .into_iter()
+            .flat_map(|side| side.streamed.iter().map(move |streamed| (side, streamed.as_ref())))
+    }
+}

@@ -1,0 +1,157 @@
+//! Which devices count: the user's name for them, and those that the machine has.
+
+use std::{fmt, str::FromStr, time::Duration};
+
+use crate::Error;
+
+/// What the parity method counts on.
+///
+/// ```
+/// use queens::Devices;
+///
+/// assert_eq!("0,2".parse::<Devices>()?, Devices::Indices(vec![0, 2]));
+/// # Ok::<(), queens::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Devices {
+    /// The CPU's own vector instructions, without OpenCL.
+    #[default]
+    Cpu,
+    /// Every GPU that OpenCL offers.
+    Gpus,
+    /// These OpenCL devices, of any kind, by their [`Device::index`].
+    Indices(Vec<usize>),
+}
+
+/// An OpenCL device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Device {
+    /// Its place in [`Device::all`].
+    pub index: usize,
+    /// As its driver gives it.
+    pub name: String,
+    /// In bytes.
+    pub memory: u64,
+    /// The platform, and the driver's version.
+    pub driver: String,
+    /// False for a CPU or an accelerator.
+    pub is_gpu: bool,
+}
+
+/// How long a device spent on a count's kernels, by its own clock.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceTime {
+    /// The device.
+    pub device: Device,
+    /// In this run.
+    pub busy: Duration,
+}
+
+impl Device {
+    /// The largest board that a device counts. Larger ones need the bits that hold the sparse join's tags.
+    pub const MAX_N: u32 = 30;
+
+    /// Every OpenCL device; at least one.
+    ///
+    /// # Errors
+    /// If there is none, with what to install.
+    pub fn all() -> Result<Vec<Device>, Error> {
+        #[cfg(feature = "opencl")]
+        return super::opencl::devices();
+        #[cfg(not(feature = "opencl"))]
+        Err(Error::unsupported("this build of queens has no OpenCL; build it with the `opencl` feature"))
+    }
+}
+
+impl Devices {
+    /// The devices that this choice stands for: none for the CPU.
+    ///
+    /// # Errors
+    /// If the machine lacks one of them.
+    pub fn resolve(&self) -> Result<Vec<Device>, Error> {
+        if *self == Devices::Cpu { Ok(Vec::new()) } else { self.among(Device::all()?) }
+    }
+
+    fn among(&self, mut all: Vec<Device>) -> Result<Vec<Device>, Error> {
+        let offered = all
+            .iter()
+            .map(|device| format!("{} is {}", device.index, device.name))
+            .collect::<Vec<_>>()
+            .join(", ");
+        if let Devices::Indices(indices) = self {
+            if let Some(index) = indices.iter().find(|&&index| index >= all.len()) {
+                return Err(Error::unsupported(format!("there is no OpenCL device {index}: {offered}")));
+            }
+            all.retain(|device| indices.contains(&device.index));
+        } else {
+            all.retain(|device| device.is_gpu);
+        }
+        match self {
+            _ if !all.is_empty() => Ok(all),
+            Devices::Gpus => {
+                Err(Error::unsupported(format!("OpenCL offers no GPU ({offered}); {DRIVER_ADVICE}")))
+            }
+            _ => Err(Error::invalid("the list of devices is empty")),
+        }
+    }
+}
+
+pub(super) const DRIVER_ADVICE: &str = "install your card's OpenCL driver: on Debian, nvidia-opencl-icd, mesa-opencl-icd or \
+    intel-opencl-icd. If it is there but not registered, as in a container, name its library in a file in \
+    /etc/OpenCL/vendors; for NVIDIA that is nvidia.icd, with the line libnvidia-opencl.so.1";
+
+impl fmt::Display for Devices {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Devices::Cpu => f.pad("cpu"),
+            Devices::Gpus => f.pad("gpu"),
+            Devices::Indices(indices) => {
+                f.pad(&indices.iter().map(usize::to_string).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+}
+
+impl FromStr for Devices {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Devices, Error> {
+        let indices: Result<Vec<usize>, _> = text.split(',').map(|index| index.trim().parse()).collect();
+        match (text.to_ascii_lowercase().as_str(), indices) {
+            ("cpu", _) => Ok(Devices::Cpu),
+            ("gpu", _) => Ok(Devices::Gpus),
+            (_, Ok(indices)) => Ok(Devices::Indices(indices)),
+            _ => Err(Error::invalid(format!(
+                "{text:?} names no devices; write cpu, gpu, or their numbers, as in 0,1"
+            ))),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gpu_is_every_gpu_and_an_index_is_any_device() {
+        let device = |index, is_gpu| Device {
+            index,
+            name: format!("card {index}"),
+            memory: 0,
+            driver: String::new(),
+            is_gpu,
+        };
+        let all = vec![device(0, false), device(1, true), device(2, true)];
+        let chosen = |text: &str, all: &[Device]| {
+            let devices = text.parse::<Devices>()?.among(all.to_vec())?;
+            Ok::<Vec<usize>, Error>(devices.iter().map(|device| device.index).collect())
+        };
+        assert_eq!((chosen("GPU", &all).unwrap(), chosen("2, 0,0", &all).unwrap()), (vec![1, 2], vec![0, 2]));
+        assert!(chosen("3", &all).unwrap_err().to_string().contains("no OpenCL device 3: 0 is card 0"));
+        assert!(chosen("gpu", &all[..1]).unwrap_err().to_string().contains("/etc/OpenCL/vendors"));
+        assert!(["", "0,", "-1", "gpus"].iter().all(|text| text.parse::<Devices>().is_err()));
+    }
+}
