@@ -1,7 +1,7 @@
 //! The host's share of a count on a GPU: building its plans. This needs no device.
 
 fn main() {
-    const SAMPLES: usize = 60;
+    const SAMPLES: usize = 40;
     println!(" N  card, GiB  core-hours  standard error");
     for (n, gibibytes) in [(24, 80), (26, 80), (28, 80), (28, 4)] {
         let hours: Vec<f64> = queens::scaling::time_plans(n, gibibytes << 30, SAMPLES)

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Counts one shard of Q(N) for each task of a Slurm job array.
 #
-#     sbatch --array=0-15 --cpus-per-task=32 --time=12:00:00 scripts/count.sbatch N SHARDS FOLDER [COUNT OPTIONS]
+#     sbatch --array=0-15 --cpus-per-task=32 --time=12:00:00 count.sbatch N SHARDS FOLDER [COUNT OPTIONS]
 #
 # For GPUs, ask for them and say so, with shards that own whole tiles:
 #
@@ -10,6 +10,7 @@
 # Before its time limit a task saves and requeues itself. Submitting again, whole or in part, resumes.
 # The last task to finish merges the shards into FOLDER/report.txt.
 #
+# `queens sbatch` prints this script, and `queens estimate N --shards K` the line that submits it.
 # QUEENS is the program, if it is not on the PATH. FIRST_SHARD is added to the array index, for more
 # shards than the cluster allows in one array.
 #
@@ -26,6 +27,8 @@ shift 3
 queens=${QUEENS:-queens}
 shard=$((${SLURM_ARRAY_TASK_ID:?$usage} + ${FIRST_SHARD:-0}))
 mkdir -p "$folder"
+# Unless its TaskPlugin is set, Slurm confines a task to nothing, and the default would be every core of the node.
+export RAYON_NUM_THREADS=${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}
 
 "$queens" count "$n" --shard "$shard/$shards" --checkpoint "$folder/$shard.ckpt" "$@" &
 counter=$!
@@ -48,7 +51,13 @@ fi
 touch "$folder/$shard.done"
 finished=("$folder"/*.done)
 if [ "${#finished[@]}" -ge "${shards%:tiles}" ]; then
+  table=()
+  case " $* " in
+    *" --branches 1 "*) table=(--branches 1) ;;
+    *" --branches 2 "*) table=(--branches 2) ;;
+    *" --squares "*) table=(--squares) ;;
+  esac
   # Two tasks may get here at once, so each writes its own file and renames it.
-  "$queens" merge "$folder"/*.ckpt | tee "$folder/report.$shard"
+  "$queens" merge "$folder"/*.ckpt ${table[@]+"${table[@]}"} | tee "$folder/report.$shard"
   mv "$folder/report.$shard" "$folder/report.txt"
 fi

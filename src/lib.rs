@@ -9,7 +9,7 @@
 //! |---|---|
 //! | count with options, progress, cancelling or a checkpoint | [`Count`] |
 //! | count on a GPU | [`Count::devices`], [`Device::all`] |
-//! | add up and audit checkpoints | [`Checkpoints`] |
+//! | add up, watch and audit checkpoints | [`Checkpoints`] |
 //! | get solutions | [`List`], [`solve`], [`Board::complete`] |
 //! | check a board | [`Board::check`] |
 //! | read and write boards | [`notation`] |
@@ -36,9 +36,10 @@ mod solve;
 mod units;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, Solution, Square, Verdict};
+pub use checkpoint::Run;
 pub use count::{
     Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Goal, Recount, Report, Route, Scope,
-    Squares, Symmetric, SymmetryCheck, count,
+    ShardState, ShardStatus, Squares, Status, Symmetric, SymmetryCheck, count,
 };
 pub use error::{Error, ErrorKind};
 pub use method::Method;

@@ -32,12 +32,12 @@ pub fn unique(n: u32) -> Option<Published> {
     look_up(&UNIQUE, 1, n, "OEIS A002562")
 }
 
-/// The solutions that a half turn leaves unchanged, for `n` from 1 to 29.
+/// The solutions that a half turn leaves unchanged, for `n` from 1 to 32.
 pub fn half_turn(n: u32) -> Option<Published> {
     look_up(&HALF_TURN, 1, n, "OEIS A032522")
 }
 
-/// The solutions that a quarter turn leaves unchanged, for `n` up to 29.
+/// The solutions that a quarter turn leaves unchanged, for `n` up to 32.
 pub fn quarter_turn(n: u32) -> Option<Published> {
     look_up(&QUARTER_TURN, 0, n, "OEIS A033148")
 }
@@ -120,14 +120,44 @@ const UNIQUE: [u128; 27] = [
     29363495934315694,
 ];
 
-const HALF_TURN: [u128; 29] = [
-    1, 0, 0, 2, 2, 4, 8, 4, 16, 12, 48, 80, 136, 420, 1240, 3000, 8152, 18104, 44184, 144620, 375664,
-    1250692, 3581240, 11675080, 34132592, 115718268, 320403024, 1250901440, 3600075088,
+const HALF_TURN: [u128; 32] = [
+    1,
+    0,
+    0,
+    2,
+    2,
+    4,
+    8,
+    4,
+    16,
+    12,
+    48,
+    80,
+    136,
+    420,
+    1240,
+    3000,
+    8152,
+    18104,
+    44184,
+    144620,
+    375664,
+    1250692,
+    3581240,
+    11675080,
+    34132592,
+    115718268,
+    320403024,
+    1250901440,
+    3600075088,
+    14589438024,
+    43266334696,
+    181254386312,
 ];
 
-const QUARTER_TURN: [u128; 30] = [
+const QUARTER_TURN: [u128; 33] = [
     1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3328, 3264, 0, 0, 32896,
-    43776,
+    43776, 0, 0, 406784,
 ];
 
 const FIRST_ROW: [&[u128]; 12] = [

@@ -125,6 +125,68 @@ fn another_count_or_a_newer_format_is_refused_untouched() {
 }
 
 #[test]
+fn records_whose_line_ends_are_lost_are_never_overwritten() {
+    let (_folder, path, text) = finished(&Count::new(8));
+    let (header, records) = text.split_once('\n').unwrap();
+    for kept in [
+        text.replace('\n', ""),
+        text.replace('\n', " "),
+        text.replace('\n', "\r"),
+        header.replace("n=8", "n=9")[..60].to_owned(),
+    ] {
+        fs::write(&path, &kept).unwrap();
+        assert_eq!(
+            Count::new(8).checkpoint(&path).run().unwrap_err().kind(),
+            ErrorKind::Checkpoint,
+            "{kept}"
+        );
+        assert_eq!(fs::read_to_string(&path).unwrap(), kept);
+    }
+    let flat = format!("{header}\n{}", records.replace('\n', ""));
+    assert!(
+        resumes(&Count::new(8), q(8), &path, flat.as_bytes())
+            && fs::read_to_string(&path).unwrap().starts_with(&flat)
+    );
+}
+
+#[test]
+fn shards_that_are_joined_end_to_end_merge_without_a_warning() {
+    let (folder, count) = (tempdir().unwrap(), Count::new(14));
+    let (mut files, joined) = (shard_files(&count, folder.path(), 3), folder.path().join("joined"));
+    let join = |files: &[PathBuf]| {
+        fs::write(&joined, files.iter().flat_map(|file| fs::read(file).unwrap()).collect::<Vec<u8>>())
+            .unwrap();
+        Checkpoints::read(&[&joined])
+    };
+    files.push(folder.path().join("tiles"));
+    count.shard(Shard::new(0, 2).unwrap().of_tiles()).checkpoint(&files[3]).run().unwrap();
+    let merged = join(&files).unwrap();
+    assert_eq!((merged.solutions(), merged.warnings()), (Some(q(14)), &[][..]));
+    let (_other_folder, other, _) = finished(&Count::new(8));
+    assert!(join(&[files[0].clone(), other]).unwrap_err().to_string().contains("begins another count"));
+}
+
+/// Where locks are mandatory, one on the checkpoint would keep readers out.
+#[test]
+fn a_running_count_holds_no_lock_on_its_checkpoint_but_respects_one() {
+    let folder = tempdir().unwrap();
+    let path = folder.path().join("file");
+    let count = Count::new(8).checkpoint(&path);
+    let mut was_free = None;
+    count
+        .run_with(|_| _ = was_free.get_or_insert_with(|| fs::File::open(&path).unwrap().try_lock().is_ok()))
+        .unwrap();
+    assert_eq!(was_free, Some(true));
+    // Where no lock can be made beside it, the count still runs.
+    fs::create_dir(folder.path().join(".file.lock")).unwrap();
+    assert_eq!(count.run().unwrap().solutions, q(8));
+    fs::remove_dir(folder.path().join(".file.lock")).unwrap();
+    let as_release_1_0 = fs::File::open(&path).unwrap();
+    as_release_1_0.lock().unwrap();
+    assert!(count.run().unwrap_err().to_string().contains("another process is writing"));
+}
+
+#[test]
 fn a_finished_file_resumes_by_its_own_method_without_counting() {
     let (_folder, path, text) = finished(&Count::new(10).split(Split::TwoRows));
     let report = Count::new(10).checkpoint(&path).run().unwrap();

@@ -134,7 +134,7 @@ fn levels() {
 
 #[test]
 fn the_published_tables_match_the_reference() {
-    for n in 0..=29 {
+    for n in 0..=32 {
         let known = [published::solutions, published::unique, published::half_turn, published::quarter_turn];
         let known = known.map(|table| table(n).map_or_else(String::new, |known| known.value.to_string()));
         assert_eq!(known[..], reference("solutions.csv", n)[0]);

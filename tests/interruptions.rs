@@ -4,7 +4,7 @@
 mod common;
 
 use std::{
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Read},
     os::unix::process::ExitStatusExt,
     path::Path,
     process::{Child, Command, Stdio},
@@ -14,8 +14,11 @@ use std::{
 use common::{q, queens, stdout};
 
 fn start(arguments: &str, folder: &Path) -> Child {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
-    command
+    // The tests may themselves have been started to ignore SIGINT, which the program would inherit.
+    let reset = cfg!(target_os = "linux").then_some("--default-signal=INT");
+    Command::new("env")
+        .args(reset)
+        .arg(env!("CARGO_BIN_EXE_queens"))
         .args(arguments.split(' '))
         .current_dir(folder)
         .stdout(Stdio::piped())
@@ -149,4 +152,154 @@ fn pinned_workers_each_keep_to_one_cpu() {
     child.kill().unwrap();
     child.wait().unwrap();
     assert_eq!(allowed, expected);
+}
+
+fn shell(script: &str, folder: &Path) -> std::process::Output {
+    let script = format!("queens() {{ \"$0\" \"$@\"; }}; {script}");
+    Command::new("bash")
+        .args(["-c", &script, env!("CARGO_BIN_EXE_queens")])
+        .current_dir(folder)
+        .output()
+        .unwrap()
+}
+
+#[test]
+fn the_status_and_stderr_do_not_depend_on_stdout() {
+    let folder = tempfile::tempdir().unwrap();
+    queens("count 12 --checkpoint right").current_dir(&folder).assert().success();
+    let right = std::fs::read_to_string(folder.path().join("right")).unwrap();
+    std::fs::write(folder.path().join("wrong"), common::with_wrong_subtotal(&right, 8)).unwrap();
+    std::fs::write(folder.path().join("part"), right.lines().next().unwrap()).unwrap();
+    std::fs::write(folder.path().join("board"), "1 2 3 4").unwrap();
+    let cases = [
+        ("count 4..25 --time-limit 0.3s", 3, "nothing is saved"),
+        ("count 4..25 --time-limit 0.3s -q", 3, "nothing is saved"),
+        ("count 12 --checkpoint wrong --format csv", 1, "published value"),
+        ("merge wrong", 1, "published value"),
+        ("merge part --format json", 3, "still to finish"),
+        ("audit wrong --sample 99", 1, "recounts as"),
+        ("check board", 1, ""),
+        ("count 8", 0, ""),
+    ];
+    for (arguments, status, told) in cases {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        let full = std::fs::File::options()
+            .write(true)
+            .open("/dev/full")
+            .ok()
+            .map(|full| (Stdio::from(full), if status == 0 { 2 } else { status }));
+        for (stdout, status) in [(closed.into(), status)].into_iter().chain(full) {
+            let output = Command::new(env!("CARGO_BIN_EXE_queens"))
+                .args(arguments.split(' '))
+                .current_dir(&folder)
+                .stdout(stdout)
+                .output()
+                .unwrap();
+            assert!(
+                output.status.code() == Some(status)
+                    && String::from_utf8_lossy(&output.stderr).contains(told),
+                "{arguments}: {output:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn work_is_kept_when_its_file_is_replaced_removed_or_cut() {
+    let changes =
+        ["cp file copy; sleep 0.1; mv copy file", "rm file", "head -n 2 file > copy; cat copy > file"];
+    for change in changes.into_iter().chain(["echo notes > other; mv other file"]) {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        let mut child = start("count 20 --method backtrack --checkpoint file", folder.path());
+        wait_for_lines(&mut child, &path, 4);
+        let before = lines(&path);
+        assert!(shell(change, folder.path()).status.success());
+        signal(&child, "TERM");
+        let output = child.wait_with_output().unwrap();
+        let told = String::from_utf8_lossy(&output.stderr);
+        if changes.contains(&change) {
+            assert!(
+                output.status.code() == Some(3) && told.contains("written again") && lines(&path) >= before,
+                "{change}: {told}"
+            );
+            assert!(queens::Checkpoints::read(&[&path]).unwrap().warnings().is_empty());
+        } else {
+            assert!(
+                output.status.code() == Some(2) && told.contains("not saved") && !told.contains("are saved"),
+                "{told}"
+            );
+            assert_eq!(std::fs::read_to_string(&path).unwrap(), "notes\n");
+        }
+    }
+}
+
+#[test]
+fn a_signal_ends_a_report_that_no_one_reads() {
+    for (name, status) in [("TERM", (Some(3), None)), ("INT", (None, Some(2)))] {
+        // This is far more than a pipe holds.
+        let mut child = start("count 1..14 --branches 2 --format json", Path::new("."));
+        child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+        signal(&child, name);
+        let ended = child.wait().unwrap();
+        assert_eq!((ended.code(), ended.signal()), status);
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_ignored_interrupt_stays_ignored() {
+    let folder = tempfile::tempdir().unwrap();
+    let script = "trap '' INT; \"$0\" count 20 --method backtrack --checkpoint file & until [ -s file ]; do sleep 0.01; done; \
+                  kill -INT $!; sleep 0.3; kill -TERM $!; wait $!";
+    assert_eq!(shell(script, folder.path()).status.code(), Some(3));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_ends_process_1_cleanly() {
+    let folder = tempfile::tempdir().unwrap();
+    let unshare = "unshare --user --map-root-user --pid --fork";
+    if !shell(&format!("{unshare} true"), folder.path()).status.success() {
+        let _ = std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"skipping the test as process 1: no namespace can be made\n",
+        );
+        return;
+    }
+    // The inner shell is process 1, and becomes the program.
+    let inner = "(until [ -s file ]; do sleep 0.01; done; kill -INT 1) & exec env --default-signal=INT \"$0\" count 20 --method backtrack --checkpoint file";
+    assert_eq!(shell(&format!("{unshare} sh -c '{inner}' \"$0\""), folder.path()).status.code(), Some(130));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_resume_command_names_the_same_file() {
+    use std::{ffi::OsStr, os::unix::ffi::OsStrExt};
+    for name in
+        [&b"{a,b} *'~.ckpt"[..], b"caf\xe9\x1b[31m'\\\n.ckpt", "größe".as_bytes()].map(OsStr::from_bytes)
+    {
+        let folder = tempfile::tempdir().unwrap();
+        let run = queens("count 25 --time-limit 0.01s --checkpoint")
+            .arg(name)
+            .current_dir(&folder)
+            .assert()
+            .code(3);
+        let told = String::from_utf8(run.get_output().stderr.clone()).unwrap();
+        let command = told.lines().find_map(|line| line.split_once("run again: ")).unwrap().1;
+        assert!(!told.contains('\x1b') && shell(command, folder.path()).status.code() == Some(3), "{told}");
+        assert_eq!(folder.path().read_dir().unwrap().count(), 2, "the checkpoint and its runs: {command}");
+    }
+}
+
+/// A datagram socket keeps each write apart.
+#[test]
+fn a_line_on_stderr_is_one_write() {
+    let (ours, theirs) = std::os::unix::net::UnixDatagram::pair().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_queens"));
+    command.args(["merge", "missing"]).stderr(std::os::fd::OwnedFd::from(theirs)).status().unwrap();
+    let mut first = [0; 200];
+    let length = ours.recv(&mut first).unwrap();
+    assert!(first.starts_with(b"error: cannot open missing: ") && first[..length].ends_with(b"\n"));
 }

@@ -36,11 +36,9 @@ fn reports_keep_their_fields_and_columns() {
             String::from_utf8(run.code(old["status"].as_i64().unwrap() as i32).get_output().stdout.clone())
                 .unwrap()
         };
-        assert_eq!(
-            departure(&old["json"], &serde_json::from_str(&print("json")).unwrap()),
-            None,
-            "{command}"
-        );
+        let new: Value = serde_json::from_str(&print("json")).unwrap();
+        assert_eq!(departure(&old["json"], &new), None, "{command}");
+        assert!(new["results"].is_array(), "{command}");
         let header = format!("{},", print("csv").lines().next().unwrap());
         assert!(header.starts_with(&format!("{},", old["csv"].as_str().unwrap())), "{command}: {header}");
     }
@@ -66,5 +64,32 @@ fn commands_keep_their_flags() {
         let listed =
             |flag: &str| help.lines().any(|line| line.split_whitespace().take(2).any(|word| word == flag));
         assert_eq!(flags.split(' ').find(|flag| !listed(flag)), None, "{command}");
+    }
+}
+
+#[test]
+fn the_manual_names_every_field() {
+    fn names(value: &Value) -> Vec<String> {
+        match value {
+            Value::Object(fields) => {
+                fields.iter().flat_map(|(name, value)| [vec![name.clone()], names(value)].concat()).collect()
+            }
+            Value::Array(items) => items.iter().flat_map(names).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let manual = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reports.md")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("board"), "1 2 3 4\n").unwrap();
+    let old = std::fs::read_to_string(data("release-1.0/reports.jsonl")).unwrap();
+    let commands = old
+        .lines()
+        .map(|line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().to_owned());
+    for command in commands.chain(["status 0", "count 5 --squares"].map(str::to_owned)) {
+        let output = queens(&format!("{command} --format json")).current_dir(&folder).output().unwrap();
+        let missing = names(&serde_json::from_slice(&output.stdout).unwrap())
+            .into_iter()
+            .find(|name| !manual.contains(&format!("`{name}`")));
+        assert_eq!(missing, None, "{command}");
     }
 }

@@ -6,7 +6,7 @@ use std::{
 };
 
 use super::{Header, Record, header, line};
-use crate::Error;
+use crate::{Error, Shard};
 
 /// Far past any real checkpoint, or line of one.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -17,6 +17,10 @@ const MAX_HEADER_BYTES: u64 = 1 << 14;
 pub(crate) struct Contents {
     /// `None` if the file is empty, or was cut off within its header.
     pub header: Option<Header>,
+    /// In that last case, the start of the header.
+    torn_header: Vec<u8>,
+    /// The shard of each further header, in files that were joined end to end.
+    pub later_shards: Vec<Shard>,
     /// Each with its line number.
     pub records: Vec<(usize, Record)>,
     /// The lines that fail their checksum, apart from a torn last one.
@@ -24,7 +28,9 @@ pub(crate) struct Contents {
     /// The bytes to keep: all but a torn last line.
     pub(super) sound_bytes: u64,
     /// Whether those lack only their last newline.
-    pub(super) needs_newline: bool,
+    needs_newline: bool,
+    /// How many lines they are.
+    pub(super) lines: usize,
 }
 
 impl Contents {
@@ -32,7 +38,13 @@ impl Contents {
         Contents::read(path, &std::fs::File::open(path).map_err(|cause| Error::io("open", path, &cause))?)
     }
 
-    pub(super) fn read(path: &Path, file: &std::fs::File) -> Result<Contents, Error> {
+    /// As of an empty file, if there is none.
+    pub fn if_any(path: &Path) -> Result<Contents, Error> {
+        let exists = path.try_exists().map_err(|cause| Error::io("open", path, &cause))?;
+        if exists { Contents::of_file(path) } else { Ok(Contents::default()) }
+    }
+
+    fn read(path: &Path, file: &std::fs::File) -> Result<Contents, Error> {
         let unreadable = |cause| Error::io("read", path, &cause);
         if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
             return Err(Error::checkpoint(path, "it is over 1 GiB, which no checkpoint is"));
@@ -43,11 +55,11 @@ impl Contents {
         let header = match Header::from_line(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)) {
             Ok(header) => header,
             Err(_) if (text.len() as u64) < MAX_HEADER_BYTES && header::is_torn(&text) => {
-                return Ok(Contents::default());
+                return Ok(Contents { torn_header: text, ..Contents::default() });
             }
             Err(problem) => return Err(Error::checkpoint(path, problem)),
         };
-        let context = header.context();
+        let mut contexts = vec![header.context()];
         let mut contents = Contents::default();
         contents.keep(&text);
         for number in 2.. {
@@ -55,7 +67,7 @@ impl Contents {
             if reader.read_until(b'\n', &mut text).map_err(unreadable)? == 0 {
                 break;
             }
-            match line::unseal(&context, &text).map(Record::from_text) {
+            match contexts.iter().find_map(|context| line::unseal(context, &text)).map(Record::from_text) {
                 Some(Some(record)) if record.unit < header.units => contents.records.push((number, record)),
                 Some(_) => {
                     return Err(Error::checkpoint(
@@ -65,9 +77,22 @@ impl Contents {
                         ),
                     ));
                 }
-                None if !text.ends_with(b"\n") => break,
+                None if line::is_torn(&text) => break,
                 None if text.trim_ascii().is_empty() => {}
-                None => contents.damaged.push(number),
+                None => match Header::from_line(&text) {
+                    Ok(later) if later.subject != header.subject => {
+                        let problem = format!(
+                            "line {number} begins another count ({}); keep each count in its own files",
+                            later.subject
+                        );
+                        return Err(Error::checkpoint(path, problem));
+                    }
+                    Ok(later) => {
+                        contexts.extend(Some(later.context()).filter(|context| !contexts.contains(context)));
+                        contents.later_shards.push(later.shard);
+                    }
+                    Err(_) => contents.damaged.push(number),
+                },
             }
             contents.keep(&text);
         }
@@ -76,8 +101,24 @@ impl Contents {
     }
 
     fn keep(&mut self, line: &[u8]) {
+        self.lines += 1;
         self.sound_bytes += line.len() as u64;
         self.needs_newline = !line.ends_with(b"\n");
+    }
+
+    /// What must follow the sound bytes before a record of the count with this `header` can.
+    ///
+    /// # Errors
+    /// If the file at `path`, which these are of, is anything but that count's or the start of its header.
+    pub fn opening(&self, header: &Header, path: &Path) -> Result<String, Error> {
+        match &self.header {
+            Some(found) => found.expect(header, path).map(|()| "\n".repeat(self.needs_newline.into())),
+            None if header.to_line().as_bytes().starts_with(&self.torn_header) => Ok(header.to_line()),
+            None => Err(Error::checkpoint(
+                path,
+                "line 1 is the start of another count's header; delete the file, or use another",
+            )),
+        }
     }
 
     /// What to tell the user about lines that were passed over.

@@ -150,7 +150,12 @@ impl Header {
 /// Whether `text`, which is all of a file, is the start of a header of a format that is read.
 pub(super) fn is_torn(text: &[u8]) -> bool {
     let starts = |format: u32| text.iter().zip(format!("{MAGIC}{format} ").as_bytes()).all(|(a, b)| a == b);
-    text.iter().all(|byte| (b' '..=b'~').contains(byte)) && (1..=Format::NEWEST as u32).any(starts)
+    // The checksum has eight digits, and ends the line.
+    let goes_on =
+        String::from_utf8_lossy(text).split_once(COLUMNS).is_some_and(|(_, rest)| rest.len() > 1 + 8);
+    !goes_on
+        && text.iter().all(|byte| (b' '..=b'~').contains(byte))
+        && (1..=Format::NEWEST as u32).any(starts)
 }
 
 #[cfg(test)]

@@ -58,9 +58,9 @@ impl Ledger {
         self.records.get(&unit).map(|&(record, ..)| record)
     }
 
-    /// The file and line of a unit's record.
-    pub fn source(&self, unit: usize) -> Option<(&Path, usize)> {
-        self.records.get(&unit).map(|&(_, file, line)| (self.files[file].as_path(), line))
+    /// The file of a unit's record, its place among the files, and the record's line.
+    pub fn source(&self, unit: usize) -> Option<(&Path, usize, usize)> {
+        self.records.get(&unit).map(|&(_, file, line)| (self.files[file].as_path(), file, line))
     }
 
     /// In unit order.

@@ -13,6 +13,15 @@ pub(super) fn unseal<'a>(context: &str, line: &'a [u8]) -> Option<&'a str> {
     (stated == checksum(context, text)).then_some(text)
 }
 
+/// Whether `line` may be a record that was cut short, perhaps with the zeros that a power cut leaves.
+/// Anything longer may hold records whose line ends were lost, and is never dropped.
+pub(super) fn is_torn(line: &[u8]) -> bool {
+    let written = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    !line.ends_with(b"\n")
+        && written.len() <= 128
+        && written.iter().filter(|&&byte| byte == b' ').count() <= 4
+}
+
 fn checksum(context: &str, text: &str) -> String {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(context.as_bytes());

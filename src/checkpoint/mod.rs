@@ -6,9 +6,13 @@ mod header;
 mod journal;
 mod ledger;
 mod line;
+mod lock;
+pub(crate) mod runs;
 
 pub(crate) use contents::Contents;
 pub(crate) use header::Header;
 pub(crate) use journal::{Journal, Locked};
 pub(crate) use ledger::Ledger;
 pub(crate) use line::{Record, Tally};
+pub(crate) use lock::has_writer;
+pub use runs::Run;

@@ -7,10 +7,10 @@ use std::{
 
 use super::{Checkpoints, Event, Symmetric, progress::Meter, schedule::Schedule};
 use crate::{
-    Cancel, DeviceTime, Devices, Error, Kernel,
+    Cancel, DeviceTime, Devices, Error, Kernel, Run,
+    checkpoint::runs,
     method::{self, backend::Resources},
     platform::pool::Pool,
-    published,
 };
 
 /// How an audit recounts.
@@ -70,6 +70,8 @@ pub struct Recount {
     pub path: PathBuf,
     /// The record's line, from 1.
     pub line: usize,
+    /// The run that wrote it, if that was recorded.
+    pub run: Option<Run>,
 }
 
 /// Whether the total, the half-turn count and twice the quarter-turn count add up to a multiple of 8.
@@ -185,7 +187,7 @@ impl Audit {
         let mut recounts = Vec::new();
         schedule.run(pool, &mut meter, |step| {
             recounts.extend(step.finished.into_iter().filter_map(|(unit, tally)| {
-                let (record, (path, line)) =
+                let (record, (path, file, line)) =
                     checkpoints.ledger.get(unit).zip(checkpoints.ledger.source(unit))?;
                 Some(Recount {
                     unit,
@@ -193,9 +195,15 @@ impl Audit {
                     recounted: tally.subtotal,
                     path: path.to_owned(),
                     line,
+                    run: checkpoints.files[file]
+                        .runs
+                        .iter()
+                        .rfind(|run| run.first_line <= line)
+                        .filter(|run| run.counter != runs::MERGED)
+                        .cloned(),
                 })
             }));
-            Ok(())
+            Ok(Vec::new())
         })?;
         meter.finish();
         recounts.sort_by_key(|recount| recount.unit);
@@ -216,12 +224,7 @@ fn check_symmetry(checkpoints: &Checkpoints, pool: &Pool) -> Result<Option<Symme
     };
     let n = checkpoints.board().n();
     let counted = n <= CHEAP;
-    let symmetric = if counted {
-        Some(Symmetric::count(n, pool)?)
-    } else {
-        let known = published::half_turn(n).zip(published::quarter_turn(n));
-        known.map(|(half, quarter)| Symmetric { n, half_turn: half.value, quarter_turn: quarter.value })
-    };
+    let symmetric = if counted { Some(Symmetric::count(n, pool)?) } else { Symmetric::published(n) };
     Ok(symmetric.map(|symmetric| SymmetryCheck {
         symmetric,
         counted,

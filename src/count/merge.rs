@@ -10,10 +10,11 @@ use std::{
 use super::{
     branches::{self, Branch},
     squares::Squares,
+    status::FileState,
 };
 use crate::{
     Board, Error, Method, Shard, Split,
-    checkpoint::{Contents, Header, Ledger, Locked, Tally},
+    checkpoint::{Contents, Header, Ledger, Locked, Tally, runs},
     method,
     units::{Subject, Units},
 };
@@ -37,14 +38,17 @@ pub struct Checkpoints {
     pub(super) ledger: Ledger,
     pub(super) units: Units,
     /// For each unit, by the model.
-    costs: Vec<f64>,
+    pub(super) costs: Vec<f64>,
     /// The first shard of each dealing that the files were counted in.
-    dealings: BTreeSet<Shard>,
+    pub(super) dealings: BTreeSet<Shard>,
+    /// For each file that has a header, in the order of the ledger's.
+    pub(super) files: Vec<FileState>,
     warnings: Vec<String>,
 }
 
 impl Checkpoints {
-    /// Reads `paths`, which counts may still be writing. A unit that stands twice counts once.
+    /// Reads `paths`, which counts may still be writing. A unit that stands twice counts once, and
+    /// the lists of runs that lie beside checkpoints are passed over.
     ///
     /// # Errors
     /// If a file is unreadable, or of another count than the rest; or, with
@@ -52,7 +56,8 @@ impl Checkpoints {
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Checkpoints, Error> {
         let mut first: Option<(PathBuf, Header)> = None;
         let (mut ledger, mut dealings, mut warnings) = (Ledger::default(), BTreeSet::new(), Vec::new());
-        for path in paths.iter().map(AsRef::as_ref) {
+        let mut files = Vec::new();
+        for path in paths.iter().map(AsRef::as_ref).filter(|path| !runs::is_list(path)) {
             let contents = Contents::of_file(path)?;
             let Some(header) = &contents.header else {
                 warnings.push(format!("{}: it has no header yet, and is ignored", path.display()));
@@ -67,7 +72,10 @@ impl Checkpoints {
                     format!("it is for another count ({found}) than {first_path} ({expected})"),
                 ));
             }
-            dealings.insert(header.shard.sibling(0));
+            dealings.extend(
+                [&header.shard].into_iter().chain(&contents.later_shards).map(|shard| shard.sibling(0)),
+            );
+            files.push(FileState::read(path, header.shard, &contents));
             warnings.extend(contents.warning(path));
             ledger.add(path, &contents)?;
         }
@@ -86,6 +94,7 @@ impl Checkpoints {
             costs: method::modelled_seconds(&units)?,
             units,
             dealings,
+            files,
             warnings,
         })
     }
@@ -198,6 +207,7 @@ impl Checkpoints {
         there.add(path, &locked.contents)?;
         let mut journal = locked.begin(&Header::new(self.subject.clone(), self.units(), Shard::WHOLE)?)?;
         self.ledger.agrees_with(&there)?;
+        journal.disown();
         let mut new = self.ledger.records().filter(|record| there.get(record.unit).is_none());
         new.try_for_each(|record| journal.append(record))?;
         journal.sync()

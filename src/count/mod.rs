@@ -10,25 +10,30 @@ mod progress;
 mod report;
 mod request;
 mod run;
+mod sampling;
 mod schedule;
 mod self_check;
+mod spread;
 mod squares;
+mod status;
 mod tables;
 #[cfg(test)]
 mod tests;
 
 pub use audit::{Audit, AuditReport, Recount, Route, SymmetryCheck};
 pub use branches::Branch;
-pub use estimate::{Estimate, Goal};
+pub use estimate::Goal;
 pub use merge::Checkpoints;
 pub use progress::Event;
 pub use report::{Report, Scope};
 #[cfg(feature = "cli")]
 pub(crate) use request::Benchmark;
 pub use request::Count;
+pub use sampling::Estimate;
 #[cfg(feature = "cli")]
 pub use schedule::Span;
 pub use squares::Squares;
+pub use status::{ShardState, ShardStatus, Status};
 pub use tables::Symmetric;
 
 /// Q(`n`), by the fastest method on every usable core, and compared with the published value

@@ -68,6 +68,10 @@ impl<'a> Meter<'a> {
         }
     }
 
+    pub fn warn(&mut self, warnings: impl IntoIterator<Item = String>) {
+        warnings.into_iter().map(Event::Warning).for_each(&mut *self.observe);
+    }
+
     pub fn finish(self) {
         (self.observe)(Event::Progress { done: 1.0, left: Some(Duration::ZERO) });
     }

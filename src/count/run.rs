@@ -8,6 +8,7 @@ use super::{
     progress::{Meter, seconds},
     schedule::{Schedule, Step},
     self_check::{check_devices_at_size, self_check},
+    spread::Spread,
 };
 use crate::{
     Error, Kernel, Method, Shard,
@@ -78,6 +79,21 @@ impl Count {
             mine.iter().partition(|&&unit| earlier.get(unit).is_some());
         let done = Batch::cost_of(&backend.batches(&done));
         let schedule = Schedule { backend: &*backend, batches: backend.batches(&to_do), began };
+        if let Some(journal) = journal.as_mut().filter(|_| !to_do.is_empty()) {
+            let names: Vec<&str> = resources.devices.iter().map(|device| device.name.as_str()).collect();
+            journal.announce(if names.is_empty() {
+                kernel_of(method, &resources).to_string()
+            } else {
+                names.join("; ")
+            });
+        }
+        if let Some(shard) = self.shard {
+            Spread::of(&units, shard)?
+                .warning(self.n)
+                .into_iter()
+                .map(Event::Warning)
+                .for_each(&mut *observe);
+        }
         if let Some(factor) = parity_gain.filter(|_| !to_do.is_empty()) {
             observe(Event::FasterMethod { method: Method::Parity, factor });
         }
@@ -104,9 +120,11 @@ impl Count {
                     .iter_mut()
                     .try_for_each(|journal| journal.append(Record { unit, tally, wall: wall() }))?;
             }
-            journal.iter_mut().try_for_each(Journal::tend)
+            journal.iter_mut().try_for_each(Journal::tend)?;
+            Ok(journal.iter_mut().flat_map(|journal| journal.warnings.drain(..)).collect())
         });
         let synced = journal.iter_mut().try_for_each(Journal::sync);
+        meter.warn(journal.iter_mut().flat_map(|journal| journal.warnings.drain(..)));
         // A failure to save outranks being cancelled, which promises that the work is saved.
         synced.and(ran)?;
         meter.finish();

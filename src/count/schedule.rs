@@ -56,12 +56,12 @@ impl Schedule<'_> {
     }
 
     /// The workers take tasks from one queue, the longest first, so that they all end together.
-    /// A batch's tasks stay side by side, so that few batches are ever half done.
+    /// A batch's tasks stay side by side, so that few batches are ever half done. `step` may give warnings to pass on.
     pub fn run(
         self,
         pool: Pool,
         meter: &mut Meter,
-        mut step: impl FnMut(Step) -> Result<(), Error>,
+        mut step: impl FnMut(Step) -> Result<Vec<String>, Error>,
     ) -> Result<(), Error> {
         let pool = pool.for_at_most(self.workers(pool.threads));
         let Schedule { backend, mut batches, began } = self;
@@ -82,7 +82,7 @@ impl Schedule<'_> {
         pool.for_each(queue.enumerate(), solver, |done| {
             let Some((batch, shares, cpu, span)) = done else {
                 meter.advance(0.0);
-                return step(Step::default());
+                return step(Step::default()).map(|warnings| meter.warn(warnings));
             };
             assert_eq!(shares.len(), batch.units.len(), "a share for each unit");
             let (tasks, mut sums) = under_way.remove(&batch.units[0]).unwrap_or_default();
@@ -96,7 +96,7 @@ impl Schedule<'_> {
             } else {
                 under_way.insert(batch.units[0], (tasks + 1, sums));
             }
-            step(Step { span: Some(span), finished })?;
+            meter.warn(step(Step { span: Some(span), finished })?);
             meter.advance(task_cost(batch));
             Ok(())
         })

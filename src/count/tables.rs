@@ -9,6 +9,7 @@ use crate::{
     board::Symmetry,
     method::{backtrack, symmetric},
     platform::{pool::Pool, threads::usable_cores},
+    published,
 };
 
 /// The solutions that a turn of the board leaves unchanged.
@@ -29,6 +30,15 @@ impl Symmetric {
             n,
             half_turn: symmetric::count(n, Symmetry::HALF_TURN, pool)?,
             quarter_turn: symmetric::count(n, Symmetry::QUARTER_TURN, pool)?,
+        })
+    }
+
+    /// The published counts for an `n` x `n` board, which reach further than the published totals.
+    pub fn published(n: u32) -> Option<Symmetric> {
+        Some(Symmetric {
+            n,
+            half_turn: published::half_turn(n)?.value,
+            quarter_turn: published::quarter_turn(n)?.value,
         })
     }
 

@@ -84,7 +84,9 @@ pub(crate) fn reference(units: &Units) -> Result<Box<dyn Backend + '_>, Error> {
 /// choose a method, and to say how far a count has come.
 pub(crate) fn modelled_seconds(units: &Units) -> Result<Vec<f64>, Error> {
     Ok(match units {
-        Units::FirstRow(board) => vec![naive::seconds_per_unit(Position::of(board)?); units.len()],
+        Units::FirstRow(board) => {
+            vec![naive::seconds(Position::of(board)?) / units.len() as f64; units.len()]
+        }
         Units::Seeds(seeds) => backtrack::cost::seconds(seeds),
         Units::Tiles(tiles) => parity::cost::seconds(tiles),
     })

@@ -1,7 +1,7 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
 use super::backend::{Backend, Batch, Counter, Timing};
-use crate::{Board, Cancel, Error, board::Position, platform::clock::timed, search};
+use crate::{Board, Cancel, Error, Square, board::Position, platform::clock::timed, search};
 
 /// One unit for each square of the first row.
 pub(crate) struct Naive {
@@ -40,6 +40,23 @@ impl Naive {
         Some(solutions)
     }
 
+    /// The position with the first row's queen in this `column`, if she may stand there.
+    fn after_first(&self, column: usize) -> Option<Position> {
+        let queen = Square::new(0, column as u32);
+        (self.n == 0)
+            .then_some(self.position)
+            .or_else(|| self.position.allows(queen).then(|| self.position.with_queen(queen)))
+    }
+
+    /// Where the second row's queen may then stand.
+    fn second_columns(&self, column: usize) -> Vec<usize> {
+        self.after_first(column)
+            .into_iter()
+            .flat_map(|position| position.choices(1))
+            .map(|queen| queen.column as usize)
+            .collect()
+    }
+
     /// The solutions with the first queens in these `columns`.
     fn count_after(&self, columns: &[usize], cancel: &Cancel) -> Option<u128> {
         let mut board = vec![vec![0; self.n]; self.n];
@@ -53,10 +70,11 @@ impl Naive {
     }
 }
 
-pub(super) fn seconds_per_unit(position: Position) -> f64 {
+/// The time that the tree of `position` takes, by a model.
+pub(super) fn seconds(position: Position) -> f64 {
     const SECONDS_PER_NODE_AND_ROW: f64 = 1e-8;
     let n = f64::from(position.n);
-    search::estimate_nodes(position) * (n + 1.0) * SECONDS_PER_NODE_AND_ROW / n.max(1.0)
+    search::estimate_nodes(position) * (n + 1.0) * SECONDS_PER_NODE_AND_ROW
 }
 
 /// Whether no queen in a higher row shares the square's column or one of its diagonals.
@@ -70,10 +88,13 @@ fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
 }
 
 impl Backend for Naive {
-    /// A task for each square of the second row.
+    /// A task that ended at once would pass for progress, so there are none for squares that are ruled out.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let seconds = seconds_per_unit(self.position);
-        units.iter().map(|&unit| Batch::of_one(unit, self.n.max(1), seconds)).collect()
+        let batch = |&unit| {
+            let seconds = self.after_first(unit).map_or(0.0, seconds);
+            Batch::of_one(unit, self.second_columns(unit).len().max(1), seconds)
+        };
+        units.iter().map(batch).collect()
     }
 
     fn memory(&self) -> u64 {
@@ -87,7 +108,10 @@ impl Backend for Naive {
 
 impl Counter for &Naive {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        Ok(vec![self.count_after(&[batch.units[0], task], stop).ok_or_else(Error::cancelled)?])
+        let unit = batch.units[0];
+        let columns: Vec<usize> =
+            [unit].into_iter().chain(self.second_columns(unit).get(task).copied()).collect();
+        Ok(vec![self.count_after(&columns, stop).ok_or_else(Error::cancelled)?])
     }
 
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {

@@ -53,9 +53,12 @@ fn groups(root: &Path, controller: &str) -> Vec<PathBuf> {
         if let [_, controllers, path] = line.splitn(3, ':').collect::<Vec<_>>()[..]
             && (controllers.is_empty() || controllers.split(',').any(|name| name == controller))
         {
-            let mount = root.join("sys/fs/cgroup").join(controllers);
-            folders
-                .extend(Path::new(path.trim_start_matches('/')).ancestors().map(|group| mount.join(group)));
+            // Joined controllers need not be mounted in the order that is listed, but each has a link.
+            for mount in [controllers, controller].map(|name| root.join("sys/fs/cgroup").join(name)) {
+                folders.extend(
+                    Path::new(path.trim_start_matches('/')).ancestors().map(|group| mount.join(group)),
+                );
+            }
         }
     }
     folders
@@ -86,6 +89,18 @@ mod tests {
         ]);
         assert_eq!(memory_limit(root.path()), Some(1_000_000));
         assert_eq!(cpu_quota(root.path()), Some(1.5));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn joined_controllers_are_found_in_either_order() {
+        let root = tree(&[
+            ("proc/self/cgroup", "2:cpuacct,cpu:/job\n"),
+            ("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us", "250000\n"),
+            ("sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us", "100000\n"),
+        ]);
+        std::os::unix::fs::symlink("cpu,cpuacct", root.path().join("sys/fs/cgroup/cpu")).unwrap();
+        assert_eq!(cpu_quota(root.path()), Some(2.5));
     }
 
     #[test]

@@ -1,6 +1,9 @@
 //! What a benchmark ran on.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+};
 
 use serde::Serialize;
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
@@ -36,7 +39,10 @@ impl Machine {
                 .ok()
         };
         let (affinity, allowed_cores) = physical_first(allowed, siblings);
-        let (physical_cores, usable_cores) = (num_cpus::get_physical(), threads::usable_cores());
+        let usable_cores = threads::usable_cores();
+        let physical_cores = physical_cores(system.cpus().len(), siblings)
+            .or_else(System::physical_core_count)
+            .unwrap_or(usable_cores);
         let kernel = System::kernel_version().unwrap_or_default();
         Machine {
             cpu: brand.unwrap_or("unknown").to_owned(),
@@ -45,7 +51,7 @@ impl Machine {
             affinity,
             quota: limits::cpu_quota(Path::new("/")),
             usable_cores,
-            // num_cpus counts the whole machine's, whatever the affinity and the quota.
+            // The physical cores are the whole machine's, whatever the affinity and the quota.
             usable_physical_cores: physical_cores.min(usable_cores).min(allowed_cores).max(1),
             default_threads: threads::default_threads(),
             default_memory_bytes: limits::default_memory(),
@@ -59,6 +65,11 @@ impl Machine {
             version: env!("CARGO_PKG_VERSION"),
         }
     }
+}
+
+/// The cores of all these many `cpus`, if `core_of` knows them. On Arm, /proc/cpuinfo does not.
+pub(super) fn physical_cores(cpus: usize, core_of: impl Fn(usize) -> Option<String>) -> Option<usize> {
+    Some((0..cpus).filter_map(core_of).collect::<HashSet<_>>().len()).filter(|&cores| cores > 0)
 }
 
 /// `cpus` with the first of each core before any second, and the number of cores. `core_of` names

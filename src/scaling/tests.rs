@@ -1,6 +1,9 @@
 //! The statistics, on a clock that says what it is told to.
 
-use super::{Projection, Sample, Sweep, machine_record::physical_first};
+use super::{
+    Projection, Sample, Sweep,
+    machine_record::{physical_cores, physical_first},
+};
 use crate::{Error, ErrorKind, Kernel, Method, count::Span};
 
 fn sample(seconds: f64, tasks: &[(f64, f64)]) -> Sample {
@@ -78,6 +81,12 @@ fn a_projection_replays_the_queue_and_keeps_the_serial_part() {
     let seconds = [1, 2, 100].map(|threads| Projection::replay(8, &measured, threads).seconds);
     assert_eq!(seconds, [10.0, 6.0, 5.0]);
     assert_eq!(Projection::replay(8, &measured, 100).efficiency, 0.02);
+}
+
+#[test]
+fn physical_cores_are_the_whole_machines() {
+    assert_eq!(physical_cores(64, |cpu| Some((cpu / 2).to_string())), Some(32));
+    assert_eq!(physical_cores(64, |_| None), None);
 }
 
 #[test]

@@ -34,6 +34,10 @@ impl Dealing {
         bundles.flat_map(|(units, owner)| units.iter().map(move |&(_, unit)| (unit, owner)))
     }
 
+    pub fn bundles(&self) -> usize {
+        self.0.chunk_by(|a, b| a.0 == b.0).count()
+    }
+
     /// In order.
     pub fn units_of(&self, shard: Shard) -> Vec<usize> {
         let owned = self.deal(shard.of()).filter(|&(_, owner)| owner == shard.index());

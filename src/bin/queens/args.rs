@@ -1,6 +1,6 @@
 //! The arguments that several commands share, and their parsers.
 
-use std::{fmt::Display, io, ops::RangeInclusive, str::FromStr, time::Duration};
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr, time::Duration};
 
 use anyhow::bail;
 use clap::{
@@ -10,7 +10,7 @@ use clap::{
 use queens::{Count, Devices, Kernel, MAX_N, MAX_THREADS, Method, Split};
 
 use crate::{
-    output::{Format, Report, print, say},
+    output::{Format, Report, print, streams::say},
     progress::{Progress, When},
 };
 
@@ -174,14 +174,14 @@ pub struct Reporting {
 
 impl Reporting {
     /// Prints `report`, or with -q only its `answer`.
-    pub fn print(&self, report: &impl Report, answer: impl Display) -> io::Result<()> {
+    pub fn print(&self, report: &impl Report, answer: impl Display) {
         if self.quiet { say(answer) } else { print(report, self.format) }
     }
 
     /// With -q, prints the `answer` for one of some `sizes` as soon as it is known.
-    pub fn answer(&self, sizes: &Sizes, n: u32, answer: impl Display) -> io::Result<()> {
+    pub fn answer(&self, sizes: &Sizes, n: u32, answer: impl Display) {
         match (self.quiet, sizes.is_range) {
-            (false, _) => Ok(()),
+            (false, _) => {}
             (true, false) => say(answer),
             (true, true) => say(format_args!("{n} {answer}")),
         }

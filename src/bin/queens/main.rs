@@ -23,6 +23,7 @@ fn main() -> ExitCode {
     let status = match Stop::watch() {
         Ok(stop) => {
             let status = cli.run(&stop).unwrap_or_else(|error| Status::of_error(&error));
+            let status = status.with_stdout();
             stop.end_if_interrupted();
             status
         }

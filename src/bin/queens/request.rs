@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::Args;
-use queens::{Board, Count, Shard, Split};
+use queens::{Board, Count, Devices, Kernel, Method, Shard, Split, Square};
 
 use crate::{
     args::{self, Algorithm, Maybe, Sizes, Threads},
@@ -70,6 +70,29 @@ impl Request {
             bail!("--unique counts symmetry classes of the empty board, not of a position");
         }
         Ok((Sizes::one(n), position))
+    }
+
+    /// The options that give `count` this request again, apart from its size, threads and files.
+    pub fn options(&self, position: Option<&Board>) -> Vec<String> {
+        let Algorithm { method, kernel, on, split, memory } = &self.algorithm;
+        let squares = |of: fn(&Board) -> &[Square]| {
+            let board = position.filter(|board| !of(board).is_empty())?;
+            Some(of(board).iter().map(|square| square.algebraic(board.n())).collect::<Vec<_>>().join(","))
+        };
+        let options = [
+            ("--method", (*method != Method::Auto).then(|| method.to_string())),
+            ("--kernel", (*kernel != Kernel::Auto).then(|| kernel.to_string())),
+            // A scheduler gives a job its own GPUs, whose numbers are not this machine's.
+            ("--device", (on.devices != Devices::Cpu).then(|| Devices::Gpus.to_string())),
+            ("--split", split.map(|split| split.rows().to_string())),
+            ("--memory", memory.map(|bytes| bytes.to_string())),
+            ("--branches", self.branches.map(|split| split.rows().to_string())),
+            ("--queen", squares(Board::queens)),
+            ("--block", squares(Board::blocked)),
+        ];
+        let valued =
+            options.into_iter().filter_map(|(name, value)| Some([name.to_owned(), value?])).flatten();
+        valued.chain(self.squares.then(|| "--squares".to_owned())).collect()
     }
 
     pub fn count(&self, n: u32, position: Option<Board>) -> Count {

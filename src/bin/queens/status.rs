@@ -4,7 +4,7 @@ use std::io;
 
 use queens::ErrorKind;
 
-use crate::output::tell;
+use crate::output::streams::{stdout_failure, tell};
 
 /// How a command ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -20,7 +20,14 @@ impl Status {
         if passed { Status::Done } else { Status::CheckFailed }
     }
 
-    /// Tells the user of `error`, unless it is only that the reader of the output has gone.
+    /// Tells the user if the report could not be written. That fails a command which did not fail otherwise.
+    pub fn with_stdout(self) -> Status {
+        let Some(failure) = stdout_failure() else { return self };
+        tell(format_args!("error: cannot write the output: {failure}"));
+        if self == Status::Done { Status::Refused } else { self }
+    }
+
+    /// Tells the user of `error`, unless it is only that the reader of a list of boards has gone.
     pub fn of_error(error: &anyhow::Error) -> Status {
         let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
         if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {

@@ -6,14 +6,31 @@ use std::{
         atomic::{AtomicBool, Ordering},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use anyhow::Context;
 use queens::Cancel;
-use signal_hook::{consts, flag, low_level::emulate_default_handler};
+use signal_hook::{consts, flag, low_level};
 
-use crate::{output::tell, status::Status};
+use crate::{
+    output::streams::{is_writing, tell},
+    status::Status,
+};
+
+const POLL: Duration = Duration::from_millis(20);
+/// How long a write may take, once a signal has come.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// The signals that this process was started to ignore, as bits from signal 1. A shell does that to
+/// SIGINT for a command in the background. Only Linux tells without a call that is unsafe.
+fn ignored_signals() -> u128 {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    status
+        .lines()
+        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok())
+        .unwrap_or(0)
+}
 
 /// Turns signals into a stop: a graceful one for work that asks, and otherwise an immediate one.
 #[derive(Clone, Default)]
@@ -35,7 +52,8 @@ impl Stop {
             #[cfg(unix)]
             (consts::SIGXFSZ, &Arc::default()),
         ];
-        for (signal, raised) in signals {
+        let ignored = ignored_signals();
+        for (signal, raised) in signals.into_iter().filter(|(signal, _)| ignored >> (signal - 1) & 1 == 0) {
             flag::register(signal, Arc::clone(raised)).context("cannot handle signals")?;
         }
         let watcher = stop.clone();
@@ -45,14 +63,25 @@ impl Stop {
 
     fn wait_for_signal(&self) {
         while !self.interrupted.load(Ordering::Relaxed) && !self.terminated.load(Ordering::Relaxed) {
-            thread::sleep(Duration::from_millis(20));
+            thread::sleep(POLL);
         }
         if let Some(cancel) = self.graceful.get() {
-            return cancel.cancel();
+            cancel.cancel();
+            // The command now ends by itself, unless a reader that does not read holds it up.
+            let mut held_up = Instant::now();
+            while held_up.elapsed() < PATIENCE {
+                thread::sleep(POLL);
+                held_up = if is_writing() { held_up } else { Instant::now() };
+            }
         }
         self.end_if_interrupted();
-        tell("incomplete: stopped by a signal");
-        std::process::exit(Status::Incomplete as i32);
+        // Stderr may be held up too.
+        let telling = thread::Builder::new().spawn(|| tell("incomplete: stopped by a signal"));
+        let began = Instant::now();
+        while telling.as_ref().is_ok_and(|telling| !telling.is_finished()) && began.elapsed() < PATIENCE {
+            thread::sleep(POLL);
+        }
+        low_level::exit(Status::Incomplete as i32);
     }
 
     /// From now on a signal raises this flag, and the command must end by itself.
@@ -74,7 +103,11 @@ impl Stop {
     /// After Ctrl-C, dies by SIGINT, so that a shell loop stops too.
     pub fn end_if_interrupted(&self) {
         if self.interrupted.load(Ordering::Relaxed) {
-            let _ = emulate_default_handler(consts::SIGINT);
+            // Process 1, as in a container, cannot die by its own signal, so it gives the status that a shell would.
+            if std::process::id() != 1 {
+                let _ = low_level::emulate_default_handler(consts::SIGINT);
+            }
+            low_level::exit(128 + consts::SIGINT);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::cost;
 use crate::{
     Cancel, Error,
+    board::{Position, members},
     method::backend::{Backend, Batch, Counter},
     search,
     units::seeds::Seeds,
@@ -17,11 +18,27 @@ impl RowByRow<'_> {
     pub fn new(seeds: &Seeds) -> RowByRow<'_> {
         RowByRow { seeds, seconds: cost::seconds(seeds) }
     }
+
+    /// At least one. A long seed is cut at its first two open rows, so that progress moves within it.
+    fn pieces(&self, unit: usize) -> Vec<Position> {
+        const LONG: f64 = 0.01;
+        let seed = self.seeds.position(unit);
+        let rows = members(seed.open_rows).take(if self.seconds[unit] > LONG { 2 } else { 0 });
+        let pieces = rows.fold(vec![seed], |pieces, row| {
+            pieces
+                .into_iter()
+                .flat_map(|piece| piece.choices(row).map(move |queen| piece.with_queen(queen)))
+                .collect()
+        });
+        if pieces.is_empty() { vec![seed] } else { pieces }
+    }
 }
 
 impl Backend for RowByRow<'_> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        units.iter().map(|&unit| Batch::of_one(unit, 1, self.seconds[unit] * cost::SCALAR_SLOWDOWN)).collect()
+        let batch =
+            |&unit| Batch::of_one(unit, self.pieces(unit).len(), self.seconds[unit] * cost::SCALAR_SLOWDOWN);
+        units.iter().map(batch).collect()
     }
 
     fn memory(&self) -> u64 {
@@ -34,9 +51,9 @@ impl Backend for RowByRow<'_> {
 }
 
 impl Counter for &RowByRow<'_> {
-    fn count(&mut self, batch: &Batch, _task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let solutions =
-            search::count(&self.seeds.position(batch.units[0]), stop).ok_or_else(Error::cancelled)?;
+            search::count(&self.pieces(batch.units[0])[task], stop).ok_or_else(Error::cancelled)?;
         Ok(vec![self.seeds.weight(batch.units[0]) * solutions])
     }
 }

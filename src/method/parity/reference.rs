@@ -21,9 +21,15 @@ impl ColourByColour<'_> {
 }
 
 impl Backend for ColourByColour<'_> {
-    /// A task for each `u`.
+    /// A task for each `u` and `v`, so that progress moves within a unit.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let batch = |&unit| Batch::of_one(unit, self.tiles.get(unit).1.us.len(), self.seconds[unit]);
+        let batch = |&unit| {
+            Batch::of_one(
+                unit,
+                self.tiles.get(unit).1.us.len() * self.tiles.get(unit).1.vs.len(),
+                self.seconds[unit],
+            )
+        };
         units.iter().map(batch).collect()
     }
 
@@ -39,12 +45,12 @@ impl Backend for ColourByColour<'_> {
 impl Counter for &ColourByColour<'_> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let (part, tile) = self.tiles.get(batch.units[0]);
-        let u = tile.us.start + task;
+        let (u, v) = (tile.us.start + task / tile.vs.len(), tile.vs.start + task % tile.vs.len());
         let case = self.tiles.case(batch.units[0]);
         let sum = count(
             part,
             &part.position.with_queens(&case.queens),
-            &Tile { us: u..u + 1, ..tile.clone() },
+            &Tile { us: u..u + 1, vs: v..v + 1, ..tile.clone() },
             stop,
         );
         Ok(vec![u128::from(case.weight) * sum.ok_or_else(Error::cancelled)?])

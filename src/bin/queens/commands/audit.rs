@@ -3,15 +3,16 @@
 use std::{io, path::PathBuf};
 
 use clap::Args;
-use queens::{Audit, Checkpoints, Devices, Kernel, Method, Route};
+use queens::{Audit, Checkpoints, Devices, Event, Kernel, Method, Route};
 use serde::Serialize;
 
 use crate::{
     args::{self, Maybe, OnDevices, Reporting, Threads, Watching, choice},
     devices::DeviceFields,
     output::{
-        Block, Decimal, Report, Rows, tell,
-        words::{agreement, outcome},
+        Block, Decimal, Report, Rows,
+        streams::tell,
+        words::{agreement, date, outcome, span},
     },
     status::Status,
     stop::Stop,
@@ -73,10 +74,19 @@ impl Command {
             }
             devices => audit.devices(devices.clone()),
         };
-        let report = self
-            .watching
-            .start(self.reporting.quiet)
-            .watch("Audit".to_owned(), |observe| audit.run(&checkpoints, observe));
+        let report = self.watching.start(self.reporting.quiet).watch("Audit".to_owned(), |observe| {
+            audit.run(&checkpoints, |event| {
+                if let (Event::Started { forecast, .. }, false) = (&event, self.reporting.quiet) {
+                    let units = checkpoints.units_done().min(self.sample as usize);
+                    tell(format_args!(
+                        "recounting {units} of {} units will take roughly {}",
+                        checkpoints.units_done(),
+                        span(forecast.as_secs_f64().ceil())
+                    ));
+                }
+                observe(event);
+            })
+        });
         let report = report.map_err(|error| match (route, error.kind()) {
             (Route::Auto, queens::ErrorKind::Unsupported) if self.on.devices == Devices::Cpu => {
                 anyhow::anyhow!("{error} (--sample, --scalar, --kernel portable)")
@@ -84,11 +94,23 @@ impl Command {
             _ => error.into(),
         })?;
 
-        self.reporting.print(&AuditReport::new(&report, &checkpoints, seed), outcome(report.passed()))?;
+        self.reporting.print(&AuditReport::new(&report, &checkpoints, seed), outcome(report.passed()));
         for wrong in report.recounts.iter().filter(|recount| recount.recorded != recount.recounted) {
+            let origin = wrong.run.as_ref().map_or_else(
+                || "no list of runs says where it was counted".to_owned(),
+                |run| {
+                    format!(
+                        "it was counted on {} by {}, with queens {}, in a run of {}",
+                        run.host,
+                        run.counter,
+                        run.version,
+                        date(run.started)
+                    )
+                },
+            );
             let (path, line) = (wrong.path.display(), wrong.line);
             tell(format_args!(
-                "error: {path}, line {line}: unit {} is recorded as {}, but recounts as {}",
+                "error: {path}, line {line}: unit {} is recorded as {}, but recounts as {}; {origin}",
                 wrong.unit, wrong.recorded, wrong.recounted
             ));
         }
@@ -122,17 +144,20 @@ struct Recounted {
     recorded: Decimal,
     recounted: Decimal,
     agrees: bool,
+    /// Where it was counted, if that is known.
+    host: Option<String>,
 }
 
 impl AuditReport {
     fn new(report: &queens::AuditReport, checkpoints: &Checkpoints, seed: u64) -> AuditReport {
         let (n, method) = (checkpoints.board().n(), checkpoints.method());
-        let recounted = |&queens::Recount { unit, recorded, recounted, .. }: &_| Recounted {
+        let recounted = |&queens::Recount { unit, recorded, recounted, ref run, .. }: &_| Recounted {
             n,
             unit,
             recorded: Decimal(recorded),
             recounted: Decimal(recounted),
             agrees: recorded == recounted,
+            host: run.as_ref().map(|run| run.host.clone()),
         };
         let devices = DeviceFields::new(&report.devices);
         AuditReport {
@@ -161,7 +186,7 @@ impl Report for AuditReport {
         };
         let origin = if self.counted_symmetric { "recounted" } else { "published" };
         let identity = self.identity_holds.map_or_else(
-            || "not checked: it needs a complete count of an empty board, up to N = 29".to_owned(),
+            || "not checked: it needs a complete count of an empty board".to_owned(),
             |holds| format!("{}, with the {origin} symmetric counts", outcome(holds)),
         );
         let facts = vec![

@@ -49,11 +49,8 @@ impl Command {
         }
         let solutions = verdicts.iter().filter(|verdict| verdict.is_solution()).count();
         let report = CheckReport { passed: solutions == verdicts.len(), results: &verdicts };
-        match self.reporting.print(&report, solutions) {
-            // The verdict stands even if no one reads to the end.
-            Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-            _ => Ok(Status::of_check(report.passed)),
-        }
+        self.reporting.print(&report, solutions);
+        Ok(Status::of_check(report.passed))
     }
 }
 

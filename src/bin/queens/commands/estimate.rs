@@ -3,9 +3,10 @@
 use std::{io, time::Duration};
 
 use clap::Args;
-use queens::{Estimate, Goal};
+use queens::{Estimate, Goal, Shard};
 use serde::Serialize;
 
+use super::sbatch;
 use crate::{
     args::{self, Reporting, Watching},
     devices::names,
@@ -24,6 +25,7 @@ use crate::{
 Examples:
   queens estimate 24
   queens estimate 24..28 --threads 256 --memory 64G
+  queens estimate 26 --shards 64 --threads 32
   queens estimate 23 --branches 1
 
 It takes every option of `queens count` that changes the cost. With --shard it is of that shard, and
@@ -33,6 +35,9 @@ pub struct Command {
     /// How long to sample each N; at least three tasks are timed [default: 5s, rising to 45s from N = 27]
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
     budget: Option<Duration>,
+    /// Plan K shards: give the wall time and memory of the largest, and the line that submits them to Slurm
+    #[arg(long, value_name = "K[:tiles]", value_parser = shards, conflicts_with_all = ["shard", "checkpoint", "levels", "rowset"])]
+    shards: Option<Shard>,
     /// Draw the sample with this seed
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -44,14 +49,21 @@ pub struct Command {
     request: Request,
 }
 
+fn shards(text: &str) -> Result<Shard, String> {
+    format!("0/{text}")
+        .parse()
+        .map_err(|_| "give a number of shards from 1 to 1000000, as in 64 or 64:tiles".to_owned())
+}
+
 impl Command {
     pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
         let (sizes, position) = self.request.boards()?;
         let request = |n| self.request.count(n, position.clone()).cancel(stop.graceful());
-        let goal = match (self.request.levels, self.request.unique) {
-            (true, _) => Goal::Levels,
-            (_, true) => Goal::Unique,
-            _ => Goal::Solutions,
+        let goal = match self.shards {
+            Some(shard) => Goal::Shards(shard),
+            None if self.request.levels => Goal::Levels,
+            None if self.request.unique => Goal::Unique,
+            None => Goal::Solutions,
         };
         if sizes.is_range && goal != Goal::Levels {
             request(sizes.largest()).forecast()?;
@@ -64,8 +76,11 @@ impl Command {
             })?;
             let seconds =
                 if estimate.devices.is_empty() { estimate.core_seconds } else { estimate.device_seconds };
-            self.reporting.answer(&sizes, n, format_args!("{seconds:.3}"))?;
-            results.push(Row::new(&estimate));
+            self.reporting.answer(&sizes, n, format_args!("{seconds:.3}"));
+            let options = self.request.options(position.as_ref());
+            let plan =
+                self.shards.map(|shard| (shard.of(), sbatch::lines(&estimate, shard, &options).join("\n")));
+            results.push(Row::new(&estimate, plan));
             anyhow::Ok(())
         });
         if !self.reporting.quiet && !results.is_empty() {
@@ -73,9 +88,9 @@ impl Command {
             let report = EstimateReport {
                 only: only.map(|only| &only.estimated),
                 results: &results,
-                only_on_devices: only.map(|only| &only.on_devices),
+                only_setting: only.map(|only| &only.setting),
             };
-            print(&report, self.reporting.format)?;
+            print(&report, self.reporting.format);
         }
         sampled.map(|()| Status::Done)
     }
@@ -88,7 +103,7 @@ struct EstimateReport<'a> {
     only: Option<&'a Estimated>,
     results: &'a [Row],
     #[serde(flatten)]
-    only_on_devices: Option<&'a OnDevices>,
+    only_setting: Option<&'a Setting>,
 }
 
 #[derive(Serialize)]
@@ -96,7 +111,7 @@ struct Row {
     #[serde(flatten)]
     estimated: Estimated,
     #[serde(flatten)]
-    on_devices: OnDevices,
+    setting: Setting,
 }
 
 #[derive(Serialize)]
@@ -113,17 +128,20 @@ struct Estimated {
     samples: usize,
 }
 
-/// The times are null on the CPU.
+/// Null on the CPU, or without shards.
 #[derive(Serialize)]
-struct OnDevices {
+struct Setting {
     device: String,
     device_seconds: Option<f64>,
     device_seconds_low: Option<f64>,
     device_seconds_high: Option<f64>,
+    /// With these, the wall time and the memory are those of the largest shard.
+    shards: Option<u32>,
+    sbatch: Option<String>,
 }
 
 impl Row {
-    fn new(estimate: &Estimate) -> Row {
+    fn new(estimate: &Estimate, plan: Option<(u32, String)>) -> Row {
         let &Estimate {
             n,
             core_seconds,
@@ -136,7 +154,8 @@ impl Row {
         } = estimate;
         let (memory_bytes, method, kernel) =
             (estimate.memory, estimate.method.name(), estimate.kernel.name());
-        let on_devices = |seconds| (!estimate.devices.is_empty()).then_some(seconds);
+        let (shards, sbatch) = plan.unzip();
+        let if_devices = |seconds| (!estimate.devices.is_empty()).then_some(seconds);
         Row {
             estimated: Estimated {
                 n,
@@ -150,30 +169,33 @@ impl Row {
                 kernel,
                 samples,
             },
-            on_devices: OnDevices {
+            setting: Setting {
                 device: names(&estimate.devices),
-                device_seconds: on_devices(estimate.device_seconds),
-                device_seconds_low: on_devices(estimate.device_seconds_low),
-                device_seconds_high: on_devices(estimate.device_seconds_high),
+                device_seconds: if_devices(estimate.device_seconds),
+                device_seconds_low: if_devices(estimate.device_seconds_low),
+                device_seconds_high: if_devices(estimate.device_seconds_high),
+                shards,
+                sbatch,
             },
         }
     }
 
     /// The table's columns for this row, with their headings.
     fn cells(&self) -> Vec<(&'static str, String)> {
-        let Row { estimated, on_devices } = self;
+        let Row { estimated, setting } = self;
         let mut cells = vec![("N", estimated.n.to_string())];
-        if let OnDevices {
+        if let Setting {
             device_seconds: Some(middle),
             device_seconds_low: Some(low),
             device_seconds_high: Some(high),
             ..
-        } = *on_devices
+        } = *setting
         {
             cells.extend(["device-hours", "likely range"].into_iter().zip(hours(low, middle, high)));
         }
         let on_cores = hours(estimated.core_seconds_low, estimated.core_seconds, estimated.core_seconds_high);
         cells.extend(["core-hours", "likely range"].into_iter().zip(on_cores));
+        cells.extend(setting.shards.map(|shards| ("shards", shards.to_string())));
         cells.extend([
             ("threads", estimated.threads.to_string()),
             ("wall", span(estimated.wall_seconds)),
@@ -193,13 +215,30 @@ fn hours(low: f64, middle: f64, high: f64) -> [String; 2] {
     [middle, format!("{low} to {high}")]
 }
 
+impl EstimateReport<'_> {
+    /// How to submit the shards, if there are any.
+    fn plan(&self) -> Vec<Block> {
+        let lines = || self.results.iter().filter_map(|row| row.setting.sbatch.as_deref());
+        let opening = [
+            "The threads, wall time and memory are of one shard, the largest. To run them on Slurm:",
+            "",
+            "queens sbatch > count.sbatch",
+        ];
+        let opening = lines().take(1).flat_map(|_| opening);
+        opening.chain(lines().flat_map(str::lines)).map(|line| Block::Line(line.to_owned())).collect()
+    }
+}
+
 impl Report for EstimateReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let on_devices = &self.results[0].on_devices;
-        let devices = on_devices
+        let setting = &self.results[0].setting;
+        let devices = setting
             .device_seconds
-            .map(|_| format!("On {}; the core-hours are the host's, for the plans.", on_devices.device));
-        [Block::headed(self.results.iter().map(Row::cells))].into_iter().chain(devices.map(Block::Line))
+            .map(|_| format!("On {}; the core-hours are the host's, for the plans.", setting.device));
+        [Block::headed(self.results.iter().map(Row::cells))]
+            .into_iter()
+            .chain(devices.map(Block::Line))
+            .chain(self.plan())
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {

@@ -30,18 +30,24 @@ impl Command {
             Err(cause) => (Vec::new(), Some(cause.to_string())),
         };
         let kernels = Kernel::available().into_iter().map(Kernel::name).collect();
-        print(
-            &Info {
-                machine: Machine::detect(),
-                kernels,
-                kernel: Kernel::Auto.resolve()?.name(),
-                devices,
-                no_devices,
-            },
-            self.format,
-        )?;
+        let info = Info {
+            machine: Machine::detect(),
+            kernels,
+            kernel: Kernel::Auto.resolve()?.name(),
+            devices,
+            no_devices,
+        };
+        print(&InfoReport { info: &info, results: [&info] }, self.format);
         Ok(Status::Done)
     }
+}
+
+#[derive(Serialize)]
+struct InfoReport<'a> {
+    #[serde(flatten)]
+    info: &'a Info,
+    /// The same again, as the one row that every report has there.
+    results: [&'a Info; 1],
 }
 
 #[derive(Serialize)]
@@ -82,17 +88,17 @@ impl Listed {
     }
 }
 
-impl Report for Info {
+impl Report for InfoReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let mut facts = describe(&self.machine);
+        let mut facts = describe(&self.info.machine);
         facts.extend([
-            ("default threads", self.machine.default_threads.to_string()),
-            ("default memory cap", mebibytes(self.machine.default_memory_bytes)),
-            ("kernels available", self.kernels.join(", ")),
-            ("kernel chosen", self.kernel.to_owned()),
+            ("default threads", self.info.machine.default_threads.to_string()),
+            ("default memory cap", mebibytes(self.info.machine.default_memory_bytes)),
+            ("kernels available", self.info.kernels.join(", ")),
+            ("kernel chosen", self.info.kernel.to_owned()),
         ]);
-        facts.extend(self.devices.iter().map(|device| ("OpenCL device", device.describe())));
-        facts.extend(self.no_devices.as_ref().map(|cause| ("OpenCL device", format!("none: {cause}"))));
+        facts.extend(self.info.devices.iter().map(|device| ("OpenCL device", device.describe())));
+        facts.extend(self.info.no_devices.as_ref().map(|cause| ("OpenCL device", format!("none: {cause}"))));
         [Block::Facts(facts)]
     }
 
@@ -106,11 +112,11 @@ impl Report for Info {
             kernels: String,
             devices: String,
         }
-        let devices = self.devices.iter().map(Listed::describe).collect::<Vec<_>>().join("; ");
+        let devices = self.info.devices.iter().map(Listed::describe).collect::<Vec<_>>().join("; ");
         rows.add([Row {
-            info: self,
-            affinity: affinity(&self.machine),
-            kernels: self.kernels.join(" "),
+            info: self.info,
+            affinity: affinity(&self.info.machine),
+            kernels: self.info.kernels.join(" "),
             devices,
         }])
     }

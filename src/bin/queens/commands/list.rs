@@ -8,7 +8,7 @@ use queens::List;
 use crate::{
     args::{self, Maybe, Threads},
     boards::{Drawing, Position, no_solution},
-    output::tell,
+    output::streams::tell,
     status::Status,
 };
 

@@ -10,7 +10,8 @@ use serde::Serialize;
 use crate::{
     args::{self, Reporting},
     output::{
-        Block, Decimal, Report, Rows, print, tell,
+        Block, Decimal, Report, Rows, print,
+        streams::tell,
         words::{percent, runs_of, span},
     },
     plot::file::Plotting,
@@ -23,7 +24,7 @@ use crate::{
     },
 };
 
-/// Add up the checkpoints of one count, or see how far it has come
+/// Add up the checkpoints of one count
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
@@ -89,7 +90,7 @@ impl Command {
         let report = MergeReport::new(&checkpoints, totals.as_ref(), breakdown);
         let Some(totals) = totals else {
             if !self.reporting.quiet {
-                print(&report, self.reporting.format)?;
+                print(&report, self.reporting.format);
             }
             tell(format_args!(
                 "incomplete: {} done; still to finish: {}",
@@ -98,7 +99,7 @@ impl Command {
             ));
             return Ok(Status::Incomplete);
         };
-        self.reporting.print(&report, totals.answer())?;
+        self.reporting.print(&report, totals.answer());
         Ok(Status::of_check(totals.agree_or_tell()))
     }
 
@@ -141,12 +142,22 @@ struct MergeReport {
     breakdown: Option<Breakdown>,
     #[serde(flatten)]
     table: TableFields,
+    /// The same again, as the one row that every report has there.
+    results: [Row; 1],
     /// The unfinished shards, in words.
     #[serde(skip)]
     to_finish: String,
 }
 
 #[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    state: State,
+    #[serde(flatten)]
+    table: TableFields,
+}
+
+#[derive(Clone, Serialize)]
 struct State {
     n: u32,
     solutions: Option<Decimal>,
@@ -176,11 +187,13 @@ impl MergeReport {
             total: totals.map(Totals::fields).unwrap_or_default(),
         };
         let unfinished = checkpoints.unfinished_shards();
+        let table = totals.map(Totals::table_fields).unwrap_or_default();
         MergeReport {
+            results: [Row { state: state.clone(), table: table.clone() }],
             state,
             unfinished_shards: unfinished.iter().map(Shard::to_string).collect(),
             breakdown,
-            table: totals.map(Totals::table_fields).unwrap_or_default(),
+            table,
             to_finish: shards_to_rerun(&unfinished),
         }
     }
@@ -220,16 +233,9 @@ impl Report for MergeReport {
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        #[derive(Serialize)]
-        struct Row<'a> {
-            #[serde(flatten)]
-            state: &'a State,
-            #[serde(flatten)]
-            table: &'a TableFields,
-        }
         match &self.breakdown {
             Some(breakdown) => breakdown.rows(rows),
-            None => rows.add([Row { state: &self.state, table: &self.table }]),
+            None => rows.add(&self.results),
         }
     }
 }

@@ -9,7 +9,9 @@ mod info;
 mod list;
 mod manual;
 mod merge;
+mod sbatch;
 mod solve;
+mod status;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -39,6 +41,8 @@ pub struct Cli {
 enum Command {
     Count(count::Command),
     Estimate(estimate::Command),
+    Sbatch(sbatch::Command),
+    Status(status::Command),
     Merge(merge::Command),
     Audit(audit::Command),
     Verify(verify::Command),
@@ -56,6 +60,8 @@ impl Cli {
         match &self.command {
             Command::Count(command) => command.run(stop),
             Command::Estimate(command) => command.run(stop),
+            Command::Sbatch(command) => command.run(),
+            Command::Status(command) => command.run(),
             Command::Merge(command) => command.run(),
             Command::Audit(command) => command.run(stop),
             Command::Verify(command) => command.run(stop),

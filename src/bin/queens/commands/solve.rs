@@ -6,7 +6,7 @@ use queens::Cancel;
 use crate::{
     args,
     boards::{Drawing, Position, no_solution},
-    output::tell,
+    output::streams::tell,
     status::Status,
 };
 

@@ -14,7 +14,8 @@ use crate::{
     args::{Maybe, OnDevices, Reporting, Sizes, Threads, Watching},
     devices::names,
     output::{
-        Block, Report, Rows, tell,
+        Block, Report, Rows,
+        streams::tell,
         words::{agreement, outcome, runs_of},
     },
     progress::Progress,
@@ -193,7 +194,7 @@ impl Command {
 
     fn report(&self, comparisons: &[Comparison]) -> anyhow::Result<Status> {
         let report = VerifyReport::new(comparisons);
-        self.reporting.print(&report, outcome(report.passed))?;
+        self.reporting.print(&report, outcome(report.passed));
         for Comparison { trial, n, counted, published, source } in
             comparisons.iter().filter(|comparison| !comparison.agrees())
         {

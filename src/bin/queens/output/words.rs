@@ -1,5 +1,7 @@
 //! Figures in words.
 
+use std::{borrow::Cow, ffi::OsStr, time::SystemTime};
+
 /// Seconds in the largest unit that suits them.
 pub fn span(seconds: f64) -> String {
     const UNITS: [(f64, &str); 4] =
@@ -30,9 +32,24 @@ pub fn runs_of(numbers: &[usize]) -> String {
 
 /// The command that started this process, quoted for a shell.
 pub fn command_line() -> String {
-    let arguments: Vec<String> =
-        std::env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
-    format!("queens {}", shell_words::join(arguments))
+    format!("queens {}", shell_words(std::env::args_os().skip(1)))
+}
+
+/// `words` as a shell would read them back. One that a terminal could not show takes the form `$'...'`.
+pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let quote = |word: &OsStr| {
+        let plain = word
+            .to_str()
+            .filter(|text| !text.contains(char::is_control))
+            .and_then(|text| shlex::try_quote(text).ok());
+        plain.map_or_else(|| format!("$'{}'", word.as_encoded_bytes().escape_ascii()), Cow::into_owned)
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// A time in UTC, to the second.
+pub fn date(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
 }
 
 pub fn agreement(agrees: bool) -> &'static str {

@@ -3,12 +3,16 @@
 use std::fmt::Debug;
 
 use queens::{
-    Count,
+    Count, Symmetric,
     published::{self, Published},
 };
 use serde::Serialize;
 
-use crate::output::{Block, Decimal, tell, words::agreement};
+use crate::output::{
+    Block, Decimal,
+    streams::tell,
+    words::{agreement, outcome},
+};
 
 pub struct Totals {
     n: u32,
@@ -29,17 +33,19 @@ pub struct Classes {
 }
 
 /// The fields that compare a total with its published value; null where there is none.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct TotalFields {
     published: Option<Decimal>,
     published_source: Option<String>,
     agrees: Option<bool>,
     #[serde(flatten)]
     classes: Option<Classes>,
+    #[serde(skip)]
+    identity_holds: Option<bool>,
 }
 
 /// The same for a table of branches, squares, levels or classes.
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize)]
 pub struct TableFields {
     table_source: Option<String>,
     table_agrees: Option<bool>,
@@ -107,9 +113,17 @@ impl Totals {
         published::solutions(self.n).filter(|_| self.whole_board)
     }
 
+    /// The multiple-of-8 check, which guards the sizes that have symmetric counts but no published total.
+    fn identity(&self) -> Option<Result<u128, queens::Error>> {
+        let symmetric =
+            Symmetric::published(self.n).filter(|_| self.whole_board && self.published().is_none())?;
+        Some(symmetric.unique(self.solutions))
+    }
+
     fn differences(&self) -> Vec<String> {
         let of_total = self.published().and_then(|known| self.difference("solutions", self.solutions, known));
-        of_total.into_iter().chain(self.table_differences.clone()).collect()
+        let of_identity = self.identity().and_then(Result::err).map(|error| error.to_string());
+        of_total.into_iter().chain(of_identity).chain(self.table_differences.clone()).collect()
     }
 
     /// Whether nothing differs from a published value. What does is told on stderr.
@@ -131,6 +145,7 @@ impl Totals {
             published_source: known.map(source),
             agrees: known.map(|_| self.differences().is_empty()),
             classes: self.classes,
+            identity_holds: self.identity().map(|unique| unique.is_ok()),
         }
     }
 
@@ -147,7 +162,8 @@ impl Totals {
 impl TotalFields {
     /// The comparison, for people.
     pub fn verdict(&self) -> String {
-        verdict(self.agrees, self.published_source.as_deref())
+        let identity = self.identity_holds.map(|holds| format!("; multiple-of-8 check {}", outcome(holds)));
+        verdict(self.agrees, self.published_source.as_deref()) + &identity.unwrap_or_default()
     }
 
     /// The names of the classes' counts for people, with their values.
@@ -206,6 +222,14 @@ mod tests {
         totals.compare_first_row(&[1, 0, 0, 1]);
         assert_eq!(totals.table_fields().verdict(), "DIFFERS (OEIS A059963)");
         assert!(!totals.agree_or_tell());
+    }
+
+    /// 14,589,438,024 is a multiple of 8 itself.
+    #[test]
+    fn a_size_without_a_published_total_has_the_multiple_of_8_check() {
+        assert_eq!(Totals::new(30, 800, true).fields().verdict(), "none; multiple-of-8 check passed");
+        assert!(Totals::new(30, 804, true).differences()[0].contains("no multiple of 8"));
+        assert!(Totals::new(30, 804, false).differences().is_empty());
     }
 
     #[test]

@@ -291,7 +291,15 @@ pub(crate) fn time_plans(
         let (batch, task) =
             tasks[((index as f64 + random.f64()) / samples as f64 * tasks.len() as f64) as usize];
         let (prepared, seconds) = timed(|| planner.prepare(batch, task, &mut builder, &Cancel::new()));
-        prepared.map(|_| seconds * tasks.len() as f64)
+        if let Some(task) = prepared? {
+            let bytes: usize =
+                task.plans.iter().flatten().map(|plan| size_of_val(plan.words.as_slice())).sum();
+            assert!(
+                bytes as u64 <= planner.sizes[task.part_index].plans,
+                "plans of {bytes} bytes pass their bound"
+            );
+        }
+        Ok(seconds * tasks.len() as f64)
     };
     (0..samples).map(sample).collect()
 }

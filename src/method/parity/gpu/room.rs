@@ -109,3 +109,37 @@ impl TaskSize {
 pub(super) fn takes_sparse_join(part: &Part) -> bool {
     part.is_lopsided() && Colour::probing(part) == Colour::heavy(part)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Split, board::Position};
+
+    #[test]
+    fn the_largest_boards_fit_a_small_card() {
+        let capacity = Capacity {
+            memory: 4_000_000_000,
+            largest_buffer: 1_000_000_000,
+            local_memory: 32 << 10,
+            group_size: 256,
+            compute_units: 8,
+        };
+        let room = Room::of(&capacity);
+        assert!(room.table + room.plans + room.arena + room.scratch <= capacity.memory / 5 * 4);
+        for n in 28..=30 {
+            for tiles in [
+                Tiles::of_board(n),
+                Tiles::of_branches(Position::empty(n), Split::OneRow),
+                Tiles::of_squares(Position::empty(n)),
+            ] {
+                for part in &tiles.parts {
+                    assert!(
+                        TaskSize::fit(&tiles, part, room).is_some_and(|size| size.plans <= room.plans),
+                        "N = {n}, k = {}",
+                        part.k
+                    );
+                }
+            }
+        }
+    }
+}

@@ -255,6 +255,7 @@ fn tiles_of_the_largest_boards() {
 }
 
 /// Each part's smallest unit that the moment bound leaves, or its smallest if the bound leaves none.
+/// In the two parts that hold nearly all the solutions, it must also have outer rows, and so some of them.
 #[test]
 #[ignore = "takes minutes on a CPU device"]
 fn a_unit_of_each_part_of_n_28() {
@@ -266,18 +267,23 @@ fn a_unit_of_each_part_of_n_28() {
         let is_possible = |unit: &Unit| {
             crate::method::parity::moment::possible_sets(part, &unit.tile).iter().all(|sets| !sets.is_empty())
         };
+        let is_wanted = |unit: &Unit| {
+            is_possible(unit)
+                && (part.k > 8 || 3 * unit.tile.us.start.min(unit.tile.vs.start) > part.us.len())
+        };
         let smallest = |(_, unit): &(usize, &Unit)| unit.tile.tuples();
         let (unit, _) = units()
-            .filter(|(_, unit)| is_possible(unit))
+            .filter(|(_, unit)| is_wanted(unit))
             .min_by_key(smallest)
             .or(units().min_by_key(smallest))
             .unwrap();
+        let subtotal = check(&backend, &[unit]);
+        assert!(subtotal > 0 || part.k > 8);
         let _ = writeln!(
             std::io::stderr(),
-            "k = {}: unit {unit}, {} tuples, is {}",
+            "k = {}: unit {unit}, {} tuples, is {subtotal}",
             part.k,
-            tiles.list[unit].tile.tuples(),
-            check(&backend, &[unit])
+            tiles.list[unit].tile.tuples()
         );
     }
 }

@@ -17,7 +17,7 @@ use results::Results;
 
 use crate::{
     args::{self, Algorithm, Sizes, Watching},
-    output::{Format, print, tell},
+    output::{Format, print, streams::tell},
     progress::Progress,
     status::Status,
     stop::Stop,
@@ -113,12 +113,11 @@ impl Command {
         let mut results = Results::new(machine, self.label.clone(), self.pin, &threads);
         let measured = self.measure(&threads, &mut results, &stop.graceful(), &mut progress);
         if !results.is_empty() {
-            // The files come first, so that a closed pipe does not lose them.
+            // The files come first, so that a reader who holds up the report does not hold them up too.
             let saved = folder.map_or(Ok(()), |folder| folder.save(&results));
             results.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-            let printed = print(&BenchReport::new(&results), self.format);
+            print(&BenchReport::new(&results), self.format);
             saved?;
-            printed?;
         }
         measured.map(|()| Status::Done)
     }

@@ -67,7 +67,7 @@ pub fn run(
         totals.compare_levels(&nodes);
         agreed &= totals.agree_or_tell();
         let all = Decimal(nodes.iter().sum());
-        reporting.answer(sizes, n, all)?;
+        reporting.answer(sizes, n, all);
         results.push(Tree {
             n,
             solutions: Decimal(totals.solutions),
@@ -83,7 +83,7 @@ pub fn run(
         anyhow::Ok(())
     });
     if !reporting.quiet && !results.is_empty() {
-        print(&LevelsReport { results }, reporting.format)?;
+        print(&LevelsReport { results }, reporting.format);
     }
     counted.or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
     Ok(Status::of_check(agreed))

@@ -14,7 +14,8 @@ use crate::{
     args::{self, Reporting, Watching},
     devices::gpu_hint,
     output::{
-        print, tell,
+        print,
+        streams::tell,
         words::{command_line, percent},
     },
     plot::file::Plotting,
@@ -89,14 +90,14 @@ impl Command {
             );
             report.results.push(Counted::new(&counted, totals.as_ref(), breakdown));
             all_totals.extend(totals);
-            anyhow::Ok(self.reporting.answer(&sizes, n, answer)?)
+            self.reporting.answer(&sizes, n, answer);
+            anyhow::Ok(())
         });
-        // The plot comes first, so that a closed pipe does not lose it.
+        // The plot comes first, so that a reader who holds up the report does not hold it up too.
         let breakdown = report.results.first().and_then(|result| result.breakdown.as_ref());
         let plotted = plot.zip(breakdown).map_or(Ok(()), |(plot, breakdown)| plot.save(breakdown));
         if !self.reporting.quiet && !report.results.is_empty() {
-            print(&report, self.reporting.format)
-                .or_else(|error| if plotted.is_ok() { Err(error) } else { Ok(()) })?;
+            print(&report, self.reporting.format);
         }
         let agreed = all_totals.iter().filter(|totals| !totals.agree_or_tell()).count() == 0;
         // A wrong count matters more than whatever stopped the range.
@@ -107,7 +108,11 @@ impl Command {
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
         let on_cpu = self.request.algorithm.on.devices == Devices::Cpu;
         let gpus = || Devices::Gpus.resolve().unwrap_or_default().into_iter().map(|gpu| gpu.name).collect();
-        let counted = progress.watch(format!("N = {n}"), |observe| {
+        let name = self
+            .request
+            .shard
+            .map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
+        let counted = progress.watch(name.clone(), |observe| {
             request.run_with(|event| {
                 if let (Event::Started { forecast, method: Method::Parity, .. }, true) = (&event, on_cpu) {
                     gpu_hint(n, *forecast, gpus).into_iter().for_each(tell);
@@ -125,7 +130,7 @@ impl Command {
                     ),
                     None => "nothing is saved without --checkpoint FILE".to_owned(),
                 };
-                tell(format_args!("N = {n} is {} done; {advice}", percent(progress.done)));
+                tell(format_args!("{name} is {} done; {advice}", percent(progress.done)));
                 return Err(error.into());
             }
             other => other?,
