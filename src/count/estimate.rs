@@ -91,25 +91,9 @@ impl Count {
                 &resources,
                 method::backend_for,
             )?;
-            let Estimate {
-                core_seconds,
-                core_seconds_low,
-                core_seconds_high,
-                device_seconds,
-                device_seconds_low,
-                device_seconds_high,
-                ..
-            } = &mut estimate;
-            for seconds in [
-                core_seconds,
-                core_seconds_low,
-                core_seconds_high,
-                device_seconds,
-                device_seconds_low,
-                device_seconds_high,
-            ] {
-                *seconds /= spread.share.max(f64::MIN_POSITIVE);
-            }
+            let to_whole = |seconds: &mut f64| *seconds /= spread.share.max(f64::MIN_POSITIVE);
+            estimate.core_range().into_iter().for_each(to_whole);
+            estimate.device_range().into_iter().for_each(to_whole);
             return Ok(estimate);
         }
         // A shard leaves the symmetric counts to the merge.
@@ -124,11 +108,7 @@ impl Count {
         }
         let (choice, to_do) = self.left_to_do()?;
         let mut estimate = sampling.of_units(&choice, &to_do, &resources, method::backend_for)?;
-        for seconds in
-            [&mut estimate.core_seconds, &mut estimate.core_seconds_low, &mut estimate.core_seconds_high]
-        {
-            *seconds += symmetric;
-        }
+        estimate.core_range().into_iter().for_each(|seconds| *seconds += symmetric);
         estimate.wall_seconds += symmetric / resources.threads as f64;
         Ok(estimate)
     }

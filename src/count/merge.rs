@@ -10,11 +10,10 @@ use std::{
 use super::{
     branches::{self, Branch},
     squares::Squares,
-    status::FileState,
 };
 use crate::{
     Board, Error, Method, Shard, Split,
-    checkpoint::{Contents, Header, Ledger, Locked, Tally, runs},
+    checkpoint::{Activity, Contents, Header, Ledger, Locked, Tally, runs},
     method,
     units::{Subject, Units},
 };
@@ -42,7 +41,7 @@ pub struct Checkpoints {
     /// The first shard of each dealing that the files were counted in.
     pub(super) dealings: BTreeSet<Shard>,
     /// For each file that has a header, in the order of the ledger's.
-    pub(super) files: Vec<FileState>,
+    pub(super) files: Vec<Activity>,
     warnings: Vec<String>,
 }
 
@@ -75,7 +74,7 @@ impl Checkpoints {
             dealings.extend(
                 [&header.shard].into_iter().chain(&contents.later_shards).map(|shard| shard.sibling(0)),
             );
-            files.push(FileState::read(path, header.shard, &contents));
+            files.push(Activity::read(path, header.shard, &contents));
             warnings.extend(contents.warning(path));
             ledger.add(path, &contents)?;
         }

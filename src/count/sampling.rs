@@ -124,6 +124,14 @@ impl Sampling<'_> {
 }
 
 impl Estimate {
+    pub(super) fn core_range(&mut self) -> [&mut f64; 3] {
+        [&mut self.core_seconds_low, &mut self.core_seconds, &mut self.core_seconds_high]
+    }
+
+    pub(super) fn device_range(&mut self) -> [&mut f64; 3] {
+        [&mut self.device_seconds_low, &mut self.device_seconds, &mut self.device_seconds_high]
+    }
+
     /// From several estimates of the `totals` of core-seconds.
     pub(super) fn of(
         n: u32,

@@ -2,16 +2,11 @@
 
 use std::{
     collections::BTreeMap,
-    path::Path,
     time::{Duration, SystemTime},
 };
 
 use super::{Checkpoints, progress::seconds};
-use crate::{
-    Run, Shard,
-    checkpoint::{Contents, has_writer, runs},
-    names::named,
-};
+use crate::{Run, Shard, checkpoint::Activity, names::named};
 
 /// Whether a shard is being counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,35 +57,6 @@ pub struct Status {
     pub time_left: Option<Duration>,
 }
 
-/// What one file says of its shard.
-pub(super) struct FileState {
-    shard: Shard,
-    is_running: bool,
-    last_record: Option<SystemTime>,
-    pub runs: Vec<Run>,
-    /// The units of its last run, and how long that has been going.
-    recent: (Vec<usize>, Duration),
-}
-
-impl FileState {
-    pub fn read(path: &Path, shard: Shard, contents: &Contents) -> FileState {
-        let runs = runs::read(path);
-        let first_line = runs.last().map_or(0, |run| run.first_line);
-        let units = contents
-            .records
-            .iter()
-            .filter(|(line, _)| *line >= first_line)
-            .map(|(_, record)| record.unit)
-            .collect();
-        // A file of release 1.0.0 has no list of runs, but its records have the time of them all.
-        let of_all_runs = || contents.records.iter().map(|(_, record)| record.wall).max().unwrap_or_default();
-        let elapsed = runs.last().map_or_else(of_all_runs, |run| run.started.elapsed().unwrap_or_default());
-        let last_record =
-            path.metadata().and_then(|found| found.modified()).ok().filter(|_| !contents.records.is_empty());
-        FileState { shard, is_running: has_writer(path), last_record, runs, recent: (units, elapsed) }
-    }
-}
-
 /// The modelled cost of some units that have a record and of those that have none, and the former's CPU time.
 #[derive(Clone, Copy, Default)]
 struct Work {
@@ -116,9 +82,9 @@ impl Checkpoints {
             _ => (whole.done > 0.0).then(|| seconds(work.left * whole.cpu.as_secs_f64() / whole.done)),
         };
         // Of several files for one shard, such as a copy, the one that is running or was written last.
-        let mut files: Vec<&FileState> = self.files.iter().collect();
+        let mut files: Vec<&Activity> = self.files.iter().collect();
         files.sort_by_key(|file| (file.is_running, file.last_record));
-        let files: BTreeMap<Shard, &FileState> = files.into_iter().map(|file| (file.shard, file)).collect();
+        let files: BTreeMap<Shard, &Activity> = files.into_iter().map(|file| (file.shard, file)).collect();
 
         let (mut shards, mut rate, mut slowest) = (Vec::new(), 0.0, 0f64);
         for first in &self.dealings {
@@ -135,7 +101,7 @@ impl Checkpoints {
                     Some(file) if file.is_running => ShardState::Running,
                     Some(_) => ShardState::Stalled,
                 };
-                if let Some(FileState { recent: (units, elapsed), .. }) =
+                if let Some(Activity { recent: (units, elapsed), .. }) =
                     file.filter(|_| state == ShardState::Running)
                 {
                     let own_rate =

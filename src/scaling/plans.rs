@@ -19,5 +19,5 @@ pub fn time_plans(n: u32, card_memory: u64, samples: usize) -> Result<Vec<f64>, 
         group_size: 1024,
         compute_units: 132,
     };
-    gpu::time_plans(&Tiles::of_board(n), &resources, &capacity, samples)
+    gpu::host::time_plans(&Tiles::of_board(n), &resources, &capacity, samples)
 }

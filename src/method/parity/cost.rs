@@ -1,6 +1,6 @@
 //! What the parity method's work costs, by formula. No count depends on this.
 
-use super::geometry::{Colour, Quarter};
+use super::{colour::Colour, geometry::Quarter};
 use crate::{
     Square,
     board::Position,

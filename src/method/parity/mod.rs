@@ -5,6 +5,7 @@
 //! lists the placements of one of them; any back end can use both. `cpu` is the vector back end,
 //! `gpu` the OpenCL one, and `reference` the scalar one that audits them.
 
+mod colour;
 pub(crate) mod cost;
 pub(crate) mod cpu;
 mod geometry;

@@ -5,7 +5,7 @@
 //! to (a² + b²) / 2. No two queens share a diagonal, so their sum has a least value. The sum of the
 //! a² and b², the *moment*, depends on the sets of lines alone.
 
-use super::geometry::Colour;
+use super::colour::Colour;
 use crate::{
     board::members,
     units::parity::{LineSet, Lines, Part, Tile},

@@ -1,6 +1,9 @@
 //! Both colours of a tile, laid out around the table that they share.
 
-use super::geometry::{Colour, Sliced, Streamed, white_sets};
+use super::{
+    colour::Colour,
+    geometry::{Sliced, Streamed, white_sets},
+};
 use crate::units::{
     cases::Case,
     parity::{Part, Tile},

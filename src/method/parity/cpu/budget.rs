@@ -5,7 +5,7 @@ use crate::{
     Error,
     method::{
         backend::Resources,
-        parity::{cost, geometry::Colour, streamed::colour_plan_bytes},
+        parity::{colour::Colour, cost, streamed::colour_plan_bytes},
     },
     units::parity::{Part, Tiles},
 };

@@ -3,8 +3,8 @@
 
 use crate::{
     method::parity::{
+        colour::Colour,
         cost,
-        geometry::Colour,
         streamed::{MAX_SUFFIX, Stretch},
     },
     units::parity::{Part, Tile, pieces, sides},

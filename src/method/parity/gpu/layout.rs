@@ -5,10 +5,7 @@ use super::{
     planner::Prepared,
 };
 use crate::{
-    method::parity::{
-        geometry::{Colour, MAX_ROWS},
-        sides::Side,
-    },
+    method::parity::{colour::Colour, geometry::MAX_ROWS, sides::Side},
     units::parity::LineSet,
 };
 

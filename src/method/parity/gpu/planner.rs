@@ -12,8 +12,9 @@ use crate::{
     method::{
         backend::Batch,
         parity::{
+            colour::Colour,
             cost,
-            geometry::{Colour, Streamed},
+            geometry::Streamed,
             moment,
             sides::{Side, Sides},
             streamed::{Builder, MAX_SUFFIX, PlanSpec, Stretch},

@@ -3,7 +3,7 @@
 use super::kernels::{self, CELL_BITS, LANES};
 use crate::{
     method::parity::{
-        geometry::Colour,
+        colour::Colour,
         moment,
         streamed::{MAX_SUFFIX, colour_plan_bytes},
     },

@@ -15,8 +15,9 @@ use super::{
 use crate::{
     board::bits,
     method::parity::{
+        colour::Colour,
         cost,
-        geometry::{Colour, Diagonals, QuarterRow, Streamed},
+        geometry::{Diagonals, QuarterRow, Streamed},
     },
     platform::simd::Simd,
     units::parity::{Lines, Part},

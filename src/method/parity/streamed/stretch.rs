@@ -5,7 +5,7 @@
 
 use super::program::MAX_SUFFIX;
 use crate::{
-    method::parity::geometry::{Colour, Streamed},
+    method::parity::{colour::Colour, geometry::Streamed},
     units::parity::Part,
 };
 

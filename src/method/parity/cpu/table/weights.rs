@@ -2,7 +2,7 @@
 
 use super::cell::Cell;
 use crate::{
-    method::parity::geometry::Colour,
+    method::parity::colour::Colour,
     platform::simd::Simd,
     units::parity::{Part, Tile},
 };
