@@ -294,39 +294,6 @@ fn shards_merge_and_audit() {
 }
 
 #[test]
-fn bench_writes_its_files_and_keeps_a_label_as_text() {
-    const LABEL: &str = "=SUM(1,2) <b>&\"x\"|\n*y*";
-    let folder = tempfile::tempdir().unwrap();
-    let bench = |more: &str| {
-        let mut command =
-            queens(&format!("bench 9..10 --threads 2,3 --runs 2 --project 64 --output-dir out {more}"));
-        command.args(["--label", LABEL]).current_dir(&folder).assert()
-    };
-    bench("").success().stdout(contains("2 threads, since one thread").and(contains("simulation")));
-    let read = |name: &str| std::fs::read_to_string(folder.path().join("out").join(name)).unwrap();
-    let json: serde_json::Value = serde_json::from_str(&read("bench.json")).unwrap();
-    assert_eq!(
-        (json["label"].as_str(), json["results"][3]["samples"].as_array().unwrap().len()),
-        (Some(LABEL), 2)
-    );
-    let csv = read("bench.csv");
-    let rows: Vec<std::collections::HashMap<String, String>> =
-        csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect();
-    assert_eq!(
-        (rows.len(), &*rows[0]["speedup"], &*rows[3]["threads"], &rows[0]["label"]),
-        (4, "1.0", "3", &format!("'{LABEL}"))
-    );
-    assert!(read("bench.md").contains("- label: =SUM(1,2) &lt;b&gt;&amp;\"x\"\\| \\*y\\*\n"));
-    for plot in ["speedup.svg", "time.svg", "timeline.svg"].map(read) {
-        assert!(plot.contains("&lt;b&gt;&amp;") && !plot.contains("<b>"));
-    }
-    bench("").code(2).stderr(contains("--overwrite"));
-    assert_eq!(read("bench.csv"), csv);
-    bench("--overwrite").success();
-    queens("bench 8 --output-dir out/bench.csv/x").current_dir(&folder).assert().code(2).stdout("");
-}
-
-#[test]
 fn completions_and_the_man_page_cover_the_commands() {
     assert!(stdout(&mut queens("completions bash")).contains("--checkpoint"));
     let page = stdout(&mut queens("man"));

@@ -85,7 +85,8 @@ fn the_manual_names_every_field() {
     let commands = old
         .lines()
         .map(|line| serde_json::from_str::<Value>(line).unwrap()["command"].as_str().unwrap().to_owned());
-    for command in commands.chain(["status 0", "count 5 --squares"].map(str::to_owned)) {
+    queens("bench 8 --runs 1 --project 4 --output-dir run").current_dir(&folder).assert().success();
+    for command in commands.chain(["status 0", "count 5 --squares", "compare run run"].map(str::to_owned)) {
         let output = queens(&format!("{command} --format json")).current_dir(&folder).output().unwrap();
         let missing = names(&serde_json::from_slice(&output.stdout).unwrap())
             .into_iter()

@@ -5,13 +5,13 @@ use std::{
     path::Path,
 };
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use crate::platform::{limits, threads};
 
 /// The machine, as far as this process may use it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Machine {
     pub cpu: String,
     pub physical_cores: usize,
@@ -25,8 +25,8 @@ pub struct Machine {
     pub default_threads: usize,
     pub default_memory_bytes: u64,
     pub system: String,
-    pub compiler: &'static str,
-    pub version: &'static str,
+    pub compiler: String,
+    pub version: String,
 }
 
 impl Machine {
@@ -61,8 +61,8 @@ impl Machine {
                 kernel.split('-').next().unwrap_or_default(),
                 std::env::consts::ARCH
             ),
-            compiler: env!("QUEENS_COMPILER"),
-            version: env!("CARGO_PKG_VERSION"),
+            compiler: env!("QUEENS_COMPILER").to_owned(),
+            version: env!("CARGO_PKG_VERSION").to_owned(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BinaryHeap};
 use serde::Serialize;
 
 use super::{Sample, Stopwatch, Sweep, sweep::check_total};
-use crate::Error;
+use crate::{Error, Kernel, Method};
 
 /// A simulation, which ignores memory bandwidth, shared caches and falling clocks.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -17,6 +17,10 @@ pub struct Projection {
     /// Over the same tasks on one thread.
     pub speedup: f64,
     pub efficiency: f64,
+    #[serde(skip)]
+    pub method: Method,
+    #[serde(skip)]
+    pub kernel: Kernel,
 }
 
 impl Projection {
@@ -55,6 +59,8 @@ impl Projection {
             seconds,
             speedup,
             efficiency: speedup / threads as f64,
+            method: sample.method,
+            kernel: sample.kernel,
         }
     }
 }

@@ -60,7 +60,7 @@ fn pin(cpu: usize) -> bool {
     core_affinity::set_for_current(core_affinity::CoreId { id: cpu })
 }
 
-/// The runs for one board size.
+/// The runs for one board size, method and kernel.
 pub struct Sweep {
     pub n: u32,
     pub warmup: usize,
@@ -79,15 +79,22 @@ impl Sweep {
         }
     }
 
-    /// Takes every sample with `time`, which is given the threads. On an error, those taken stay.
-    pub fn run(&mut self, mut time: impl FnMut(usize) -> Result<Sample, Error>) -> Result<(), Error> {
-        let mut expected = published::solutions(self.n).map(|known| known.value);
-        for round in 0..self.warmup + self.runs {
-            for series in &mut self.series {
-                let sample = time(series.threads)?;
-                check_total(self.n, &sample, *expected.get_or_insert(sample.solutions))?;
-                if round >= self.warmup {
-                    series.samples.push(sample);
+    /// Takes every sample of `sweeps`, which differ only in how they count, in rounds that go through
+    /// them all. `time` is given a sweep's index and the threads. On an error, the samples taken stay.
+    pub fn run(
+        sweeps: &mut [Sweep],
+        mut time: impl FnMut(usize, usize) -> Result<Sample, Error>,
+    ) -> Result<(), Error> {
+        let Some(&Sweep { n, warmup, runs, .. }) = sweeps.first() else { return Ok(()) };
+        let mut expected = published::solutions(n).map(|known| known.value);
+        for round in 0..warmup + runs {
+            for (index, sweep) in sweeps.iter_mut().enumerate() {
+                for series in &mut sweep.series {
+                    let sample = time(index, series.threads)?;
+                    check_total(n, &sample, *expected.get_or_insert(sample.solutions))?;
+                    if round >= warmup {
+                        series.samples.push(sample);
+                    }
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! The statistics, on a clock that says what it is told to.
 
 use super::{
-    Projection, Sample, Sweep,
+    Hardware, Projection, Ratio, Sample, Sweep,
     machine_record::{physical_cores, physical_first},
 };
 use crate::{Error, ErrorKind, Kernel, Method, count::Span};
@@ -22,7 +22,7 @@ fn sample(seconds: f64, tasks: &[(f64, f64)]) -> Sample {
 /// A sweep whose runs take these times in turn, and which is cancelled when they run out.
 fn sweep(threads: &[usize], warmup: usize, runs: usize, times: &[f64]) -> (Sweep, Vec<usize>) {
     let (mut sweep, mut order) = (Sweep::new(8, threads, warmup, runs), Vec::new());
-    let outcome = sweep.run(|threads| {
+    let outcome = Sweep::run(std::slice::from_mut(&mut sweep), |_, threads| {
         let seconds = *times.get(order.len()).ok_or_else(Error::cancelled)?;
         order.push(threads);
         Ok(sample(seconds, &[(0.0, 8.0)]))
@@ -71,7 +71,7 @@ fn an_interrupted_sweep_keeps_its_complete_rows() {
 
 #[test]
 fn a_wrong_total_stops_a_sweep() {
-    let error = Sweep::new(9, &[1], 1, 1).run(|_| Ok(sample(1.0, &[]))).unwrap_err();
+    let error = Sweep::run(&mut [Sweep::new(9, &[1], 1, 1)], |_, _| Ok(sample(1.0, &[]))).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Mismatch);
 }
 
@@ -93,4 +93,78 @@ fn physical_cores_are_the_whole_machines() {
 fn physical_cores_are_pinned_first() {
     assert_eq!(physical_first(0..6, |cpu| Some((cpu / 2).to_string())), (vec![0, 2, 4, 1, 3, 5], 3));
     assert_eq!(physical_first(0..2, |_| None), (vec![0, 1], 2));
+}
+
+#[test]
+fn the_sweeps_of_one_board_are_interleaved() {
+    let (mut sweeps, mut order) = ([0, 1].map(|_| Sweep::new(8, &[1], 0, 2)), Vec::new());
+    let time = |index, _| {
+        order.push(index);
+        Ok(sample(1.0, &[]))
+    };
+    Sweep::run(&mut sweeps, time).unwrap();
+    assert_eq!(order, [0, 1, 0, 1]);
+}
+
+#[test]
+fn a_ratio_is_above_one_for_the_faster() {
+    let steps = |middle: f64| [-0.1f64, 0.0, 0.1].map(|step| middle * step.exp());
+    let ratio = Ratio::new(&steps(4.0), &steps(2.0));
+    // Four degrees of freedom, where the tables give t = 2.7764.
+    let margin = (2.7764 * (std::f64::consts::FRAC_PI_2 * 0.02 / 3.0).sqrt()).exp();
+    let (low, high) = ratio.interval.unwrap();
+    assert!((low - 2.0 / margin).abs() < 1e-4 && (high - 2.0 * margin).abs() < 1e-4, "{ratio:?}");
+    assert_eq!((ratio.of_medians, ratio.is_within_noise()), (2.0, Some(false)));
+    assert_eq!(Ratio::new(&steps(2.2), &steps(2.0)).is_within_noise(), Some(true));
+    assert_eq!(Ratio::new(&[4.0], &steps(2.0)).is_within_noise(), None);
+    assert_eq!(Ratio::new(&[2.0, 2.0], &[2.0, 2.0]).interval, Some((1.0, 1.0)));
+}
+
+#[test]
+fn the_interval_holds_the_true_ratio_19_times_in_20() {
+    const TRIALS: usize = 2000;
+    let mut random = fastrand::Rng::with_seed(15);
+    for (runs, other_runs) in [(2, 2), (3, 3), (5, 5), (5, 20), (30, 30)] {
+        // The sum of twelve uniform numbers is nearly normal.
+        let mut series = |runs: usize, middle: f64, noise: f64| -> Vec<f64> {
+            (0..runs)
+                .map(|_| middle * (noise * (0..12).map(|_| random.f64() - 0.5).sum::<f64>()).exp())
+                .collect()
+        };
+        let holds = |_: &usize| {
+            let (low, high) =
+                Ratio::new(&series(runs, 3.0, 0.1), &series(other_runs, 2.0, 0.05)).interval.unwrap();
+            (low..=high).contains(&1.5)
+        };
+        let share = (0..TRIALS).filter(holds).count() as f64 / TRIALS as f64;
+        assert!((0.94..0.995).contains(&share), "{runs} and {other_runs} runs: {share}");
+    }
+}
+
+#[test]
+fn hardware_is_read_as_linux_lists_it() {
+    let system = tempfile::tempdir().unwrap();
+    assert_eq!(Hardware::read(system.path(), 3), Hardware::default());
+    let write = |name: &str, text: &str| {
+        let file = system.path().join(name);
+        std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+        std::fs::write(file, format!("{text}\n")).unwrap();
+    };
+    let caches = [["1", "Instruction", "32K"], ["1", "Data", "48K"], ["2", "Unified", "1280K"]];
+    for (index, cache) in caches.into_iter().enumerate() {
+        for (name, text) in ["level", "type", "size"].into_iter().zip(cache) {
+            write(&format!("cpu/cpu3/cache/index{index}/{name}"), text);
+        }
+    }
+    write("cpu/cpu3/cpufreq/cpuinfo_max_freq", "4700000");
+    ["node/node0/cpulist", "node/node1/cpulist", "node/online"]
+        .into_iter()
+        .for_each(|name| write(name, "0-1"));
+    let Hardware { l1_data_bytes, l2_bytes, l3_bytes, clock_mhz, numa_nodes, .. } =
+        Hardware::read(system.path(), 3);
+    assert_eq!(
+        [l1_data_bytes, l2_bytes, l3_bytes, clock_mhz],
+        [Some(48 << 10), Some(1280 << 10), None, Some(4700)]
+    );
+    assert_eq!(numa_nodes, Some(2));
 }

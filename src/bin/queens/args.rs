@@ -119,8 +119,22 @@ pub struct Algorithm {
     #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
     pub kernel: Kernel,
     #[command(flatten)]
+    pub setup: Setup,
+}
+
+impl Algorithm {
+    pub fn count(&self, n: u32) -> Count {
+        self.setup.count(n).method(self.method).kernel(self.kernel)
+    }
+}
+
+/// The rest of the algorithm, beside its method and kernel.
+#[derive(Args, Debug)]
+pub struct Setup {
+    #[command(flatten)]
     pub on: OnDevices,
-    /// Count branch by branch, split at the first one or two rows; by backtracking, unless --method says otherwise
+    /// Divide the work by the queens of the first one or two rows; by backtracking, unless --method says
+    /// otherwise. This changes how a total is counted, where `count --branches` prints each branch's count
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
     /// Cap the parity method's memory, as in 512M [default: 4G, or 48G with a device; less on a smaller machine]
@@ -128,9 +142,9 @@ pub struct Algorithm {
     pub memory: Option<u64>,
 }
 
-impl Algorithm {
+impl Setup {
     pub fn count(&self, n: u32) -> Count {
-        let count = Count::new(n).method(self.method).kernel(self.kernel).devices(self.on.devices.clone());
+        let count = Count::new(n).devices(self.on.devices.clone());
         count.maybe(self.split, Count::split).maybe(self.memory, Count::memory)
     }
 }

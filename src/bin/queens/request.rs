@@ -7,7 +7,7 @@ use clap::Args;
 use queens::{Board, Count, Devices, Kernel, Method, Shard, Split, Square};
 
 use crate::{
-    args::{self, Algorithm, Maybe, Sizes, Threads},
+    args::{self, Algorithm, Maybe, Setup, Sizes, Threads},
     boards::Position,
 };
 
@@ -20,7 +20,8 @@ pub struct Request {
     pub algorithm: Algorithm,
     #[command(flatten)]
     threads: Threads,
-    /// Count the table of branches, by the queens of the first one or two rows
+    /// Print a count for each branch, which is a way to place the queens of the first one or two rows.
+    /// --split only divides the work that way, and prints the total
     #[arg(long, value_name = "1|2", value_parser = args::split, group = "table", help_heading = "Other counts")]
     pub branches: Option<Split>,
     /// Count, for each square, the solutions with a queen on it
@@ -32,7 +33,9 @@ pub struct Request {
     /// Count the nodes at each level of the plain row-by-row tree
     #[arg(long, group = "table", help_heading = "Other counts")]
     pub levels: bool,
-    /// Count the solutions whose white queens are in exactly these rows; bit 0 is the top row
+    /// Count one row set: the solutions whose white queens are in exactly these rows, with bit 0 the top
+    /// row. White queens are those on squares of the top left corner's colour. The parity method adds up
+    /// all the row sets
     #[arg(long, value_name = "0xMASK", value_parser = row_set, group = "table", help_heading = "Other counts")]
     rowset: Option<u32>,
     /// Save each finished unit in FILE, and resume from it
@@ -74,7 +77,7 @@ impl Request {
 
     /// The options that give `count` this request again, apart from its size, threads and files.
     pub fn options(&self, position: Option<&Board>) -> Vec<String> {
-        let Algorithm { method, kernel, on, split, memory } = &self.algorithm;
+        let Algorithm { method, kernel, setup: Setup { on, split, memory } } = &self.algorithm;
         let squares = |of: fn(&Board) -> &[Square]| {
             let board = position.filter(|board| !of(board).is_empty())?;
             Some(of(board).iter().map(|square| square.algebraic(board.n())).collect::<Vec<_>>().join(","))

@@ -219,13 +219,17 @@ impl EstimateReport<'_> {
     /// How to submit the shards, if there are any.
     fn plan(&self) -> Vec<Block> {
         let lines = || self.results.iter().filter_map(|row| row.setting.sbatch.as_deref());
-        let opening = [
-            "The threads, wall time and memory are of one shard, the largest. To run them on Slurm:",
-            "",
-            "queens sbatch > count.sbatch",
-        ];
-        let opening = lines().take(1).flat_map(|_| opening);
-        opening.chain(lines().flat_map(str::lines)).map(|line| Block::Line(line.to_owned())).collect()
+        let opening = || {
+            const LEAD: &str =
+                "The threads, wall time and memory are of one shard, the largest. To run them on Slurm:";
+            [
+                Block::Line(LEAD.to_owned()),
+                Block::Gap,
+                Block::Command("queens sbatch > count.sbatch".to_owned()),
+            ]
+        };
+        let commands = lines().flat_map(str::lines).map(|line| Block::Command(line.to_owned()));
+        lines().take(1).flat_map(|_| opening()).chain(commands).collect()
     }
 }
 

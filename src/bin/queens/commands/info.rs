@@ -7,9 +7,10 @@ use queens::{Device, Kernel, scaling::Machine};
 use serde::Serialize;
 
 use crate::{
+    machine::{affinity, describe},
     output::{
         Block, Format, Report, Rows, print,
-        words::{mebibytes, printable, runs_of},
+        words::{mebibytes, printable},
     },
     status::Status,
 };
@@ -120,29 +121,4 @@ impl Report for InfoReport<'_> {
             devices,
         }])
     }
-}
-
-/// The machine, for people.
-pub fn describe(machine: &Machine) -> Vec<(&'static str, String)> {
-    vec![
-        ("CPU", machine.cpu.clone()),
-        (
-            "cores",
-            format!(
-                "{} physical, {} logical, {} usable",
-                machine.physical_cores, machine.logical_cores, machine.usable_cores
-            ),
-        ),
-        ("affinity", affinity(machine)),
-        ("quota", machine.quota.map_or_else(|| "none".to_owned(), |cores| format!("{cores:.2} cores"))),
-        ("system", machine.system.clone()),
-        ("compiler", machine.compiler.to_owned()),
-        ("queens", machine.version.to_owned()),
-    ]
-}
-
-fn affinity(machine: &Machine) -> String {
-    let mut cpus = machine.affinity.clone();
-    cpus.sort_unstable();
-    runs_of(&cpus)
 }

@@ -3,6 +3,7 @@
 mod audit;
 mod bench;
 mod check;
+mod compare;
 mod count;
 mod estimate;
 mod info;
@@ -47,6 +48,7 @@ enum Command {
     Audit(audit::Command),
     Verify(verify::Command),
     Bench(bench::Command),
+    Compare(compare::Command),
     List(list::Command),
     Solve(solve::Command),
     Check(check::Command),
@@ -66,6 +68,7 @@ impl Cli {
             Command::Audit(command) => command.run(stop),
             Command::Verify(command) => command.run(stop),
             Command::Bench(command) => command.run(stop),
+            Command::Compare(command) => command.run(),
             Command::List(command) => command.run(),
             Command::Solve(command) => command.run(),
             Command::Check(command) => command.run(),

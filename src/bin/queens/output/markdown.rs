@@ -18,12 +18,17 @@ pub fn write(title: &str, blocks: impl IntoIterator<Item = Block>, out: &mut imp
             Block::Facts(facts) => {
                 facts.iter().map(|(name, value)| format!("- {name}: {}\n", escape(value))).collect()
             }
-            Block::Line(line) => escape(&line) + "\n",
+            Block::Line(line) | Block::Command(line) => escape(&line) + "\n",
             Block::Gap => continue,
         };
         write!(out, "\n{text}")?;
     }
     Ok(())
+}
+
+/// Shows the pictures in these `files`, whose names need no escapes.
+pub fn images<'a>(mut files: impl Iterator<Item = &'a str>, out: &mut impl Write) -> io::Result<()> {
+    files.try_for_each(|file| writeln!(out, "\n![{file}]({file})"))
 }
 
 fn escape(text: &str) -> String {

@@ -1,6 +1,8 @@
 //! A command's result is a [`Report`], and each format has one writer for all of them.
 
 pub mod csv;
+mod fit;
+pub mod folder;
 pub mod json;
 pub mod markdown;
 mod report;
@@ -21,7 +23,7 @@ pub enum Format {
 /// Writes a report to stdout.
 pub fn print(report: &impl Report, format: Format) {
     streams::to_stdout(|mut out| match format {
-        Format::Table => text::write(report, &mut out),
+        Format::Table => text::write(report, streams::terminal_width(), &mut out),
         Format::Json => json::write(report, &mut out),
         Format::Csv => csv::write(report, &mut out),
     });

@@ -29,6 +29,8 @@ pub enum Block {
     /// Names and values, one to a line.
     Facts(Vec<(&'static str, String)>),
     Line(String),
+    /// A line for a shell.
+    Command(String),
     /// Space between other blocks.
     Gap,
 }

@@ -5,7 +5,7 @@
 
 use std::{
     fmt::Display,
-    io::{self, BufWriter, Write},
+    io::{self, BufWriter, IsTerminal, Write},
     sync::{
         OnceLock,
         atomic::{AtomicUsize, Ordering},
@@ -35,6 +35,12 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     if let Err(failure) = written {
         FAILURE.get_or_init(|| failure);
     }
+}
+
+/// In columns; `None` unless stdout is a terminal. One that does not know its size is taken to have 80.
+pub fn terminal_width() -> Option<usize> {
+    let measure = || terminal_size::terminal_size_of(io::stdout()).map_or(80, |(width, _)| width.0.into());
+    io::stdout().is_terminal().then(measure)
 }
 
 /// What went wrong with stdout, unless it is only that its reader has gone.

@@ -4,16 +4,24 @@ use std::io::{self, Write};
 
 use comfy_table::{CellAlignment, presets};
 
-use super::report::{Block, Report, Table};
+use super::{
+    fit::{self, GUTTER},
+    report::{Block, Report, Table},
+};
 
-pub fn write(report: &impl Report, out: &mut impl Write) -> io::Result<()> {
-    report.blocks().into_iter().try_for_each(|block| match block {
+/// Fits the report into `width` columns, if that is given.
+pub fn write(report: &impl Report, width: Option<usize>, out: &mut impl Write) -> io::Result<()> {
+    let fitted = |block| match width {
+        Some(width) => fit::block(block, width),
+        None => vec![block],
+    };
+    report.blocks().into_iter().flat_map(fitted).try_for_each(|block| match block {
         Block::Table(table) => writeln!(out, "{}", aligned(&table)),
         Block::Facts(facts) => {
-            let width = facts.iter().map(|(name, _)| name.len()).max().unwrap_or(0);
-            facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:width$}  {value}"))
+            let width = fit::names_width(&facts);
+            facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:width$}{value}"))
         }
-        Block::Line(line) => writeln!(out, "{line}"),
+        Block::Line(line) | Block::Command(line) => writeln!(out, "{line}"),
         Block::Gap => writeln!(out),
     })
 }
@@ -25,7 +33,7 @@ fn aligned(Table { header, rows }: &Table) -> String {
     let mut table = comfy_table::Table::new();
     table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
     for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
+        column.set_padding((0, GUTTER as u16));
         if rows.iter().all(|row| row.get(index).is_none_or(is_figure)) {
             column.set_cell_alignment(CellAlignment::Right);
         }

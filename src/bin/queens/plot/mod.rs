@@ -1,5 +1,9 @@
 //! Plots, as SVG.
 
+mod axis;
+pub mod benchmark;
 mod breakdown;
+mod curves;
 pub mod file;
-pub mod page;
+mod page;
+mod timeline;

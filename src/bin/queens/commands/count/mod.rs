@@ -106,7 +106,7 @@ impl Command {
     }
 
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
-        let on_cpu = self.request.algorithm.on.devices == Devices::Cpu;
+        let on_cpu = self.request.algorithm.setup.on.devices == Devices::Cpu;
         let gpus = || Devices::Gpus.resolve().unwrap_or_default().into_iter().map(|gpu| gpu.name).collect();
         let name = self
             .request

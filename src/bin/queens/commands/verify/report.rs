@@ -107,7 +107,7 @@ mod tests {
         let comparisons = [compare(6, 4), compare(7, 40), compare(8, 93)];
         let table = {
             let mut text = Vec::new();
-            crate::output::text::write(&VerifyReport::new(&comparisons), &mut text).unwrap();
+            crate::output::text::write(&VerifyReport::new(&comparisons), None, &mut text).unwrap();
             String::from_utf8(text).unwrap()
         };
         assert!(table.contains("6-7  agrees") && table.contains("8  DIFFERS"), "{table}");

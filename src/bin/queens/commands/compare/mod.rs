@@ -1,0 +1,128 @@
+//! `queens compare`.
+
+mod pairs;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use clap::Args;
+use report::CompareReport;
+
+use crate::{
+    output::{Format, Report, folder::Folder, markdown, print, streams::tell, words::printable},
+    plot::benchmark,
+    saved::{self, Run},
+    status::Status,
+};
+
+const PAGE: &str = "compare.md";
+
+/// Set benchmarks side by side, or redraw the plots of one
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  queens compare before after
+  queens compare laptop.json server.json --output-dir both
+  queens compare before")]
+pub struct Command {
+    /// Folders that `queens bench` wrote, or its JSON files; the others are set against the first
+    #[arg(value_name = "RUN", required = true)]
+    runs: Vec<PathBuf>,
+    /// Write compare.md and SVG plots of all the runs to this folder [default for one run: the plots go to its own]
+    #[arg(long, value_name = "DIR")]
+    output_dir: Option<PathBuf>,
+    /// Replace earlier results in that folder
+    #[arg(long, requires = "output_dir")]
+    overwrite: bool,
+    /// The form of the output
+    #[arg(long, default_value = "table", ignore_case = true)]
+    format: Format,
+}
+
+/// A run, and what the report calls it.
+struct Named {
+    name: String,
+    path: PathBuf,
+    run: Run,
+}
+
+impl Command {
+    pub fn run(&self) -> anyhow::Result<Status> {
+        let runs = self.read()?;
+        let strangers: Vec<&str> = runs[1..]
+            .iter()
+            .filter(|other| !pairs::share_work(&runs[0].run, &other.run))
+            .map(|other| &*other.name)
+            .collect();
+        if !strangers.is_empty() {
+            let problem = format!(
+                "{} has no N, method and thread count in common with {}; for a run that has, use: {}",
+                runs[0].name,
+                strangers.join(" or "),
+                pairs::comparable_command(&runs[0].run)
+            );
+            if strangers.len() + 1 == runs.len() {
+                bail!(problem);
+            }
+            tell(format_args!("warning: {problem}"));
+        }
+        let report = CompareReport::new(&runs);
+        match (&self.output_dir, &runs[..]) {
+            (Some(folder), _) => self.save(folder, &runs, &report)?,
+            (None, [only]) => redraw(only)?,
+            (None, _) => {}
+        }
+        print(&report, self.format);
+        Ok(Status::Done)
+    }
+
+    /// A run goes by its label, unless it has none or shares it.
+    fn read(&self) -> anyhow::Result<Vec<Named>> {
+        let runs: Vec<Run> = self.runs.iter().map(|path| Run::read(path)).collect::<Result<_, _>>()?;
+        let labels: Vec<Option<String>> = runs.iter().map(|run| run.label.clone()).collect();
+        let is_own = |label: &&String| {
+            !label.trim().is_empty() && labels.iter().flatten().filter(|other| other == label).count() == 1
+        };
+        let named = |(run, path): (Run, &PathBuf)| {
+            let name =
+                run.label.as_ref().filter(is_own).cloned().unwrap_or_else(|| path.display().to_string());
+            Named { name: printable(&name), path: path.clone(), run }
+        };
+        Ok(runs.into_iter().zip(&self.runs).map(named).collect())
+    }
+
+    fn save(&self, folder: &Path, runs: &[Named], report: &CompareReport) -> anyhow::Result<()> {
+        if folder.join(saved::FILE).exists() {
+            bail!(
+                "{} holds a benchmark, whose plots these would replace; choose another folder",
+                folder.display()
+            );
+        }
+        let folder = Folder::claim(folder, &[&[PAGE][..], &benchmark::FILES].concat(), self.overwrite)?;
+        let plots =
+            benchmark::draw(&runs.iter().map(|named| (&*named.name, &named.run)).collect::<Vec<_>>())?;
+        let mut page = Vec::new();
+        markdown::write("queens compare", report.blocks(), &mut page)?;
+        markdown::images(plots.iter().filter(|(_, plot)| plot.is_some()).map(|(name, _)| *name), &mut page)?;
+        folder.save(plots.into_iter().chain([(PAGE, Some(page))]))
+    }
+}
+
+/// Replaces the plots in a run's own folder. A timeline that the JSON cannot give again is left.
+fn redraw(Named { path, run, .. }: &Named) -> anyhow::Result<()> {
+    let folder = match path.parent() {
+        _ if path.is_dir() => path,
+        Some(parent) if path.ends_with(saved::FILE) => &Path::new(".").join(parent),
+        _ => {
+            tell("note: this run has no folder of its own; give --output-dir for its plots");
+            return Ok(());
+        }
+    };
+    let mut plots = benchmark::draw(&[(run.label.as_deref().unwrap_or_default(), run)])?;
+    plots.retain(|(_, plot)| plot.is_some());
+    let names: Vec<&str> = plots.iter().map(|(name, _)| *name).collect();
+    Folder::claim(folder, &names, true)?.save(plots)?;
+    tell(format_args!("note: redrew {} in {}", names.join(", "), folder.display()));
+    Ok(())
+}
