@@ -22,6 +22,12 @@ impl Record {
 
     /// The same names in the same order, whatever the machine.
     pub fn describe(&self) -> Vec<(&'static str, String)> {
+        // A record may come from a file.
+        let facts = describe(&self.machine).into_iter().chain(self.describe_hardware());
+        facts.map(|(name, value)| (name, printable(&value))).collect()
+    }
+
+    pub fn describe_hardware(&self) -> [(&'static str, String); 4] {
         let Hardware { l1_data_bytes, l2_bytes, l3_bytes, clock_mhz, threads_per_core, numa_nodes } =
             self.hardware;
         let caches: Vec<String> = [("L1d", l1_data_bytes), ("L2", l2_bytes), ("L3", l3_bytes)]
@@ -39,13 +45,7 @@ impl Record {
             ),
             ("NUMA nodes", numa_nodes.map(|nodes| nodes.to_string())),
         ];
-        let known = hardware.map(|(name, value)| (name, value.unwrap_or_else(|| "unknown".to_owned())));
-        // A record may come from a file.
-        describe(&self.machine)
-            .into_iter()
-            .chain(known)
-            .map(|(name, value)| (name, printable(&value)))
-            .collect()
+        hardware.map(|(name, value)| (name, value.unwrap_or_else(|| "unknown".to_owned())))
     }
 }
 

@@ -3,6 +3,7 @@
 mod files;
 mod report;
 mod results;
+mod threads;
 mod work;
 
 use std::{path::PathBuf, time::Duration};
@@ -15,10 +16,11 @@ use queens::{
 };
 use report::BenchReport;
 use results::Results;
+use threads::{ThreadList, thread_list};
 use work::{Cores, Job};
 
 use crate::{
-    args::{self, Setup, Sizes, Watching, choice},
+    args::{Setup, Sizes, Watching, choice},
     machine::Record,
     output::{Format, print, streams::tell},
     progress::Progress,
@@ -83,31 +85,6 @@ pub struct Command {
     format: Format,
     #[command(flatten)]
     watching: Watching,
-}
-
-/// In rising order, without repeats.
-#[derive(Clone, Debug)]
-struct ThreadList(Vec<usize>);
-
-impl ThreadList {
-    fn new(mut threads: Vec<usize>) -> ThreadList {
-        threads.sort_unstable();
-        threads.dedup();
-        ThreadList(threads)
-    }
-
-    fn for_machine(physical: usize, usable: usize) -> ThreadList {
-        let powers = (0..).map(|power| 1 << power).take_while(|&threads| threads <= usable);
-        ThreadList::new(
-            powers.chain([physical, usable]).map(|threads: usize| threads.min(MAX_THREADS)).collect(),
-        )
-    }
-}
-
-fn thread_list(text: &str) -> Result<ThreadList, String> {
-    let ranges: Result<Vec<_>, _> =
-        text.split(',').map(|item| args::inclusive_range(item, args::threads)).collect();
-    Ok(ThreadList::new(ranges?.into_iter().flatten().collect()))
 }
 
 impl Command {
@@ -275,16 +252,5 @@ impl Command {
                 files::PROJECTIONS
             )),
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn thread_lists() {
-        assert_eq!(ThreadList::for_machine(6, 12).0, [1, 2, 4, 6, 8, 12]);
-        assert_eq!(thread_list("8,1..3,2").unwrap().0, [1, 2, 3, 8]);
     }
 }

@@ -7,7 +7,7 @@ use queens::scaling::{Projection, Row, Sample, Series, Span, Sweep};
 use super::work::{Cores, Job, STANDARD};
 use crate::{
     devices::DeviceFields,
-    machine::Record,
+    machine::{Record, describe},
     output::words::{command_line, date, printable},
     saved::{Timeline, distinct},
 };
@@ -78,8 +78,7 @@ impl Results {
         let algorithms = algorithms.join(if self.has_variants { ", " } else { ", then " });
         let mut lines: Vec<_> = self.label.iter().map(|label| ("label", printable(label))).collect();
         lines.push(("command", printable(&command_line())));
-        lines.extend(self.record.describe());
-        lines.push(("date", self.date.clone()));
+        lines.extend(describe(&self.record.machine));
         lines.push(("counted by", format!("{algorithms}{}", if self.pinned { ", pinned" } else { "" })));
         if self.threads[0] != 1 {
             lines.push((
@@ -87,6 +86,8 @@ impl Results {
                 format!("{} threads, since one thread was not measured", self.threads[0]),
             ));
         }
+        lines.extend(self.record.describe_hardware());
+        lines.push(("date", self.date.clone()));
         lines
     }
 
