@@ -86,10 +86,12 @@ impl TaskSize {
             let (heavy_bytes, light_bytes, vectors) =
                 (bytes(heavy), bytes(heavy.other()), (real[0] * real[1] * ys) as u64);
             let stretches = heavy_bytes.div_ceil(room.plans.saturating_sub(light_bytes).max(1)).max(1);
+            // The light colour's plans have no stretches, so a single row set's may take more than their half.
+            let light_room = if sides[heavy.other() as usize] > 1 { room.plans / 2 } else { room.plans };
             let halved =
                 if vectors * (LANES * size_of::<u32>()) as u64 > room.table || vectors > CELL_BITS.into() {
                     usize::from(sides[1] > sides[0])
-                } else if light_bytes > room.plans / 2 {
+                } else if light_bytes > light_room {
                     heavy.other() as usize
                 } else if stretches > most_stretches
                     || stretches > 1 && !part.is_lopsided() && sides[heavy as usize] > 1
