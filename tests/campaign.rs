@@ -215,7 +215,8 @@ fn a_count_that_has_finished_nothing_gives_no_time_left() {
     run.stderr(contains("0.0% after").and(contains(" left").not()));
 }
 
-/// The manual's line for several machines, with a stand-in for ssh that starts in another folder.
+/// The manual's line for several machines. Like sshd, the stand-in for ssh starts in another folder,
+/// and sets `SHELL`, without which GNU parallel silently runs nothing.
 #[test]
 fn the_recipe_for_gnu_parallel_keeps_its_checkpoints_together() {
     let folder = tempfile::tempdir().unwrap();
@@ -232,12 +233,14 @@ fn the_recipe_for_gnu_parallel_keeps_its_checkpoints_together() {
     let login = tempfile::tempdir().unwrap();
     script(
         &folder.path().join("ssh"),
-        "#!/bin/bash\nwhile [ \"$1\" != node ]; do shift; done; shift; [ \"$1\" != -- ] || shift\ncd \"$HOME\"; exec bash -c \"$*\"",
+        "#!/bin/bash\nwhile [ \"$1\" != node ]; do shift; done; shift; [ \"$1\" != -- ] || shift\n\
+         cd \"$HOME\"; export SHELL=$BASH; exec bash -c \"$*\"",
     );
     fs::write(folder.path().join("nodes"), "1/node\n").unwrap();
     let small = recipe.replace("count 26", "count 12").replace("63", "1").replace("64", "2");
     let output = bash(&format!("{small} >/dev/null; queens merge *.ckpt -q"), folder.path())
         .env("HOME", login.path())
+        .env_remove("SHELL")
         .output()
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "14200\n", "{output:?}");
