@@ -4,7 +4,7 @@ use std::arch::x86_64::*;
 
 use super::{Simd, avx2::Avx2};
 
-/// Proof that the CPU has AVX-512 with byte operations and byte bit counts.
+/// Proof that the CPU has AVX-512 with byte operations, byte permutes and byte bit counts.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx512(());
 
@@ -14,6 +14,7 @@ impl Avx512 {
             && is_x86_feature_detected!("avx512f")
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vbmi")
             && is_x86_feature_detected!("avx512bitalg"))
         .then_some(Self(()))
     }
@@ -23,9 +24,13 @@ impl Simd for Avx512 {
     type Vector = __m512i;
     type Packing = __mmask16;
 
+    const SHUFFLE_SPAN: usize = 64;
+    // The permute has no index for zero, and a mask for that would cost as much again.
+    const USABLE_SPAN: usize = 63;
+
     #[inline(always)]
     fn enter<R>(self, body: impl FnOnce() -> R) -> R {
-        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512bitalg,bmi1,bmi2,popcnt")]
+        #[target_feature(enable = "avx512f,avx512bw,avx512vl,avx512vbmi,avx512bitalg,bmi1,bmi2,popcnt")]
         #[inline(never)]
         fn with_features<R>(body: impl FnOnce() -> R) -> R {
             body()
@@ -43,7 +48,6 @@ impl Simd for Avx512 {
         interleave_low => _mm512_unpacklo_epi32,
         interleave_high => _mm512_unpackhi_epi32,
         add_bytes => _mm512_add_epi8,
-        shuffle_bytes => _mm512_shuffle_epi8,
     }
 
     #[inline(always)]
@@ -84,6 +88,12 @@ impl Simd for Avx512 {
     fn pack(self, packing: __mmask16, a: __m512i) -> __m512i {
         // SAFETY: `self` proves that the CPU has AVX-512F.
         unsafe { _mm512_maskz_compress_epi32(packing, a) }
+    }
+
+    #[inline(always)]
+    fn shuffle_bytes(self, a: __m512i, from: __m512i) -> __m512i {
+        // SAFETY: `self` proves that the CPU has AVX-512 VBMI.
+        unsafe { _mm512_permutexvar_epi8(from, a) }
     }
 
     #[inline(always)]

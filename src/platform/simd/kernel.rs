@@ -18,7 +18,7 @@ pub enum Kernel {
     Portable,
     /// 256-bit vectors on x86-64.
     Avx2,
-    /// 512-bit vectors on x86-64, with the BW, VL and BITALG extensions.
+    /// 512-bit vectors on x86-64, with the BW, VL, VBMI and BITALG extensions.
     Avx512,
     /// 128-bit vectors on 64-bit Arm.
     Neon,
@@ -52,7 +52,7 @@ impl Kernel {
         match self {
             Kernel::Auto | Kernel::Portable => "nothing special",
             Kernel::Avx2 => "an x86-64 CPU with AVX2, BMI1, BMI2 and POPCNT",
-            Kernel::Avx512 => "an x86-64 CPU with AVX-512 F, BW, VL and BITALG",
+            Kernel::Avx512 => "an x86-64 CPU with AVX-512 F, BW, VL, VBMI and BITALG",
             Kernel::Neon => "a 64-bit Arm CPU with NEON",
         }
     }

@@ -37,10 +37,8 @@ pub(crate) const MAX_WORDS: usize = 16;
 /// The most bytes in a vector of any instruction set.
 pub(crate) const MAX_BYTES: usize = 4 * MAX_WORDS;
 
-/// [`Simd::shuffle_bytes`] moves bytes only within groups of this many.
-pub(crate) const SHUFFLE_SPAN: usize = 16;
-/// Makes [`Simd::shuffle_bytes`] give zero.
-pub(crate) const NO_BYTE: u8 = 0x80;
+/// Makes [`Simd::shuffle_bytes`] give zero, if the bytes past [`Simd::USABLE_SPAN`] are zero.
+pub(crate) const NO_BYTE: u8 = 0xff;
 
 /// A small set of vector operations. They act on 32-bit words unless their name says bytes.
 pub(crate) trait Simd: Copy + Send + Sync + 'static {
@@ -51,6 +49,10 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// What it costs to AND two vectors, count the bits and add them up: with four bits in use
     /// in each byte, and with eight.
     const COUNT_COST: [usize; 2] = [4, 4];
+    /// [`Simd::shuffle_bytes`] moves bytes only within groups of this many.
+    const SHUFFLE_SPAN: usize = 16;
+    /// The bytes of a span that may be other than zero in a shuffle with [`NO_BYTE`].
+    const USABLE_SPAN: usize = Self::SHUFFLE_SPAN;
     const BYTES: usize = size_of::<Self::Vector>();
     const WORDS: usize = Self::BYTES / 4;
     /// A mask with a bit for every word.
@@ -87,7 +89,7 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     fn add_bytes(self, a: Self::Vector, b: Self::Vector) -> Self::Vector;
     /// The number of set bits in each byte.
     fn count_byte_bits(self, a: Self::Vector) -> Self::Vector;
-    /// Each byte becomes the one that `from` names within the same 16, or zero for `NO_BYTE`.
+    /// Each byte becomes the one that `from` names within the same span, or zero for `NO_BYTE`.
     fn shuffle_bytes(self, a: Self::Vector, from: Self::Vector) -> Self::Vector;
 
     /// Asks for the cache line at `address`, which need not be valid.

@@ -1,6 +1,6 @@
 //! One body of tests for every instruction set, against the portable operations.
 
-use bytemuck::cast_slice;
+use bytemuck::{bytes_of, cast_slice, pod_read_unaligned};
 
 use super::{Isa, NO_BYTE, Simd, portable::Portable, transpose_bits, with_simd};
 
@@ -11,10 +11,9 @@ fn words(random: &mut fastrand::Rng, len: usize) -> Vec<u32> {
 
 /// Every word-by-word operation on `a` and `b`, a vector at a time, cut to their length.
 fn operate<S: Simd>(simd: S, a: &[u32], b: &[u32], len: usize, shift: u32) -> Vec<Vec<u32>> {
-    let mut results = vec![Vec::new(); 15];
+    let mut results = vec![Vec::new(); 14];
     for at in (0..len).step_by(S::WORDS) {
         let (a, b) = (simd.load(a, at), simd.load(b, at));
-        let from = simd.and(b, simd.splat(u32::from_ne_bytes([NO_BYTE, 0x0f, 0x0f, 0x0f])));
         let vectors = [
             simd.and(a, b),
             simd.or(a, b),
@@ -30,7 +29,6 @@ fn operate<S: Simd>(simd: S, a: &[u32], b: &[u32], len: usize, shift: u32) -> Ve
             simd.add_bytes(a, b),
             simd.count_byte_bits(a),
             simd.count_nibble_bits(simd.and(a, simd.splat(0x0f0f_0f0f))),
-            simd.shuffle_bytes(a, from),
         ];
         for (result, vector) in results.iter_mut().zip(vectors) {
             result.extend_from_slice(&cast_slice(&[vector])[..S::WORDS.min(len - at)]);
@@ -67,6 +65,27 @@ fn operations_match_the_portable_ones_around_the_lane_boundaries() {
             let expected: Vec<u32> = a[..len].iter().copied().filter(|&word| word != 0).collect();
             assert_eq!(with_simd!(isa, simd => nonzero_words(simd, &a, len)), expected, "{isa:?}");
         }
+    }
+}
+
+#[test]
+fn bytes_are_shuffled_within_their_span() {
+    fn check<S: Simd>(simd: S, random: &mut fastrand::Rng) {
+        let bytes: Vec<u8> = (0..S::BYTES)
+            .map(|at| random.u8(1..) * u8::from(at % S::SHUFFLE_SPAN < S::USABLE_SPAN))
+            .collect();
+        let from: Vec<u8> = (0..S::BYTES)
+            .map(|_| if random.bool() { NO_BYTE } else { random.u8(..S::SHUFFLE_SPAN as u8) })
+            .collect();
+        let shuffled = simd.shuffle_bytes(pod_read_unaligned(&bytes), pod_read_unaligned(&from));
+        for (at, &byte) in bytes_of(&shuffled).iter().enumerate() {
+            let source = at - at % S::SHUFFLE_SPAN + usize::from(from[at]);
+            assert_eq!(byte, if from[at] == NO_BYTE { 0 } else { bytes[source] });
+        }
+    }
+    let mut random = fastrand::Rng::with_seed(8);
+    for isa in Isa::available() {
+        (0..100).for_each(|_| with_simd!(isa, simd => check(simd, &mut random)));
     }
 }
 

@@ -5,7 +5,7 @@ use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::{
     sliced::{
-        lanes::{Arrangement, MAX_LOANS, TIER, arrange},
+        lanes::{Arrangement, MAX_LOANS, PASS, TIER, arrange},
         layer::Layer,
         placements::Placements,
         slots::{Filled, Slots},
@@ -17,12 +17,13 @@ use crate::{
     platform::simd::Simd,
 };
 
-/// The most own tiers in a pass over a program, without and with the spill.
-const MAX_PLAIN: usize = 6;
-const MAX_BESIDE_SPILL: usize = 4;
 // A group is counted in bytes, so a lane's share of a pass must be this small.
-const _: () = assert!(MAX_GROUP * TIER * MAX_PLAIN <= u8::MAX as usize);
-const _: () = assert!(MAX_BESIDE_SPILL + 2 <= MAX_PLAIN && 2 * (MAX_LOANS - 1) <= MAX_PLAIN);
+const _: () = assert!(MAX_GROUP * TIER * PASS <= u8::MAX as usize);
+/// Counts without these bits are so small that a lane's own and all its loans add up within a byte.
+const LARGE: u8 = 0xe0;
+const _: () = assert!((1 + MAX_LOANS) * !LARGE as usize <= u8::MAX as usize);
+
+const CACHE_LINE: usize = 64;
 
 /// Adds to `table[cell][lane]` the compatible pairs between `survivors` and the entries of
 /// `programs`. The survivors are in the order of their lanes, which their owners give.
@@ -38,15 +39,14 @@ pub(crate) fn join<S: Simd, C: Cell>(
         #[inline(always)]
         || arrange(simd, survivors, layers),
     );
+    // The last pass has the spill, and the others have whole layers.
+    let Arrangement { own, spill, .. } = arrangement;
+    let earlier = (own + spill).saturating_sub(PASS).next_multiple_of(2);
     for program in programs {
-        let (mut own, mut layers) = (arrangement.own, layers.as_slice());
-        let last_pass = if arrangement.spill == 0 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
-        while own > last_pass {
-            let now = if own >= MAX_PLAIN + 2 { MAX_PLAIN } else { MAX_BESIDE_SPILL };
-            pass::<S, C>(now, 0)(simd, &arrangement, layers, program, slots, table);
-            (own, layers) = (own - now, &layers[now / 2..]);
+        for layers in layers[..earlier / 2].chunks(PASS / 2) {
+            pass::<S, C>(2 * layers.len(), 0)(simd, &arrangement, layers, program, slots, table);
         }
-        pass::<S, C>(own, arrangement.spill)(simd, &arrangement, layers, program, slots, table);
+        pass::<S, C>(own - earlier, spill)(simd, &arrangement, &layers[earlier / 2..], program, slots, table);
     }
 }
 
@@ -64,8 +64,9 @@ fn pass<S: Simd, C: Cell>(own: usize, spill: usize) -> Pass<S, C> {
     }
     among! {
         (1, 0) (2, 0) (3, 0) (4, 0) (5, 0) (6, 0)
-        (0, 1) (1, 1) (2, 1) (3, 1) (4, 1)
+        (0, 1) (1, 1) (2, 1) (3, 1) (4, 1) (5, 1)
         (0, 2) (1, 2) (2, 2) (3, 2) (4, 2)
+        (0, 4) (2, 4) (0, 6)
     }
 }
 
@@ -87,13 +88,8 @@ fn run<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
         move || {
             let slots = slots.fill(simd, &layers[..(OWN + SPILL).div_ceil(2)], program);
             let loans = arrangement.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
-            let mut pass = Groups::<S, C, OWN, SPILL> {
-                simd,
-                slots,
-                loans,
-                few_loans: arrangement.loans_in_use <= 2,
-                table,
-            };
+            let loans_in_use = arrangement.loans_in_use;
+            let mut pass = Groups::<S, C, OWN, SPILL> { simd, slots, loans, loans_in_use, table };
             for (length, cells, entries) in program.groups() {
                 pass.count(length, cells, entries);
             }
@@ -106,8 +102,7 @@ struct Groups<'a, S: Simd, C, const OWN: usize, const SPILL: usize> {
     simd: S,
     slots: Filled<'a, S>,
     loans: [S::Vector; MAX_LOANS],
-    /// Whether the first two are enough.
-    few_loans: bool,
+    loans_in_use: usize,
     table: &'a mut [C],
 }
 
@@ -115,13 +110,16 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OW
     /// Counts the groups of one `length`. `cells` goes on past theirs, for prefetching.
     #[inline(always)]
     fn count(&mut self, length: usize, cells: &[u32], entries: &[Entry]) {
-        let simd = self.simd;
-        let fits_a_byte = length * TIER * (OWN + SPILL * MAX_LOANS) <= usize::from(u8::MAX);
+        let (simd, loans) = (self.simd, self.loans_in_use);
+        let fits_a_byte = length * TIER * (OWN + SPILL * loans) <= usize::from(u8::MAX);
         let rows = self.table.len() / S::BYTES;
         for ((&cell, &later), group) in
             cells.iter().zip(&cells[LOOK_AHEAD..]).zip(entries.chunks_exact(length))
         {
-            simd.prefetch(self.table.as_ptr().wrapping_add(later as usize * S::BYTES));
+            let later = self.table.as_ptr().wrapping_add(later as usize * S::BYTES);
+            for line in (0..S::BYTES * size_of::<C>()).step_by(CACHE_LINE) {
+                simd.prefetch(later.wrapping_byte_add(line));
+            }
             let mut counts = [simd.splat(0); 2];
             for &entry in group {
                 for layer in 0..(OWN + SPILL).div_ceil(2) {
@@ -136,16 +134,19 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OW
                 self.table.get_unchecked_mut(cell as usize * S::BYTES..(cell as usize + 1) * S::BYTES)
             };
             if SPILL > 0 {
-                // One loan fits in a byte beside the own count, and so do the other three.
-                own = simd.add_bytes(own, simd.shuffle_bytes(spilt, self.loans[0]));
-                if !fits_a_byte {
-                    add_to::<S, C>(lanes, own);
-                    own = simd.splat(0);
-                }
-                own = simd.add_bytes(own, simd.shuffle_bytes(spilt, self.loans[1]));
-                if !self.few_loans {
-                    for &shuffle in &self.loans[2..] {
-                        own = simd.add_bytes(own, simd.shuffle_bytes(spilt, shuffle));
+                let large = simd.splat(u32::from_ne_bytes([LARGE; 4]));
+                if !fits_a_byte && simd.nonzeros(simd.and(simd.or(own, spilt), large)) != 0 {
+                    for &shuffle in &self.loans {
+                        add_to::<S, C>(lanes, simd.shuffle_bytes(spilt, shuffle));
+                    }
+                } else {
+                    for (pair, &[one, other]) in self.loans.as_chunks().0.iter().enumerate() {
+                        if pair > 0 && 2 * pair >= loans {
+                            break;
+                        }
+                        let both =
+                            simd.add_bytes(simd.shuffle_bytes(spilt, one), simd.shuffle_bytes(spilt, other));
+                        own = simd.add_bytes(own, both);
                     }
                 }
             }

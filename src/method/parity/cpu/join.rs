@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use super::{
     dense_join,
     sliced::{layer::Layer, lister::Lister, placements::Placements, slots::Slots, survivors::Survivors},
-    sparse_join::SparseJoin,
+    sparse_join::{RowTree, SparseJoin, SparseRoom},
     table::{
         case_sum::take_case_sum,
         cell::{Cell, Cells, Width, greatest, with_cell},
@@ -19,7 +19,6 @@ use super::{
 use crate::{
     Cancel, Error,
     method::parity::{
-        geometry::MAX_ROWS,
         sides::{Side, Sides},
         streamed::{Builder, Lease, Plan},
     },
@@ -49,7 +48,7 @@ pub(super) enum Failure {
 pub(super) struct Joiner<S: Simd> {
     lister: Lister,
     dense: Dense<S>,
-    sparse_stack: [Placements; MAX_ROWS],
+    sparse: SparseRoom,
     table: Cells,
     slab: Cells,
 }
@@ -94,7 +93,7 @@ impl<S: Simd> Joiner<S> {
                 layers: Vec::new(),
                 slots: Slots::new(),
             },
-            sparse_stack: Default::default(),
+            sparse: SparseRoom::default(),
             table: Cells::default(),
             slab: Cells::default(),
         }
@@ -148,7 +147,8 @@ impl<S: Simd> Joiner<S> {
     ) -> Result<(), Failure> {
         table.fill(C::zeroed());
         let Some(plan) = plan else {
-            return self.join_sparsely(side, |_, cell| table[cell] = table[cell].plus(1), cancel);
+            let add = |_, cells: &[usize]| cells.iter().for_each(|&cell| table[cell] = table[cell].plus(1));
+            return self.join_sparsely(side, add, cancel);
         };
         for row_set in 0..side.sliced.row_sets.len() {
             let sliced = self.lister.by_lane(self.dense.simd, &side.sliced, row_set);
@@ -157,20 +157,22 @@ impl<S: Simd> Joiner<S> {
         Ok(())
     }
 
-    /// Gives `hit` the case and the cell of each placement of one colour.
+    /// Gives `hits` a case and the cells of some placements of one colour, until it has had them all.
     fn join_sparsely(
         &mut self,
         side: &Side,
-        mut hit: impl FnMut(usize, usize),
+        mut hits: impl FnMut(usize, &[usize]),
         cancel: &Cancel,
     ) -> Result<(), Failure> {
         let simd = self.dense.simd;
+        let trees: Vec<_> =
+            side.streamed.iter().map(|streamed| streamed.as_ref().map(RowTree::new)).collect();
         let done = self.lister.in_chunks(simd, &side.sliced, &mut |sliced| {
-            for (case, streamed) in side.streamed.iter().enumerate() {
-                if let Some(streamed) = streamed {
-                    let hit = |cell| hit(case, cell);
-                    SparseJoin { simd, streamed, strides: side.strides, hit, cancel }
-                        .join(sliced, &mut self.sparse_stack)?;
+            for (case, tree) in trees.iter().enumerate() {
+                if let Some(tree) = tree {
+                    let hits = &mut |cells: &[usize]| hits(case, cells);
+                    SparseJoin { simd, tree, strides: side.strides, hits, cancel }
+                        .join(sliced, &mut self.sparse)?;
                 }
             }
             Some(())
@@ -191,7 +193,10 @@ impl<S: Simd> Joiner<S> {
         let mut sums = vec![0; task.sides.probing.streamed.len()];
         self.join_sparsely(
             &task.sides.probing,
-            |case, cell| sums[case] += u128::from(Into::<u64>::into(table[cell])),
+            |case, cells| {
+                sums[case] +=
+                    u128::from(cells.iter().map(|&cell| Into::<u64>::into(table[cell])).sum::<u64>())
+            },
             cancel,
         )?;
         Ok(sums)
@@ -227,7 +232,6 @@ impl<S: Simd> Joiner<S> {
                         if greatest.tabled == T::FULL {
                             return Err(Failure::TabledOverflow);
                         }
-                        slab.fill(P::zeroed());
                         Some(share).filter(|_| greatest.probing != P::FULL)
                     }
                     None => {

@@ -217,8 +217,8 @@ fn sixteen_bit_cells_saturate_and_wide_products_are_exact() {
         with_simd!(isa, simd => {
             // Every weight here is 8.
             assert!(weights.apply(simd, &mut [8191u16; 1600]) && !weights.apply(simd, &mut [8192u16; 1600]));
-            for cell in [700, 65_534, u32::MAX - 1] {
-                assert_eq!(weights.dot(simd, 0, &[cell; 1600], &[cell; 1600]).0, 8 * 1600 * u128::from(cell).pow(2));
+            for cell in [1, 255, 362, 363, 700, 8191, 8192, 65_534, u32::MAX - 1] {
+                assert_eq!(weights.dot(simd, 0, &mut [cell; 1600], &[cell; 1600]).0, 8 * 1600 * u128::from(cell).pow(2));
             }
         });
     }

@@ -6,17 +6,18 @@ use crate::platform::simd::{Simd, transpose_bits};
 
 /// A vector's worth of placements, with a bit set where a placement takes a diagonal.
 ///
-/// It is filled with one placement to a word, and then turned. A gap is filled with a word of `sums`
-/// that takes every diagonal, and so is compatible with nothing.
+/// It is filled with one placement to a word, and then turned. A gap may hold anything.
 #[derive(Clone, Copy)]
 pub(crate) struct Layer<S: Simd> {
     pub sums: [S::Vector; 32],
     pub diffs: [S::Vector; 32],
+    /// The bits that are placements, and not gaps.
+    pub present: S::Vector,
 }
 
 impl<S: Simd> Layer<S> {
     pub fn empty() -> Self {
-        Layer { sums: Zeroable::zeroed(), diffs: Zeroable::zeroed() }
+        Layer { sums: Zeroable::zeroed(), diffs: Zeroable::zeroed(), present: Zeroable::zeroed() }
     }
 
     /// Which four words [`Layer::turn`] takes to one `half` of `byte`.

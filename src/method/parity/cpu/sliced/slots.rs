@@ -31,7 +31,7 @@ impl<S: Simd> Slots<S> {
             for (squares, layer) in squares.iter_mut().zip(layers) {
                 let attackers =
                     simd.or(layer.sums[usize::from(sum) % 32], layer.diffs[usize::from(diff) % 32]);
-                squares[square] = simd.xor(attackers, simd.splat(u32::MAX));
+                squares[square] = simd.without(layer.present, attackers);
             }
         }
         for (slot, &[a, b]) in (0..MAX_SLOTS).zip(program.slots()) {

@@ -74,28 +74,32 @@ impl Weights {
         })
     }
 
-    /// The weighted sum of products over some planes of two tables, from `first_plane` on.
+    /// The weighted sum of products over some planes of two tables, from `first_plane` on. It clears
+    /// `probing` for the next row set.
     /// It means nothing if either of the greatest cells is full.
     pub fn dot<S: Simd, P: Cell, T: Cell>(
         &self,
         simd: S,
         first_plane: usize,
-        probing: &[P],
+        probing: &mut [P],
         tabled: &[T],
     ) -> (u128, Greatest<P, T>) {
         let mut sum = 0;
         let mut greatest = Greatest { probing: P::zeroed(), tabled: T::zeroed() };
-        let planes = probing.chunks_exact(self.plane).zip(tabled.chunks_exact(self.plane));
+        let planes = probing.chunks_exact_mut(self.plane).zip(tabled.chunks_exact(self.plane));
         for ((probing, tabled), &(row_weight, columns)) in planes.zip(&self.planes[first_plane..]) {
             if row_weight > 0 {
-                let cells = probing.chunks(RUN).zip(tabled.chunks(RUN));
+                let cells = probing.chunks_mut(RUN).zip(tabled.chunks(RUN));
                 for ((probing, tabled), weights) in cells.zip(self.columns[columns..].chunks(RUN)) {
                     sum += u128::from(row_weight)
                         * simd.enter(
                             #[inline(always)]
                             || dot_run(probing, tabled, weights, &mut greatest),
                         );
+                    probing.fill(P::zeroed());
                 }
+            } else {
+                probing.fill(P::zeroed());
             }
         }
         (sum, greatest)
@@ -103,7 +107,7 @@ impl Weights {
 }
 
 /// The cells that are summed at a time.
-const RUN: usize = 2048;
+const RUN: usize = 4096;
 const MAX_COLUMN_WEIGHT: u64 = 4;
 
 /// Sums in the narrowest integers that the greatest cells prove to be enough.
@@ -114,20 +118,22 @@ fn dot_run<P: Cell, T: Cell>(
     weights: &[u8],
     greatest: &mut Greatest<P, T>,
 ) -> u128 {
-    let (mut top_probing, mut top_tabled) = (P::zeroed(), T::zeroed());
-    for (&probing, &tabled) in probing.iter().zip(tabled) {
+    let cells = probing.iter().zip(tabled).zip(weights);
+    let (mut top_probing, mut top_tabled, mut small) = (P::zeroed(), T::zeroed(), 0i32);
+    for ((&probing, &tabled), &weight) in cells.clone() {
         (top_probing, top_tabled) = (top_probing.max(probing), top_tabled.max(tabled));
+        // Vectors multiply and add signed 16-bit pairs in one instruction.
+        let [probing, tabled] = [probing.into(), tabled.into()].map(|cell: u32| cell as i16);
+        small = small.wrapping_add(i32::from(probing.wrapping_mul(weight.into())) * i32::from(tabled));
     }
     *greatest =
         Greatest { probing: greatest.probing.max(top_probing), tabled: greatest.tabled.max(top_tabled) };
-    let cells = probing.iter().zip(tabled).zip(weights);
     let (top_probing, top_tabled): (u64, u64) = (top_probing.into(), top_tabled.into());
-    if top_probing * top_tabled <= u64::from(u32::MAX) / MAX_COLUMN_WEIGHT / RUN as u64 {
-        let mut sum = 0u32;
-        for ((&probing, &tabled), &weight) in cells {
-            sum += Into::<u32>::into(probing) * u32::from(weight) * Into::<u32>::into(tabled);
-        }
-        sum.into()
+    let top_weighted = top_probing * MAX_COLUMN_WEIGHT;
+    if top_weighted.max(top_tabled) <= i16::MAX as u64
+        && top_weighted * top_tabled * RUN as u64 <= i32::MAX as u64
+    {
+        small as u128
     } else if top_probing.max(top_tabled) <= u64::from(u16::MAX) {
         let mut sum = 0u64;
         for ((&probing, &tabled), &weight) in cells {
