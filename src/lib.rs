@@ -31,6 +31,11 @@ pub mod published;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod scaling;
+
+/// For the `queens` program alone, like `scaling`.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow};
 mod search;
 mod solve;
 mod units;

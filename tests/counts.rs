@@ -213,3 +213,23 @@ fn the_memory_that_a_refusal_names_is_enough() {
     assert_eq!(count.clone().memory(needed << 20).run().unwrap().solutions, q(17));
     assert!(count.memory((needed - 1) << 20).run().is_err());
 }
+
+#[test]
+fn a_cap_that_costs_speed_names_one_that_does_not() {
+    let warnings = |memory: u64| {
+        let mut warnings = Vec::new();
+        let note = |event| warnings.extend(if let Event::Warning(text) = event { Some(text) } else { None });
+        Count::new(22).threads(4).memory(memory).estimate(Some(std::time::Duration::ZERO), 0, note).unwrap();
+        warnings
+    };
+    let [warning] = &warnings(80 << 20)[..] else { panic!("one warning") };
+    let enough: u64 = warning.split("a cap of ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert_eq!(warnings(enough << 20), [""; 0]);
+}
+
+#[test]
+fn an_estimate_has_thirty_samples_by_default() {
+    for method in [Method::Parity, Method::Backtrack, Method::Naive] {
+        assert!(Count::new(10).method(method).estimate(None, 0, |_| {}).unwrap().samples >= 30);
+    }
+}

@@ -303,3 +303,28 @@ fn a_line_on_stderr_is_one_write() {
     let length = ours.recv(&mut first).unwrap();
     assert!(first.starts_with(b"error: cannot open missing: ") && first[..length].ends_with(b"\n"));
 }
+
+/// An allocation that fails would abort the program.
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_limit_on_the_address_space_a_count_runs_or_is_refused() {
+    let under = |mebibytes: u32, arguments: &str, arenas: Option<&str>| {
+        let line = format!("ulimit -v {}; exec \"$0\" count {arguments} -q", mebibytes << 10);
+        let mut command = std::process::Command::new("bash");
+        command.args(["-c", &line, env!("CARGO_BIN_EXE_queens")]).env_remove("MALLOC_ARENA_MAX");
+        let output = command.envs(arenas.map(|arenas| ("MALLOC_ARENA_MAX", arenas))).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.code() != Some(2) || said.contains("ulimit -v"), "{said}");
+        output.status.code()
+    };
+    assert_eq!(under(293, "24 --threads 8 --memory 100M --time-limit 1s", None), Some(3));
+    assert_eq!(under(293, "28", None), Some(2));
+    if cfg!(target_env = "gnu") {
+        assert_eq!(under(293, "17 --threads 8", Some("16")), Some(2));
+    }
+    for arguments in ["17 --threads 8", "17 --threads 100", "14 --method backtrack --threads 40"] {
+        let statuses = [80, 120, 200, 350, 1200].map(|mebibytes| under(mebibytes, arguments, None));
+        assert!(statuses.iter().all(|status| matches!(status, Some(0 | 2))), "{arguments}: {statuses:?}");
+        assert_eq!(statuses[4], Some(0));
+    }
+}

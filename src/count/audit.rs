@@ -153,7 +153,8 @@ impl Audit {
             Route::Kernel(kernel) => (kernel, &Devices::Cpu),
             Route::Devices => (Kernel::Auto, &self.devices),
         };
-        let resources = Resources::new(kernel, self.threads, self.memory, devices)?.on_this_machine();
+        let resources =
+            Resources::new(kernel, self.threads, self.memory, devices)?.on_this_machine(32 << 20)?;
         let (backend, route) = match self.route {
             Route::Auto | Route::Scalar => (method::reference(&checkpoints.units)?, Route::Scalar),
             Route::Kernel(_) | Route::Devices => {

@@ -5,11 +5,12 @@ use std::time::Duration;
 use super::{
     Count, Event,
     choice::Choice,
-    sampling::{Estimate, Sampling},
+    sampling::{Estimate, LEAST_BY_DEFAULT, Sampling},
     spread::Spread,
+    strata::Strata,
 };
 use crate::{
-    Error, Method, Shard,
+    Cancel, Error, Method, Shard,
     board::Symmetry,
     checkpoint::{Contents, Header, Ledger},
     method::{
@@ -36,8 +37,9 @@ pub enum Goal {
 }
 
 impl Count {
-    /// Times tasks drawn by `seed` in proportion to their modelled cost, on the calling thread, for
-    /// about `budget`. Without one it takes up to 5 s, rising to 45 s for the largest boards.
+    /// Times pieces of work drawn by `seed`, on as many of the request's threads as there are cores, for
+    /// about `budget`. Without one it takes up to 5 s, rising to 45 s for the largest boards, and at least
+    /// 30 pieces on a CPU.
     /// It is of the whole count, even if the request has a checkpoint or a shard. The file is not
     /// read, but asking for one bears on the method and on what is refused, as it does in a run.
     ///
@@ -64,7 +66,7 @@ impl Count {
         seed: u64,
         mut observe: impl FnMut(Event),
     ) -> Result<Estimate, Error> {
-        let resources = self.resources()?;
+        let resources = self.resources_to_sample()?;
         let mut sampling = Sampling {
             budget,
             random: fastrand::Rng::with_seed(seed),
@@ -73,10 +75,11 @@ impl Count {
         };
         if goal == Goal::Levels {
             self.check_levels()?;
-            let sample = |_, random: &mut fastrand::Rng| {
-                backtrack::sample_levels(self.n, resources.isa, random, &self.cancel).map(Timing::on_cpu)
+            let sample = |_, random: &mut fastrand::Rng, stop: &Cancel| {
+                backtrack::sample_levels(self.n, resources.isa, random, stop).map(Timing::on_cpu)
             };
-            let totals = sampling.run(backtrack::cost::of_levels(self.n), Method::Backtrack, sample)?;
+            let whole = Strata::new([(0, backtrack::cost::of_levels(self.n))].into_iter());
+            let totals = sampling.run(whole, Method::Backtrack, (1, LEAST_BY_DEFAULT), |_| Ok(sample))?;
             return Ok(Estimate::of(self.n, Method::Backtrack, &resources, resources.threads, 0, &totals));
         }
         if let Goal::Shards(shard) = goal {
@@ -120,7 +123,7 @@ impl Count {
         seed: u64,
         observe: &mut dyn FnMut(Event),
     ) -> Result<Estimate, Error> {
-        let (resources, choice) = (self.resources()?, self.choose(None)?);
+        let (resources, choice) = (self.resources_to_sample()?, self.choose(None)?);
         let mut sampling =
             Sampling { budget, random: fastrand::Rng::with_seed(seed), cancel: &self.cancel, observe };
         sampling.of_units(&choice, &choice.units.all(), &resources, make_backend)

@@ -16,6 +16,7 @@ mod self_check;
 mod spread;
 mod squares;
 mod status;
+mod strata;
 mod tables;
 #[cfg(test)]
 mod tests;

@@ -6,7 +6,10 @@ use crate::{
     Board, Cancel, Devices, Error, Kernel, Method, Shard, Split,
     board::check_searchable,
     method::backend::Resources,
-    platform::pool::{Pinning, Pool},
+    platform::{
+        pool::{Pinning, Pool},
+        threads::usable_cores,
+    },
 };
 
 /// A request to count. Nothing is checked until it is run.
@@ -99,8 +102,8 @@ impl Count {
         Count { threads: Some(threads), ..self }
     }
 
-    /// Caps the parity method's memory. The default is 4 GiB, or 48 GiB for the plans of a count on
-    /// devices; less on a smaller machine.
+    /// Caps the parity method's memory. The default is 1 GiB for each thread and at least 4, or 48 GiB for
+    /// the plans of a count on devices; less on a smaller machine.
     pub fn memory(self, bytes: u64) -> Count {
         Count { memory: Some(bytes), ..self }
     }
@@ -165,7 +168,20 @@ impl Count {
     }
 
     pub(super) fn resources_here(&self) -> Result<Resources, Error> {
-        Ok(self.resources()?.on_this_machine())
+        self.resources()?.on_this_machine(self.room_for_units())
+    }
+
+    /// The threads are those that the estimate is for, but the samples must fit this process.
+    pub(super) fn resources_to_sample(&self) -> Result<Resources, Error> {
+        let resources = self.resources()?;
+        let sampling = Resources { threads: resources.threads.min(usable_cores()), ..resources.clone() };
+        Ok(Resources { memory: sampling.on_this_machine(self.room_for_units())?.memory, ..resources })
+    }
+
+    /// A bound on the bytes for listing the units, which comes before any budget.
+    fn room_for_units(&self) -> u64 {
+        let are_many = self.n >= if self.squares || self.branches.is_some() { 20 } else { 26 };
+        if are_many { 400 << 20 } else { 32 << 20 }
     }
 
     pub(super) fn pool(&self, threads: usize) -> Pool<'_> {

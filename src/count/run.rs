@@ -15,7 +15,7 @@ use crate::{
     checkpoint::{Header, Journal, Ledger, Locked, Record, Tally},
     method::{
         self,
-        backend::{Batch, MakeBackend, Resources},
+        backend::{Backend, Batch, MakeBackend, Resources},
     },
     units::Subject,
 };
@@ -98,6 +98,9 @@ impl Count {
             observe(Event::FasterMethod { method: Method::Parity, factor });
         }
         let forecast = schedule.forecast(resources.threads);
+        if schedule.cost() > LONG_COUNT && self.benchmark.cut_for.is_none() {
+            memory_warning(&*backend, &resources).into_iter().for_each(&mut *observe);
+        }
         observe(Event::Started { forecast, method });
         if schedule.cost() > LONG_COUNT && method != Method::Naive && !self.benchmark.timing {
             self_check(&subject, &resources, make_backend)?;
@@ -176,6 +179,16 @@ fn resume(
     let journal = locked.begin(header)?;
     warning.into_iter().map(Event::Warning).for_each(observe);
     Ok((journal, earlier))
+}
+
+/// Says how much memory would give full speed, if the cap does not.
+pub(super) fn memory_warning(backend: &dyn Backend, resources: &Resources) -> Option<Event> {
+    Some(Event::Warning(format!(
+        "the memory cap of {} MiB costs some speed with {} thread(s); a cap of {} MiB would not",
+        resources.memory >> 20,
+        resources.threads,
+        backend.memory_for_full_speed()?.div_ceil(1 << 20)
+    )))
 }
 
 /// The kernel that `method` runs on.

@@ -1,16 +1,25 @@
 //! Times pieces of some work, and makes an estimate of them.
 
-use std::time::{Duration, Instant};
+use std::{
+    sync::Mutex,
+    time::{Duration, Instant},
+};
 
 use super::{
     Event,
     choice::Choice,
     progress::{Meter, seconds},
-    run::kernel_of,
+    run::{kernel_of, memory_warning},
+    strata::{Draw, Strata},
 };
 use crate::{
     Cancel, Device, Error, Kernel, Method,
-    method::backend::{Batch, MakeBackend, Resources, Timing},
+    method::backend::{MakeBackend, Resources, Timing},
+    platform::{
+        pool::{Pool, lock},
+        threads::usable_cores,
+    },
+    units::Units,
 };
 
 /// The cost of a count that has not been run.
@@ -27,7 +36,8 @@ pub struct Estimate {
     pub threads: usize,
     /// The CPU time of all threads together.
     pub core_seconds: f64,
-    /// The low end of the likely range: two standard errors of the sample, and a tenth for drift.
+    /// The low end of the likely range: the 95% interval of the sample, by Student's t, and a tenth
+    /// more on each side for the machine's drift.
     pub core_seconds_low: f64,
     /// The high end of that range.
     pub core_seconds_high: f64,
@@ -48,11 +58,10 @@ pub struct Estimate {
     pub device_seconds_high: f64,
 }
 
-/// Fewer say nothing of their spread, so this many are taken even past the budget.
+/// So many are taken even past a budget that was given, and past the default one.
 const LEAST_SAMPLES: usize = 3;
+pub(super) const LEAST_BY_DEFAULT: usize = 30;
 const DRIFT: f64 = 0.1;
-/// Steps of this size fill an interval evenly, however many are taken.
-const GOLDEN_RATIO: f64 = 0.618_033_988_749_895;
 
 /// How long to sample, and on whose behalf.
 pub(super) struct Sampling<'a> {
@@ -75,51 +84,69 @@ impl Sampling<'_> {
         if let Some(factor) = choice.parity_gain {
             (self.observe)(Event::FasterMethod { method: Method::Parity, factor });
         }
-        let mut total = 0.0;
-        let running_cost = |batch: &Batch| {
-            total += batch.cost;
-            total
+        memory_warning(&*backend, resources).into_iter().for_each(&mut *self.observe);
+        let part = |unit: usize| match &choice.units {
+            Units::Tiles(tiles) => tiles.parts[tiles.list[unit].part].k as usize,
+            Units::FirstRow(_) | Units::Seeds(_) => 0,
         };
-        let ends: Vec<f64> = batches.iter().map(running_cost).collect();
-        let (mut counter, cancel) = (backend.counter(0)?, self.cancel);
-        let totals = self.run(total, choice.method(), |point, random| {
-            let batch = &batches[ends.partition_point(|&end| end <= point * total).min(ends.len() - 1)];
-            Ok(counter.sample(batch, random, cancel)?.times(total / batch.cost))
-        })?;
+        let strata = Strata::new(batches.iter().map(|batch| (part(batch.units[0]), batch.cost)));
         let tasks = backend.most_workers().min(batches.iter().map(|batch| batch.tasks).sum());
+        // Threads slow each other, so as many sample as would count. A device times one piece at a time.
+        let workers =
+            if resources.devices.is_empty() { resources.threads.min(usable_cores()).min(tasks) } else { 1 };
+        let least = if resources.devices.is_empty() { LEAST_BY_DEFAULT } else { LEAST_SAMPLES };
+        let strata = self.run(strata, choice.method(), (workers, least), |worker| {
+            let (mut counter, batches) = (backend.counter(worker)?, &batches);
+            Ok(move |batch: usize, random: &mut fastrand::Rng, stop: &Cancel| {
+                counter.sample(&batches[batch], random, stop)
+            })
+        })?;
         Ok(Estimate::of(
             choice.subject.board.n(),
             choice.method(),
             resources,
             tasks,
             backend.memory(),
-            &totals,
+            &strata,
         ))
     }
 
-    /// Estimates of the core-seconds of work that is `modelled` at so many. `sample` makes one from
-    /// the piece at a point between 0 and 1.
-    pub fn run(
+    /// Fills `strata` with samples, on some `workers`, and with at least `least` unless a budget was given.
+    /// Each worker's `sampler` estimates the piece of work with an index.
+    pub fn run<Sampler: FnMut(usize, &mut fastrand::Rng, &Cancel) -> Result<Timing, Error>>(
         &mut self,
-        modelled: f64,
+        strata: Strata,
         method: Method,
-        mut sample: impl FnMut(f64, &mut fastrand::Rng) -> Result<Timing, Error>,
-    ) -> Result<Vec<Timing>, Error> {
+        (workers, least): (usize, usize),
+        sampler: impl Fn(usize) -> Result<Sampler, Error> + Sync,
+    ) -> Result<Strata, Error> {
+        let modelled = strata.cost();
         let budget = self.budget.map_or((modelled / 5000.0).clamp(5.0, 45.0), |budget| budget.as_secs_f64());
         // There is no point in sampling for much longer than the count would take.
         let budget = budget.min(2.0 * modelled);
+        let least = if self.budget.is_some() { LEAST_SAMPLES } else { least };
         (self.observe)(Event::Started { forecast: seconds(budget), method });
 
         let (began, mut meter) = (Instant::now(), Meter::new(budget, 0.0, self.observe));
-        let (mut point, mut totals) = (self.random.f64(), Vec::new());
-        while modelled > 0.0 && (totals.len() < LEAST_SAMPLES || began.elapsed().as_secs_f64() < budget) {
-            self.cancel.check().ok_or_else(Error::cancelled)?;
-            point = (point + GOLDEN_RATIO).fract();
-            totals.push(sample(point, &mut self.random)?);
+        let (strata, random) = (Mutex::new(strata), &mut self.random);
+        let draws = std::iter::from_fn(|| {
+            let mut strata = lock(&strata);
+            let goes_on = modelled > 0.0 && (strata.wants(least) || began.elapsed().as_secs_f64() < budget);
+            goes_on.then(|| (strata.draw(random), random.fork()))
+        });
+        let solver = |worker| {
+            let mut sample = sampler(worker)?;
+            Ok(move |(draw, mut random): (Draw, fastrand::Rng), stop: &Cancel| {
+                Ok((draw, sample(draw.piece, &mut random, stop)?))
+            })
+        };
+        Pool { threads: workers, pinning: None, cancel: self.cancel }.for_each(draws, solver, |timed| {
+            timed.into_iter().for_each(|(draw, timing)| lock(&strata).record(draw, timing));
             meter.reach(began.elapsed().as_secs_f64());
-        }
+            Ok(())
+        })?;
         meter.finish();
-        Ok(totals)
+        Ok(std::mem::take(&mut *lock(&strata)))
     }
 }
 
@@ -132,18 +159,18 @@ impl Estimate {
         [&mut self.device_seconds_low, &mut self.device_seconds, &mut self.device_seconds_high]
     }
 
-    /// From several estimates of the `totals` of core-seconds.
+    /// From the samples in `strata`.
     pub(super) fn of(
         n: u32,
         method: Method,
         resources: &Resources,
         tasks: usize,
         memory: u64,
-        totals: &[Timing],
+        strata: &Strata,
     ) -> Estimate {
         let range = |seconds: fn(&Timing) -> f64| {
-            let (mean, error) = mean_and_error(&totals.iter().map(seconds).collect::<Vec<_>>());
-            let margin = 2.0 * error + DRIFT * mean;
+            let (mean, margin) = strata.total_and_margin(seconds);
+            let margin = margin + DRIFT * mean;
             [(mean - margin).max(0.0), mean, mean + margin]
         };
         let [core_seconds_low, core_seconds, core_seconds_high] = range(|timing| timing.core_seconds);
@@ -159,30 +186,11 @@ impl Estimate {
             core_seconds_high,
             wall_seconds: on_cores.max(device_seconds / resources.devices.len().max(1) as f64),
             memory,
-            samples: totals.len(),
+            samples: strata.samples(),
             devices: resources.devices.clone(),
             device_seconds,
             device_seconds_low,
             device_seconds_high,
         }
-    }
-}
-
-/// The mean of `values`, and its standard error.
-fn mean_and_error(values: &[f64]) -> (f64, f64) {
-    if values.len() < 2 {
-        return (0.0, 0.0);
-    }
-    let count = values.len() as f64;
-    let mean = values.iter().sum::<f64>() / count;
-    let variance = values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    (mean, (variance / count).sqrt())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn the_error_is_that_of_the_mean() {
-        assert_eq!(super::mean_and_error(&[1.0, 1.0, 1.0, 5.0]), (2.0, 1.0));
     }
 }

@@ -1,6 +1,9 @@
 //! The scheduler's side of the seam, with back ends that misbehave.
 
-use std::time::Duration;
+use std::{
+    sync::atomic::{AtomicU32, Ordering},
+    time::Duration,
+};
 
 use super::{Checkpoints, Count};
 use crate::{
@@ -29,14 +32,7 @@ fn altered<'a>(
 
 impl Backend for Altered<'_> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        units
-            .chunks(2)
-            .map(|pair| Batch {
-                units: pair.to_vec(),
-                tasks: 1,
-                cost: Batch::cost_of(&self.real.batches(pair)),
-            })
-            .collect()
+        units.chunks(2).map(|pair| Batch::new(pair, 1, Batch::cost_of(&self.real.batches(pair)))).collect()
     }
 
     fn memory(&self) -> u64 {
@@ -112,7 +108,7 @@ fn a_total_that_differs_from_a_confirmed_one_is_an_error() {
 }
 
 /// A back end whose samples are known: its one batch takes 8 s, or with `SPREAD` 6, 8 and 10 s.
-struct Scripted<const SPREAD: bool>(u32);
+struct Scripted<const SPREAD: bool>(AtomicU32);
 
 impl<const SPREAD: bool> Backend for Scripted<SPREAD> {
     fn batches(&self, _units: &[usize]) -> Vec<Batch> {
@@ -124,18 +120,18 @@ impl<const SPREAD: bool> Backend for Scripted<SPREAD> {
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
-        Ok(Box::new(Scripted::<SPREAD>(0)))
+        Ok(Box::new(self))
     }
 }
 
-impl<const SPREAD: bool> Counter for Scripted<SPREAD> {
+impl<const SPREAD: bool> Counter for &Scripted<SPREAD> {
     fn count(&mut self, _: &Batch, _: usize, _: &Cancel) -> Result<Vec<u128>, Error> {
         unreachable!("an estimate only samples")
     }
 
     fn sample(&mut self, _: &Batch, _: &mut fastrand::Rng, _: &Cancel) -> Result<Timing, Error> {
-        self.0 += 1;
-        Ok(Timing::on_cpu(if SPREAD { 4.0 + 2.0 * f64::from(self.0) } else { 8.0 }))
+        let taken = self.0.fetch_add(1, Ordering::Relaxed) + 1;
+        Ok(Timing::on_cpu(if SPREAD { 4.0 + 2.0 * f64::from(taken) } else { 8.0 }))
     }
 }
 
@@ -144,13 +140,13 @@ fn an_estimate_is_the_mean_of_its_samples_and_widens_with_their_spread() {
     let estimate = |backend| {
         Count::new(8).threads(16).estimate_on(backend, Some(Duration::ZERO), 0, &mut |_| {}).unwrap()
     };
-    let steady = estimate(|_, _| Ok(Box::new(Scripted::<false>(0))));
+    let steady = estimate(|_, _| Ok(Box::new(Scripted::<false>(0.into()))));
     let figures =
         (steady.core_seconds_low, steady.core_seconds, steady.core_seconds_high, steady.wall_seconds);
     assert_eq!((figures, steady.samples), ((7.2, 8.0, 8.8, 2.0), 3));
-    let spread = estimate(|_, _| Ok(Box::new(Scripted::<true>(0))));
-    let margin = 0.8 + 2.0 * 2.0 / 3f64.sqrt();
-    assert!(spread.core_seconds == 8.0 && (spread.core_seconds_high - 8.0 - margin).abs() < 1e-9);
+    let spread = estimate(|_, _| Ok(Box::new(Scripted::<true>(0.into()))));
+    let margin = 0.8 + 4.302_652_729_7 * 2.0 / 3f64.sqrt();
+    assert!(spread.core_seconds == 8.0 && (spread.core_seconds_high - 8.0 - margin).abs() < 1e-3);
 }
 
 #[test]

@@ -6,6 +6,7 @@
 use crate::{
     Cancel, Device, DeviceTime, Devices, Error, Kernel,
     platform::{
+        address_space,
         clock::timed,
         limits,
         simd::Isa,
@@ -35,22 +36,42 @@ impl Resources {
         memory: Option<u64>,
         devices: &Devices,
     ) -> Result<Resources, Error> {
-        let default = if *devices == Devices::Cpu {
-            limits::default_memory
-        } else {
-            limits::default_memory_for_devices
+        let threads = resolve_threads(threads)?;
+        let default = || match devices {
+            Devices::Cpu => limits::default_memory(threads),
+            _ => limits::default_memory_for_devices(),
         };
         Ok(Resources {
             isa: Isa::select(kernel)?,
-            threads: resolve_threads(threads)?,
+            threads,
             memory: memory.unwrap_or_else(default),
             devices: devices.resolve()?,
         })
     }
 
-    /// With no more threads than are worth starting here.
-    pub fn on_this_machine(self) -> Resources {
-        Resources { threads: worth_starting(self.threads), ..self }
+    /// With no more threads than are worth starting here, and no more memory than can be addressed.
+    ///
+    /// # Errors
+    /// If the limit on the address space leaves less than `least` bytes beside the threads.
+    pub fn on_this_machine(self, least: u64) -> Result<Resources, Error> {
+        let threads = worth_starting(self.threads);
+        let memory = address_space::room(threads, least)?.map_or(self.memory, |room| room.min(self.memory));
+        Ok(Resources { threads, memory, ..self })
+    }
+
+    /// The refusal of some `work` that needs more memory than the cap.
+    pub fn too_little_memory(&self, work: &str, needed: u64) -> Error {
+        let limit = if address_space::is_limited() {
+            ", and the limit on the address space (ulimit -v),"
+        } else {
+            ""
+        };
+        Error::unsupported(format!(
+            "{work} needs at least {} MiB with {} thread(s), and the memory cap is {} MiB; raise the cap{limit} or use fewer threads",
+            needed.div_ceil(1 << 20),
+            self.threads,
+            self.memory >> 20
+        ))
     }
 }
 
@@ -80,11 +101,17 @@ pub(crate) struct Batch {
     pub tasks: usize,
     /// A model of the seconds that all the tasks take on one core. It orders the work and weights progress.
     pub cost: f64,
+    /// How many of the batches, itself among them, share what is prepared for it.
+    pub neighbours: usize,
 }
 
 impl Batch {
+    pub fn new(units: &[usize], tasks: usize, cost: f64) -> Batch {
+        Batch { units: units.to_vec(), tasks, cost, neighbours: 1 }
+    }
+
     pub fn of_one(unit: usize, tasks: usize, cost: f64) -> Batch {
-        Batch { units: vec![unit], tasks, cost }
+        Batch::new(&[unit], tasks, cost)
     }
 
     pub fn cost_of(batches: &[Batch]) -> f64 {
@@ -98,6 +125,11 @@ pub(crate) trait Backend: Sync {
 
     /// A bound on the memory that counting takes.
     fn memory(&self) -> u64;
+
+    /// The least memory cap that would cost no speed, if the present one costs some.
+    fn memory_for_full_speed(&self) -> Option<u64> {
+        None
+    }
 
     /// The most workers that may count at once.
     fn most_workers(&self) -> usize {

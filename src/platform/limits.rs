@@ -5,22 +5,29 @@
 
 use std::path::{Path, PathBuf};
 
-/// The memory cap when none is given: 4 GiB, or three quarters of what there is if that is less.
-pub(crate) fn default_memory() -> u64 {
-    at_most(4 << 30)
+use super::address_space;
+
+/// The memory cap when none is given: 1 GiB for each thread and at least 4, but no more than half of
+/// what there is.
+pub(crate) fn default_memory(threads: usize) -> u64 {
+    (threads.max(4) as u64 * (1 << 30)).min(memory_allowed() / 2)
 }
 
 /// The same for a count on devices, whose plans are far larger than the CPU's.
 pub(crate) fn default_memory_for_devices() -> u64 {
-    at_most(48 << 30)
+    (48 << 30).min(memory_allowed() / 4 * 3)
 }
 
-fn at_most(ceiling: u64) -> u64 {
+/// The least of what the machine, the control groups and the address space allow.
+fn memory_allowed() -> u64 {
     let mut system = sysinfo::System::new();
     system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
     let installed = Some(system.total_memory()).filter(|&bytes| bytes > 0);
-    let limits = installed.into_iter().chain(memory_limit(Path::new("/")));
-    limits.map(|bytes| bytes / 4 * 3).fold(ceiling, u64::min)
+    [installed, memory_limit(Path::new("/")), address_space::limit()]
+        .into_iter()
+        .flatten()
+        .min()
+        .unwrap_or(8 << 30)
 }
 
 /// The tightest memory limit of this process's groups, under the file system root `root`.

@@ -1,5 +1,6 @@
 //! What the machine offers: vector instructions, OpenCL devices, threads, memory and time.
 
+pub(crate) mod address_space;
 pub(crate) mod cancel;
 pub(crate) mod clock;
 pub(crate) mod devices;

@@ -54,7 +54,7 @@ impl Machine {
             // The physical cores are the whole machine's, whatever the affinity and the quota.
             usable_physical_cores: physical_cores.min(usable_cores).min(allowed_cores).max(1),
             default_threads: threads::default_threads(),
-            default_memory_bytes: limits::default_memory(),
+            default_memory_bytes: limits::default_memory(threads::default_threads()),
             system: format!(
                 "{} {} {}",
                 std::env::consts::OS,

@@ -137,7 +137,7 @@ pub struct Setup {
     /// otherwise. This changes how a total is counted, where `count --branches` prints each branch's count
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
-    /// Cap the parity method's memory, as in 512M [default: 4G, or 48G with a device; less on a smaller machine]
+    /// Cap the parity method's memory, as in 512M [default: 1G a thread and at least 4G, or 48G with a device; less on a smaller machine]
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     pub memory: Option<u64>,
 }

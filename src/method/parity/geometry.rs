@@ -46,6 +46,7 @@ impl Diagonals {
 }
 
 /// A colour's quarter on the columns of `x`, within a tile. Its placements become bits of vectors.
+#[derive(Clone)]
 pub(crate) struct Sliced {
     /// The rows of each row set, in the order in which they get their queens.
     pub row_sets: Vec<Vec<QuarterRow>>,
@@ -69,6 +70,11 @@ impl Sliced {
             column_sets: xs.iter().map(|x| x.members ^ colour.flip(columns)).collect(),
             lanes: sets.iter().map(lanes).collect(),
         }
+    }
+
+    /// The row sets that have any lane with weight.
+    pub fn with_lanes(&self) -> impl Iterator<Item = usize> {
+        (0..self.lanes.len()).filter(|&row_set| self.lanes[row_set] > 0)
     }
 }
 

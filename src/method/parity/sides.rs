@@ -16,6 +16,7 @@ pub(crate) struct Sides {
     pub probing: Side,
 }
 
+#[derive(Clone)]
 pub(crate) struct Side {
     pub colour: Colour,
     pub sliced: Sliced,
@@ -48,6 +49,7 @@ impl Sides {
     }
 
     /// Each streamed quarter with its side, the tabled colour's first.
+    #[cfg(feature = "opencl")]
     pub fn streamed(&self) -> impl Iterator<Item = (&Side, Option<&Streamed>)> {
         [&self.tabled, &self.probing]
             .into_iter()

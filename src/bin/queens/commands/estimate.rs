@@ -32,7 +32,7 @@ It takes every option of `queens count` that changes the cost. With --shard it i
 with --checkpoint of what the file still lacks; the file is only read.
 With -q the answer is in core-seconds, or with --device in seconds of the devices.")]
 pub struct Command {
-    /// How long to sample each N; at least three tasks are timed [default: 5s, rising to 45s from N = 27]
+    /// How long to sample each N; a few pieces are timed in any case [default: 5s, rising to 45s from N = 27, and at least 30 pieces]
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
     budget: Option<Duration>,
     /// Plan K shards: give the wall time and memory of the largest, and the line that submits them to Slurm
@@ -233,6 +233,8 @@ impl EstimateReport<'_> {
     }
 }
 
+const RANGE: &str = "The range is the sample's 95% interval, and a tenth more for drift.";
+
 impl Report for EstimateReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
         let setting = &self.results[0].setting;
@@ -241,6 +243,7 @@ impl Report for EstimateReport<'_> {
             .map(|_| format!("On {}; the core-hours are the host's, for the plans.", setting.device));
         [Block::headed(self.results.iter().map(Row::cells))]
             .into_iter()
+            .chain([Block::Line(RANGE.to_owned())])
             .chain(devices.map(Block::Line))
             .chain(self.plan())
     }

@@ -35,9 +35,9 @@ pub fn lines(estimate: &Estimate, shard: Shard, options: &[String]) -> Vec<Strin
         0 => String::new(),
         gpus => format!(" --ntasks=1 --gpus-per-task={gpus}"),
     };
-    // The default cap is three quarters of what the job may use, and a driver needs room too.
-    let mebibytes =
-        (estimate.memory.div_ceil(1 << 20) * 3 / 2).max(256) + if gpus.is_empty() { 0 } else { 2048 };
+    // The default cap is half of what the job may use. With devices it is more, and a driver needs room too.
+    let planned = estimate.memory.div_ceil(1 << 20);
+    let mebibytes = if gpus.is_empty() { (2 * planned).max(256) } else { (planned * 3 / 2).max(256) + 2048 };
     let needs = format!(
         "--cpus-per-task={}{gpus} --mem={mebibytes}M --time={}:{:02}:00",
         estimate.threads,

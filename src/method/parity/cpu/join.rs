@@ -3,7 +3,7 @@
 //! One colour fills a table, and the other is joined against it. Each takes the dense join, or the
 //! sparse one where its compatible pairs are very rare.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Mutex;
 
 use super::{
     dense_join,
@@ -19,8 +19,8 @@ use super::{
 use crate::{
     Cancel, Error,
     method::parity::{
-        sides::{Side, Sides},
-        streamed::{Builder, Lease, Plan},
+        sides::Side,
+        streamed::{Builder, Lease, Plan, Stretch},
     },
     platform::{pool::lock, simd::Simd},
     units::parity::Tile,
@@ -35,6 +35,11 @@ pub(super) struct Widths {
 
 impl Widths {
     pub const NARROWEST: Widths = Widths { tabled: Width::Bits8, probing: Width::Bits8 };
+
+    /// What to try first. From N = 24 nearly every part outgrows 8 bits.
+    pub fn first_for(n: u32) -> Widths {
+        if n < 24 { Widths::NARROWEST } else { Widths { tabled: Width::Bits16, probing: Width::Bits16 } }
+    }
 }
 
 /// Why an attempt at a task has no result.
@@ -49,7 +54,7 @@ pub(super) struct Joiner<S: Simd> {
     lister: Lister,
     dense: Dense<S>,
     sparse: SparseRoom,
-    table: Cells,
+    pub table: Cells,
     slab: Cells,
 }
 
@@ -110,51 +115,87 @@ impl<S: Simd> Joiner<S> {
         Some(())
     }
 
-    /// The weighted sum for each case, with the plans of [`Task::specs`].
-    pub fn count(
-        &mut self,
-        task: &Task,
-        lease: &Lease,
-        widths: Widths,
-        cancel: &Cancel,
-    ) -> Result<Vec<u128>, Failure> {
-        let Tile { us, vs, ys, .. } = task.tile;
-        let (mut table_room, mut slab_room) =
-            (std::mem::take(&mut self.table), std::mem::take(&mut self.slab));
+    /// The weighted sum for each case.
+    pub fn count(&mut self, task: &Task, widths: Widths) -> Result<Vec<u128>, Failure> {
+        let _held = task.hold_whole_plans().ok_or(Failure::Cancelled)?;
+        let (tabled, probing) = (&task.sides.tabled, &task.sides.probing);
+        let mut room = std::mem::take(&mut self.table);
         let result = with_cell!(widths.tabled, Tabled => {
-            let table = table_room.take::<Tabled>(us.len() * vs.len() * ys.len() * S::BYTES);
-            self.fill(&task.sides.tabled, lease.plans[0].as_deref(), table, cancel).and_then(|()| {
-                if task.is_sparse(&task.sides.probing) {
-                    return self.probe_sparsely(task, table, cancel);
-                }
-                with_cell!(widths.probing, Probing => {
-                    let slab = slab_room.take::<Probing>(task.sides.probing.strides[0] * S::BYTES);
-                    self.probe_densely(task, &lease.plans[1..], table, slab, cancel)
-                })
-            })
+            let table = Self::empty_table::<Tabled>(task, &mut room);
+            self.fill(task, tabled, task.stretches(tabled), table)
+                .and_then(|()| self.weigh(task, table))
+                .and_then(|()| self.probe(task, probing, task.stretches(probing), table, widths.probing))
         });
-        (self.table, self.slab) = (table_room, slab_room);
+        self.table = room;
         result
     }
 
-    /// Makes `table` the count of one colour's placements.
-    fn fill<C: Cell>(
-        &mut self,
-        side: &Side,
-        plan: Option<&Plan>,
-        table: &mut [C],
-        cancel: &Cancel,
-    ) -> Result<(), Failure> {
+    pub fn empty_table<'t, C: Cell>(task: &Task, room: &'t mut Cells) -> &'t mut [C] {
+        let Tile { us, vs, ys, .. } = task.tile;
+        let table = room.take::<C>(us.len() * vs.len() * ys.len() * S::BYTES);
         table.fill(C::zeroed());
-        let Some(plan) = plan else {
+        table
+    }
+
+    /// Adds the placements of the tabled colour's `side` to `table`.
+    pub fn fill<C: Cell>(
+        &mut self,
+        task: &Task,
+        side: &Side,
+        mut stretches: Vec<Stretch>,
+        table: &mut [C],
+    ) -> Result<(), Failure> {
+        if task.is_sparse(side) {
             let add = |_, cells: &[usize]| cells.iter().for_each(|&cell| table[cell] = table[cell].plus(1));
-            return self.join_sparsely(side, add, cancel);
-        };
-        for row_set in 0..side.sliced.row_sets.len() {
-            let sliced = self.lister.by_lane(self.dense.simd, &side.sliced, row_set);
-            self.dense.add(sliced, plan, &mut table[row_set * side.strides[0] * S::BYTES..], cancel)?;
+            return self.join_sparsely(side, add, task.cancel);
+        }
+        while !stretches.is_empty() {
+            let lease = task.lease_next(side, &mut stretches).ok_or(Failure::Cancelled)?;
+            let Some(plan) = &lease.plans[0] else { break };
+            for row_set in side.sliced.with_lanes() {
+                let sliced = self.lister.by_lane(self.dense.simd, &side.sliced, row_set);
+                self.dense.add(
+                    sliced,
+                    plan,
+                    &mut table[row_set * side.strides[0] * S::BYTES..],
+                    task.cancel,
+                )?;
+            }
         }
         Ok(())
+    }
+
+    /// Multiplies the weights into `table`, if the sparse join is to probe it.
+    pub fn weigh<T: Cell>(&self, task: &Task, table: &mut [T]) -> Result<(), Failure> {
+        let weights =
+            task.is_sparse(&task.sides.probing).then(|| Weights::new(task.part, task.tile, S::BYTES));
+        let fits = weights.is_none_or(|weights| weights.apply(self.dense.simd, table));
+        fits.then_some(()).ok_or(Failure::TabledOverflow)
+    }
+
+    /// For each case, the weighted sum of `table` over the placements of the probing colour's `side`.
+    pub fn probe<T: Cell>(
+        &mut self,
+        task: &Task,
+        side: &Side,
+        stretches: Vec<Stretch>,
+        table: &[T],
+        width: Width,
+    ) -> Result<Vec<u128>, Failure> {
+        if task.is_sparse(side) {
+            let mut sums = vec![0; side.streamed.len()];
+            let add = |case: usize, cells: &[usize]| {
+                sums[case] +=
+                    u128::from(cells.iter().map(|&cell| Into::<u64>::into(table[cell])).sum::<u64>());
+            };
+            return self.join_sparsely(side, add, task.cancel).map(|()| sums);
+        }
+        let mut room = std::mem::take(&mut self.slab);
+        let result = with_cell!(width, Probing => {
+            self.probe_densely(task, side, stretches, table, room.take::<Probing>(side.strides[0] * S::BYTES))
+        });
+        self.slab = room;
+        result
     }
 
     /// Gives `hits` a case and the cells of some placements of one colour, until it has had them all.
@@ -180,65 +221,51 @@ impl<S: Simd> Joiner<S> {
         done.ok_or(Failure::Cancelled)
     }
 
-    /// Adds up the weighted cell of each placement of the probing colour.
-    fn probe_sparsely<T: Cell>(
-        &mut self,
-        task: &Task,
-        table: &mut [T],
-        cancel: &Cancel,
-    ) -> Result<Vec<u128>, Failure> {
-        if !Weights::new(task.part, task.tile, S::BYTES).apply(self.dense.simd, table) {
-            return Err(Failure::TabledOverflow);
-        }
-        let mut sums = vec![0; task.sides.probing.streamed.len()];
-        self.join_sparsely(
-            &task.sides.probing,
-            |case, cells| {
-                sums[case] +=
-                    u128::from(cells.iter().map(|&cell| Into::<u64>::into(table[cell])).sum::<u64>())
-            },
-            cancel,
-        )?;
-        Ok(sums)
-    }
-
-    /// Counts the probing colour into `slab`, one sliced row set and one case at a time, and
+    /// Counts the probing colour into `slab`, one stretch, sliced row set and case at a time, and
     /// multiplies that by the table.
     fn probe_densely<P: Cell, T: Cell>(
         &mut self,
         task: &Task,
-        plans: &[Option<Arc<Plan>>],
+        side: &Side,
+        mut stretches: Vec<Stretch>,
         table: &[T],
         slab: &mut [P],
-        cancel: &Cancel,
     ) -> Result<Vec<u128>, Failure> {
-        let (simd, Task { part, tile, sides: Sides { probing, .. }, .. }) = (self.dense.simd, task);
+        let (simd, Task { part, tile, .. }) = (self.dense.simd, task);
         // A case with a queen reaches only part of the slab, and its weights depend on `x` alone.
         let weights = part.cases[0].queens.is_empty().then(|| Weights::new(part, tile, S::BYTES));
-        let mut sums = vec![0; plans.len()];
+        let mut sums = vec![0; side.streamed.len()];
         slab.fill(P::zeroed());
-        for (row_set, tabled) in table.chunks_exact(slab.len()).enumerate() {
-            if weights.is_none() && greatest(simd, tabled) == T::FULL {
-                return Err(Failure::TabledOverflow);
-            }
-            let sliced = self.lister.by_lane(simd, &probing.sliced, row_set);
-            for (sum, plan) in sums.iter_mut().zip(plans) {
-                let Some(plan) = plan else { continue };
-                self.dense.add(sliced, plan, slab, cancel)?;
-                *sum += match &weights {
-                    Some(weights) => {
-                        let (share, greatest) =
-                            weights.dot(simd, row_set * probing.strides[0] / tile.ys.len(), slab, tabled);
-                        if greatest.tabled == T::FULL {
-                            return Err(Failure::TabledOverflow);
-                        }
-                        Some(share).filter(|_| greatest.probing != P::FULL)
-                    }
-                    None => {
-                        take_case_sum(simd, &plan.spec().streamed, &part.xs[tile.xs.clone()], slab, tabled)
-                    }
+        while !stretches.is_empty() {
+            let lease = task.lease_next(side, &mut stretches).ok_or(Failure::Cancelled)?;
+            for row_set in side.sliced.with_lanes() {
+                let tabled = &table[row_set * slab.len()..][..slab.len()];
+                if weights.is_none() && greatest(simd, tabled) == T::FULL {
+                    return Err(Failure::TabledOverflow);
                 }
-                .ok_or(Failure::ProbingOverflow)?;
+                let sliced = self.lister.by_lane(simd, &side.sliced, row_set);
+                for (sum, plan) in sums.iter_mut().zip(&lease.plans) {
+                    let Some(plan) = plan else { continue };
+                    self.dense.add(sliced, plan, slab, task.cancel)?;
+                    *sum += match &weights {
+                        Some(weights) => {
+                            let (share, greatest) =
+                                weights.dot(simd, row_set * side.strides[0] / tile.ys.len(), slab, tabled);
+                            if greatest.tabled == T::FULL {
+                                return Err(Failure::TabledOverflow);
+                            }
+                            Some(share).filter(|_| greatest.probing != P::FULL)
+                        }
+                        None => take_case_sum(
+                            simd,
+                            &plan.spec().streamed,
+                            &part.xs[tile.xs.clone()],
+                            slab,
+                            tabled,
+                        ),
+                    }
+                    .ok_or(Failure::ProbingOverflow)?;
+                }
             }
         }
         Ok(sums)

@@ -1,11 +1,12 @@
 //! The parity method's back end for a CPU: `tuning` and `budget` cut units into tasks, and `join`
-//! counts one with vector instructions.
+//! counts one with vector instructions. `sample` times one for an estimate.
 
 mod budget;
 mod dense_join;
 mod join;
 #[cfg(feature = "opencl")]
 pub(super) mod recount;
+mod sample;
 mod sliced;
 mod sparse_join;
 mod table;
@@ -14,32 +15,28 @@ mod task;
 mod tests;
 mod tuning;
 
-use std::sync::Mutex;
+use std::{ops::Range, sync::Mutex};
 
-use super::{
-    cost,
-    streamed::{Lease, PlanCache},
-};
+use super::{colour::Colour, cost, streamed::PlanCache};
 use crate::{
     Cancel, Error,
     method::backend::{Backend, Batch, Counter, Resources, Timing},
-    platform::{
-        clock::timed,
-        simd::{Isa, Simd, with_simd},
-    },
+    platform::simd::{Isa, Simd, with_simd},
     units::{
         cases::Case,
-        parity::{Part, Tile, Tiles},
+        parity::{Part, Tile, Tiles, Unit, pieces},
     },
 };
 use budget::Budget;
 use join::{Joiner, Widths, widening};
+use table::cell::Width;
 use task::Task;
 use tuning::Tuning;
 
 pub(crate) struct CpuJoin<'a> {
     tiles: &'a Tiles,
     isa: Isa,
+    threads: usize,
     /// For each unit, by the model.
     seconds: Vec<f64>,
     budget: Budget,
@@ -53,12 +50,13 @@ impl CpuJoin<'_> {
     /// If the memory is too little for the threads.
     pub fn new<'a>(tiles: &'a Tiles, resources: &Resources) -> Result<CpuJoin<'a>, Error> {
         let seconds = cost::seconds(tiles);
-        let budget = Budget::new(tiles, seconds.iter().sum(), resources)?;
+        let budget = Budget::new(tiles, &seconds, resources)?;
         Ok(CpuJoin {
             tiles,
             isa: resources.isa,
+            threads: resources.threads,
             seconds,
-            widths: tiles.parts.iter().map(|_| Mutex::new(Widths::NARROWEST)).collect(),
+            widths: tiles.parts.iter().map(|_| Mutex::new(Widths::first_for(tiles.n))).collect(),
             cache: PlanCache::new(budget.plans, budget.idle_plans),
             budget,
         })
@@ -75,6 +73,27 @@ impl CpuJoin<'_> {
         part.trim(&tuning.task(part, whole, self.isa.bytes(), task))
     }
 
+    /// The budget allows for a table of 16-bit cells, so one of 32 bits is for half of `tile` at a time.
+    fn within_budget(&self, batch: &Batch, tile: &Tile, widths: Widths) -> Vec<Tile> {
+        let (part, ..) = self.unit(batch.units[0]);
+        let halves = |range: &Range<usize>| pieces(range, range.len().div_ceil(2));
+        match (widths.tabled, Colour::probing(part)) {
+            (Width::Bits8 | Width::Bits16, _) => vec![tile.clone()],
+            (Width::Bits32, Colour::White) => {
+                halves(&tile.us).map(|us| Tile { us, ..tile.clone() }).collect()
+            }
+            (Width::Bits32, Colour::Black) => {
+                halves(&tile.vs).map(|vs| Tile { vs, ..tile.clone() }).collect()
+            }
+        }
+    }
+
+    fn task<'t>(&'t self, batch: &Batch, tile: &'t Tile, stop: &'t Cancel) -> Task<'t> {
+        let (part, _, tuning) = self.unit(batch.units[0]);
+        let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.tiles.case(unit)).collect();
+        Task::new(part, tile, tuning, &cases, &self.cache, stop)
+    }
+
     fn widths(&self, batch: &Batch) -> &Mutex<Widths> {
         &self.widths[self.tiles.list[batch.units[0]].part]
     }
@@ -86,9 +105,23 @@ impl Backend for CpuJoin<'_> {
         let batch = |units: &[usize]| {
             let (_, tile, tuning) = self.unit(units[0]);
             let cost = units.iter().map(|&unit| self.seconds[unit]).sum();
-            Batch { units: units.to_vec(), tasks: tuning.tasks(tile, self.isa.bytes()), cost }
+            Batch::new(units, tuning.tasks(tile, self.isa.bytes()), cost)
         };
-        units.chunk_by(|&a, &b| self.tiles.tile_of(a) == self.tiles.tile_of(b)).map(batch).collect()
+        let mut batches: Vec<Batch> =
+            units.chunk_by(|&a, &b| self.tiles.tile_of(a) == self.tiles.tile_of(b)).map(batch).collect();
+        let rows = |batch: &Batch| {
+            let Unit { part, tile, .. } = &self.tiles.list[batch.units[0]];
+            (*part, tile.us.start, tile.vs.start)
+        };
+        for same_plans in batches.chunk_by_mut(|a, b| rows(a) == rows(b)) {
+            let neighbours = same_plans.len();
+            same_plans.iter_mut().for_each(|batch| batch.neighbours = neighbours);
+        }
+        batches
+    }
+
+    fn memory_for_full_speed(&self) -> Option<u64> {
+        self.budget.wanted
     }
 
     fn memory(&self) -> u64 {
@@ -107,38 +140,25 @@ struct Worker<'a, S: Simd> {
     joiner: Joiner<S>,
 }
 
-impl<'a, S: Simd> Worker<'a, S> {
-    fn prepare<'t>(
-        &self,
-        batch: &Batch,
-        tile: &'t Tile,
-        stop: &Cancel,
-    ) -> Result<(Task<'t>, Lease<'a>), Error>
-    where
-        'a: 't,
-    {
-        let (part, _, tuning) = self.backend.unit(batch.units[0]);
-        let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.backend.tiles.case(unit)).collect();
-        let task = Task::new(part, tile, tuning, &cases);
-        let lease = self.backend.cache.lease(task.specs(), stop).ok_or_else(Error::cancelled)?;
-        Ok((task, lease))
-    }
-}
-
 impl<S: Simd> Counter for Worker<'_, S> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        let Some(tile) = self.backend.tile(batch, task) else {
+        let backend = self.backend;
+        let Some(tile) = backend.tile(batch, task) else {
             return Ok(vec![0; batch.units.len()]);
         };
-        let (task, lease) = self.prepare(batch, &tile, stop)?;
-        let sums =
-            widening(self.backend.widths(batch), |widths| self.joiner.count(&task, &lease, widths, stop))?;
-        let weight = |&unit: &usize| u128::from(self.backend.tiles.case(unit).weight);
-        Ok(batch.units.iter().zip(sums).map(|(unit, sum)| weight(unit) * sum).collect())
+        widening(backend.widths(batch), |widths| {
+            let mut sums = vec![0; batch.units.len()];
+            for tile in backend.within_budget(batch, &tile, widths) {
+                let shares = self.joiner.count(&backend.task(batch, &tile, stop), widths)?;
+                for ((sum, share), &unit) in sums.iter_mut().zip(shares).zip(&batch.units) {
+                    *sum += u128::from(backend.tiles.case(unit).weight) * share;
+                }
+            }
+            Ok(sums)
+        })
     }
 
-    /// In a real count a plan is built once for all the blocks of `x`, and cells are widened once
-    /// for a whole part. So building is timed apart, and of the attempts only the last.
+    /// In a real count cells are widened once for a whole part, so of the attempts only the last is timed.
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         let tiles = || (0..batch.tasks).filter_map(|task| self.backend.tile(batch, task));
         let all: u64 = tiles().map(|tile| tile.tuples()).sum();
@@ -149,18 +169,20 @@ impl<S: Simd> Counter for Worker<'_, S> {
         };
         let tile = tiles().find(holds_it).expect("a task for each tuple");
 
-        let (task, lease) = self.prepare(batch, &tile, stop)?;
-        let (built, building) = timed(|| self.joiner.build(&lease, stop));
-        built.ok_or_else(Error::cancelled)?;
-        let joining = widening(self.backend.widths(batch), |widths| {
-            let (counted, seconds) = timed(|| self.joiner.count(&task, &lease, widths, stop));
-            counted.map(|_| seconds)
+        let backend = self.backend;
+        let (time, tuples) = widening(backend.widths(batch), |widths| {
+            let tile =
+                random.choice(backend.within_budget(batch, &tile, widths)).expect("a piece of the tile");
+            let time =
+                sample::time_task(&mut self.joiner, &backend.task(batch, &tile, stop), widths, random)?;
+            Ok((time, tile.tuples()))
         })?;
-        let (part, whole, _) = self.backend.unit(batch.units[0]);
-        let xs =
-            part.trim(&Tile { xs: part.whole().xs, ..whole.clone() }).map_or(1, |every_x| every_x.xs.len());
-        Ok(Timing::on_cpu(
-            all as f64 / tile.tuples() as f64 * (joining + building / xs.div_ceil(S::BYTES) as f64),
-        ))
+        // Tasks that differ only in `x` share their plans. A stretch is gone once those under way have had it.
+        let (_, whole, tuning) = backend.unit(batch.units[0]);
+        let blocks = batch.neighbours * whole.xs.len().div_ceil(S::BYTES);
+        let sharing = tuning.stretches.map(|of| if of == 1 { blocks } else { blocks.min(backend.threads) });
+        let building: f64 =
+            time.building.iter().zip(sharing).map(|(seconds, tasks)| seconds / tasks as f64).sum();
+        Ok(Timing::on_cpu(all as f64 / tuples as f64 * (time.joining + building)))
     }
 }

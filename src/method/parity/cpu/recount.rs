@@ -29,7 +29,7 @@ pub(crate) fn recount(
 ) -> Result<u128, Error> {
     // Only the dense join has plans to take a stretch of.
     let usual = Tuning::fastest(part, isa.bytes(), f64::INFINITY);
-    let tuning = Tuning { sparse: usual.sparse && stretch == Stretch::WHOLE, stretch, ..usual };
+    let tuning = Tuning { sparse: usual.sparse && stretch.of == 1, only: Some(stretch), ..usual };
     with_simd!(isa, simd => recount_with(simd, part, tile, case, &tuning, stop))
 }
 
@@ -45,9 +45,8 @@ fn recount_with<S: Simd>(
         (Joiner::new(simd, 0), PlanCache::new(u64::MAX, 0), Mutex::new(Widths::NARROWEST));
     let count = |xs| {
         let tile = Tile { xs, ..tile.clone() };
-        let task = Task::new(part, &tile, tuning, &[case]);
-        let lease = cache.lease(task.specs(), stop).ok_or_else(Error::cancelled)?;
-        Ok(widening(&widths, |widths| joiner.count(&task, &lease, widths, stop))?[0])
+        let task = Task::new(part, &tile, tuning, &[case], &cache, stop);
+        Ok(widening(&widths, |widths| joiner.count(&task, widths))?[0])
     };
     pieces(&tile.xs, S::BYTES).map(count).sum()
 }

@@ -18,13 +18,13 @@ use super::{
     tuning::Tuning,
 };
 use crate::{
-    Kernel, Split, Square,
+    Cancel, Kernel, Split, Square,
     board::{Position, all_lines, members},
     method::{
         backend::{Resources, subtotals},
         parity::{
             reference::ColourByColour,
-            streamed::{MAX_SUFFIX, Plan, PlanCache, Stretch},
+            streamed::{Builder, Cut, MAX_SUFFIX, Plan, PlanCache, Stretch},
         },
     },
     platform::{
@@ -38,7 +38,10 @@ use crate::{
 };
 
 fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<'_> {
-    CpuJoin::new(tiles, &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() }).unwrap()
+    let backend =
+        CpuJoin::new(tiles, &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() }).unwrap();
+    backend.widths.iter().for_each(|widths| *lock(widths) = Widths::NARROWEST);
+    backend
 }
 
 fn total(backend: &CpuJoin) -> u128 {
@@ -87,7 +90,8 @@ fn retune(backend: &mut CpuJoin, random: &mut fastrand::Rng) {
             us: random.usize(1..=16),
             vs: random.usize(1..=64),
             ys: random.usize(5..80),
-            stretch: Stretch::WHOLE,
+            stretches: [(); 2].map(|()| if random.bool() { 1 } else { random.u32(2..30) }),
+            only: None,
         };
         let [tabled, probing] =
             [(); 2].map(|()| [Width::Bits8, Width::Bits16, Width::Bits32][random.usize(..3)]);
@@ -144,6 +148,7 @@ fn tiles_of_large_boards_match_the_scalar_search() {
         for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
             let mut backend = backend(&tiles, isa);
             backend.budget.tunings[0].sparse = sparse;
+            backend.budget.tunings[0].stretches = if n == 29 { [14, 28] } else { [1; 2] };
             assert_eq!(total(&backend), expected, "N = {n} on {isa:?}");
         }
     }
@@ -227,6 +232,7 @@ fn sixteen_bit_cells_saturate_and_wide_products_are_exact() {
 #[test]
 fn the_model_bounds_a_plan() {
     let isa = Isa::select(Kernel::Auto).unwrap();
+    let (cache, never, mut builder) = (PlanCache::new(0, 0), Cancel::new(), Builder::default());
     for n in [12, 17, 20, 23] {
         let tiles = Tiles::of_board(n);
         for (part, tuning) in tiles.parts.iter().zip(&backend(&tiles, isa).budget.tunings) {
@@ -234,12 +240,50 @@ fn the_model_bounds_a_plan() {
                 let [us, vs] =
                     [&part.us, &part.vs].map(|sets| (sets.len() - 1) * index / 3).map(|at| at..at + 1);
                 let tile = Tile { us, vs, xs: 0..1, ..part.whole() };
-                for spec in Task::new(part, &tile, tuning, &[&Case::WHOLE]).specs().into_iter().flatten() {
-                    let bound = spec.bytes();
-                    let real = with_simd!(isa, simd => Plan::new(spec).bytes(simd)) as u64;
-                    assert!(real <= bound, "N = {n}, k = {}: {real} > {bound}", part.k);
+                let task = Task::new(part, &tile, tuning, &[&Case::WHOLE], &cache, &never);
+                let columns = part.lines().1.len();
+                let cuts = [1, columns, 2 * columns].into_iter();
+                let stretches = cuts
+                    .flat_map(|of| (0..of).map(move |index| Stretch { index, of, cut: Cut::ByFirstQueens }));
+                let specs = stretches.flat_map(|stretch| {
+                    [&task.sides.tabled, &task.sides.probing].map(|side| task.specs(side, stretch))
+                });
+                for spec in specs.flatten().flatten() {
+                    let (bound, stretch, plan) = (spec.bytes(), spec.stretch, Plan::new(spec));
+                    for prefix in 0..plan.prefixes() {
+                        with_simd!(isa, simd => { plan.programs(prefix, simd, &mut builder); });
+                    }
+                    assert!(
+                        plan.bytes() <= bound,
+                        "N = {n}, k = {}, {stretch:?}: {} > {bound}",
+                        part.k,
+                        plan.bytes()
+                    );
                 }
             }
         }
+    }
+}
+
+/// The default cap of a machine with 24 GiB.
+#[test]
+fn a_tight_cap_cuts_plans_before_it_shrinks_tasks() {
+    let isa = Isa::select(Kernel::Auto).unwrap();
+    for (n, threads) in [(28, 64), (30, 16)] {
+        let tiles = Tiles::of_board(n);
+        let budget = |memory| {
+            CpuJoin::new(&tiles, &Resources { isa, threads, memory, devices: Vec::new() }).unwrap().budget
+        };
+        let tight = budget(12 << 30);
+        assert!(tight.total <= 12 << 30);
+        assert!(
+            tight.tunings[..3].iter().all(|tuning| (tuning.us, tuning.vs) == (16, 16)),
+            "{:?}",
+            tight.tunings
+        );
+        assert!(tight.tunings[1].stretches[0] > 1);
+        let wanted = tight.wanted.unwrap();
+        assert_eq!(budget(wanted).tunings, budget(u64::MAX).tunings);
+        assert_eq!(budget(wanted).wanted, None);
     }
 }

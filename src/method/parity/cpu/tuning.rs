@@ -10,7 +10,7 @@ use crate::{
     units::parity::{Part, Tile, pieces, sides},
 };
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tuning {
     /// Whether the heavy colour takes the sparse join instead of the dense one.
     pub sparse: bool,
@@ -22,8 +22,10 @@ pub(crate) struct Tuning {
     pub us: usize,
     pub vs: usize,
     pub ys: usize,
-    /// Less than the whole only to recount a piece of a device's work.
-    pub stretch: Stretch,
+    /// Into how many stretches white's plans are cut, and black's.
+    pub stretches: [u32; 2],
+    /// The heavy colour's only stretch, to recount a piece of a device's work.
+    pub only: Option<Stretch>,
 }
 
 impl Tuning {
@@ -35,11 +37,12 @@ impl Tuning {
         let mut tuning = Tuning {
             sparse: part.is_lopsided(),
             suffix: MAX_SUFFIX,
-            slot_target: 400,
+            slot_target: 700,
             us: us.min(part.us.len()),
             vs: vs.min(part.vs.len()),
             ys: part.ys.len(),
-            stretch: Stretch::WHOLE,
+            stretches: [1; 2],
+            only: None,
         };
         // A tile at the edge of the triangle of keys is partly waste, twice as much where each `u`
         // stands for two sets. Short lists have many such tiles.
@@ -58,6 +61,21 @@ impl Tuning {
     /// Whether `colour` takes the sparse join. One without a streamed queen can have no plan.
     pub fn is_sparse(&self, part: &Part, colour: Colour) -> bool {
         self.sparse && colour == Colour::heavy(part) || colour.queens(part).1 == 0
+    }
+
+    /// Cuts the plans of `colour` finer. False if they are as fine as pays: each stretch lists the sliced
+    /// placements and passes over the table again.
+    pub fn cut(&mut self, part: &Part, colour: Colour) -> bool {
+        let columns = part.lines().1.len();
+        let most = match (colour.queens(part).1 as usize).saturating_sub(self.suffix) {
+            0 => 1,
+            1..=3 => columns,
+            4 => 2 * columns,
+            5.. => 4 * columns,
+        };
+        let stretches = &mut self.stretches[colour as usize];
+        let finer = (2 * *stretches).max(columns).min(most);
+        finer > std::mem::replace(stretches, finer)
     }
 
     /// Halves the side that costs least to halve. False if all are at their least.

@@ -17,7 +17,7 @@ use crate::{
             geometry::Streamed,
             moment,
             sides::{Side, Sides},
-            streamed::{Builder, MAX_SUFFIX, PlanSpec, Stretch},
+            streamed::{Builder, Cut, MAX_SUFFIX, PlanSpec, Stretch},
         },
     },
     platform::simd::{Isa, with_simd},
@@ -87,13 +87,9 @@ impl<'a> Planner<'a> {
 
     fn batch(&self, units: &[usize]) -> Batch {
         let (tile, size) = (self.tile(units), self.sizes[self.tiles.list[units[0]].part]);
-        Batch {
-            units: units.to_vec(),
-            tasks: tile.us.len().div_ceil(size.us)
-                * tile.vs.len().div_ceil(size.vs)
-                * size.stretches as usize,
-            cost: units.iter().map(|&unit| self.seconds[unit]).sum(),
-        }
+        let tasks =
+            tile.us.len().div_ceil(size.us) * tile.vs.len().div_ceil(size.vs) * size.stretches as usize;
+        Batch::new(units, tasks, units.iter().map(|&unit| self.seconds[unit]).sum())
     }
 
     /// The least tile that has all of `units`.
@@ -121,7 +117,8 @@ impl<'a> Planner<'a> {
         let part_index = self.tiles.list[batch.units[0]].part;
         let (whole_part, size, whole) =
             (&self.tiles.parts[part_index], self.sizes[part_index], self.tile(&batch.units));
-        let stretch = Stretch { index: task as u32 % size.stretches, of: size.stretches };
+        let stretch =
+            Stretch { index: task as u32 % size.stretches, of: size.stretches, cut: Cut::Scattered };
         let (rows, v_cuts) = (task / size.stretches as usize, whole.vs.len().div_ceil(size.vs));
         let piece = |range, side, index| pieces(range, side).nth(index).expect("a task of the batch");
         let tile = Tile {

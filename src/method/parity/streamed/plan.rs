@@ -5,7 +5,14 @@
 //! Each central queen rules out about two thirds of the sliced placements, so a join drops those
 //! first and runs the programs on the survivors alone.
 
-use std::{ops::Range, sync::OnceLock};
+use std::{
+    collections::BTreeSet,
+    ops::Range,
+    sync::{
+        OnceLock,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
 
 use super::{
     builder::{Builder, Context, Partial},
@@ -22,7 +29,6 @@ use crate::{
     platform::simd::Simd,
     units::parity::{Lines, Part},
 };
-use std::collections::BTreeSet;
 
 /// All that a plan depends on.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,7 +50,9 @@ impl PlanSpec {
     pub fn bytes(&self) -> u64 {
         let streamed = &self.streamed;
         let queens = streamed.queens() as u32 - streamed.given;
-        plan_bytes(streamed.columns, queens, self.suffix, streamed.row_sets.len(), streamed.ys.len())
+        let whole =
+            plan_bytes(streamed.columns, queens, self.suffix, streamed.row_sets.len(), streamed.ys.len());
+        (whole as f64 * self.stretch.largest_share(streamed)) as u64
     }
 }
 
@@ -54,6 +62,11 @@ pub(crate) struct Plan {
     prefixes: Vec<Prefix>,
     /// `depth` queens for each prefix.
     queens: Vec<Diagonals>,
+    /// The spec's bound on the memory.
+    bound: u64,
+    /// The prefixes that have their programs, and the bytes of those.
+    built: AtomicUsize,
+    built_bytes: AtomicUsize,
 }
 
 struct Prefix {
@@ -79,13 +92,15 @@ impl Plan {
             let (deciding, later) = rows.split_at(spec.stretch.deciding_queens(&spec.streamed));
             let columns = spec.streamed.columns.all();
             place(deciding, columns, Partial::default(), &mut Vec::new(), &mut |start, path| {
-                if spec.stretch.has(path.iter().zip(deciding).map(|(queen, row)| queen.sums >> row.sum_shift))
-                {
+                if spec.stretch.has(
+                    &spec.streamed,
+                    path.iter().zip(deciding).map(|(queen, row)| queen.sums >> row.sum_shift),
+                ) {
                     place(later, columns, start, &mut path.to_vec(), &mut visit);
                 }
             });
         }
-        Plan { spec, depth, prefixes, queens }
+        Plan { bound: spec.bytes(), spec, depth, prefixes, queens, built: 0.into(), built_bytes: 0.into() }
     }
 
     pub fn spec(&self) -> &PlanSpec {
@@ -108,7 +123,12 @@ impl Plan {
 
     /// The programs that finish a prefix. The first thread that needs them builds them.
     pub fn programs<S: Simd>(&self, prefix: usize, simd: S, builder: &mut Builder) -> &[Program] {
-        self.prefixes[prefix].programs.get_or_init(|| self.build(prefix, simd, builder))
+        self.prefixes[prefix].programs.get_or_init(|| {
+            let programs = self.build(prefix, simd, builder);
+            self.built_bytes.fetch_add(programs.iter().map(Program::bytes).sum(), Relaxed);
+            self.built.fetch_add(1, Relaxed);
+            programs
+        })
     }
 
     /// The same programs, without keeping them.
@@ -132,14 +152,11 @@ impl Plan {
         self.prefixes.iter().filter_map(of_prefix).max().unwrap_or(0)
     }
 
-    /// The memory that the plan takes once it is all built.
-    #[cfg(test)]
-    pub fn bytes<S: Simd>(&self, simd: S) -> usize {
-        let mut builder = Builder::default();
-        let programs = (0..self.prefixes()).flat_map(|prefix| self.programs(prefix, simd, &mut builder));
-        programs.map(Program::bytes).sum::<usize>()
-            + size_of_val(self.prefixes.as_slice())
-            + size_of_val(self.queens.as_slice())
+    /// The memory that it will take: as measured for what is built, and by the bound for the rest.
+    pub fn bytes(&self) -> u64 {
+        let unbuilt = (self.prefixes() - self.built.load(Relaxed)) as u64;
+        let lists = size_of_val(self.prefixes.as_slice()) + size_of_val(self.queens.as_slice());
+        (lists + self.built_bytes.load(Relaxed)) as u64 + self.bound / self.prefixes().max(1) as u64 * unbuilt
     }
 }
 

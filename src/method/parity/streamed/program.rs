@@ -70,9 +70,11 @@ impl Program {
         })
     }
 
-    #[cfg(test)]
     pub fn bytes(&self) -> usize {
+        /// What the allocator adds to its five blocks.
+        const HEADERS: usize = 5 * 16;
         size_of::<Self>()
+            + HEADERS
             + 2 * (self.squares.len() + self.slots.len())
             + 4 * (self.cells.len() + self.entries.len())
     }

@@ -75,7 +75,7 @@ pub(crate) fn arrange<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec
     let lanes = Runs::of_lanes(simd, survivors);
     let mut tiers = [0; MAX_BYTES];
     for (lane, tiers) in tiers[..S::BYTES].iter_mut().enumerate() {
-        *tiers = (lanes.ends[lane] - lanes.starts[lane] + TIER as u32 - 1) / TIER as u32;
+        *tiers = (lanes.ends[lane] - lanes.starts[lane]).div_ceil(TIER as u32);
     }
     let mut shapes = Shapes::<S>::new(&tiers);
     shapes.consider::<1>();
@@ -167,7 +167,7 @@ impl<'a, S: Simd> Shapes<'a, S> {
             for (borrowed, needed) in borrowed[..S::BYTES].iter_mut().zip(self.tiers) {
                 // At most MAX_LOANS spills, so it fits a type whose division is quick in vectors.
                 let over = needed.saturating_sub(own as u32) as u16;
-                *borrowed = u32::from((over + SPILL as u16 - 1) / SPILL as u16);
+                *borrowed = u32::from(over.div_ceil(SPILL as u16));
             }
             let mut fits = true;
             for span in borrowed[..S::BYTES].chunks_exact(S::SHUFFLE_SPAN) {
@@ -223,9 +223,10 @@ fn fill_tier<S: Simd>(layer: &mut Layer<S>, half: usize, survivors: &Placements,
     let diffs: &mut [[u32; TIER]] = cast_slice_mut(&mut layer.diffs);
     let room = survivors.sums.len();
     let (all_sums, all_diffs) = (&survivors.sums[..room], &survivors.diffs[..room]);
-    for sixteen in 0..S::BYTES / 16 {
-        for byte in 16 * sixteen..16 * sixteen + 16 {
-            let (from, to) = (starts[byte] as usize, Layer::<S>::four_of(byte, half % 2));
+    // Sixteen at a time unroll, and their places become constants.
+    for (sixteen, starts) in starts[..S::BYTES].as_chunks::<16>().0.iter().enumerate() {
+        for (byte, &from) in starts.iter().enumerate() {
+            let (from, to) = (from as usize, Layer::<S>::four_of(16 * sixteen + byte, half % 2));
             sums[to].copy_from_slice(&all_sums[from..from + TIER]);
             diffs[to].copy_from_slice(&all_diffs[from..from + TIER]);
         }

@@ -79,14 +79,17 @@ pub(crate) use with_cell;
 pub(crate) struct Cells(Option<MmapMut>);
 
 impl Cells {
+    /// Whether `len` cells need more room than it has.
+    pub fn grows_for<C: Cell>(&self, len: usize) -> bool {
+        self.0.as_ref().is_none_or(|room| room.len() < len * size_of::<C>())
+    }
+
     /// `len` cells, with whatever they last held.
     pub fn take<C: Cell>(&mut self, len: usize) -> &mut [C] {
-        const HUGE_PAGE: usize = 2 << 20;
         let bytes = len * size_of::<C>();
         // The old room is freed first, so that the old and the new never add up.
         let room = self.0.take().filter(|room| room.len() >= bytes).unwrap_or_else(|| {
-            let size = if bytes < HUGE_PAGE / 2 { bytes } else { bytes.next_multiple_of(HUGE_PAGE) };
-            let room = MmapMut::map_anon(size).unwrap_or_else(|_| {
+            let room = MmapMut::map_anon(mapped_size(bytes)).unwrap_or_else(|_| {
                 std::alloc::handle_alloc_error(std::alloc::Layout::array::<C>(len).expect("a table's size"))
             });
             // The joins jump about the table, so small pages cost many address translations. This
@@ -97,6 +100,12 @@ impl Cells {
         });
         bytemuck::cast_slice_mut(&mut self.0.insert(room)[..bytes])
     }
+}
+
+/// What room for these many `bytes` of cells takes.
+pub(crate) fn mapped_size(bytes: usize) -> usize {
+    const HUGE_PAGE: usize = 2 << 20;
+    if bytes < HUGE_PAGE / 2 { bytes } else { bytes.next_multiple_of(HUGE_PAGE) }
 }
 
 pub(crate) fn greatest<S: Simd, C: Cell>(simd: S, cells: &[C]) -> C {
