@@ -31,11 +31,6 @@ pub mod published;
 #[doc(hidden)]
 #[allow(missing_docs)]
 pub mod scaling;
-
-/// For the `queens` program alone, like `scaling`.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow};
 mod search;
 mod solve;
 mod units;
@@ -48,6 +43,10 @@ pub use count::{
 };
 pub use error::{Error, ErrorKind};
 pub use method::Method;
+/// For the `queens` program alone, like `scaling`.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow, is_limited as address_space_is_limited};
 pub use platform::simd::Kernel;
 pub use platform::{
     cancel::Cancel,

@@ -22,7 +22,8 @@ pub(crate) fn limit() -> Option<u64> {
     None
 }
 
-pub(crate) fn is_limited() -> bool {
+/// Whether there is a limit.
+pub fn is_limited() -> bool {
     limit().is_some()
 }
 

@@ -106,7 +106,9 @@ impl Command {
     }
 
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
-        let on_cpu = self.request.algorithm.setup.on.devices == Devices::Cpu;
+        // Looking for a GPU loads its driver, which takes hundreds of megabytes of address space.
+        let may_hint =
+            self.request.algorithm.setup.on.devices == Devices::Cpu && !queens::address_space_is_limited();
         let gpus = || Devices::Gpus.resolve().unwrap_or_default().into_iter().map(|gpu| gpu.name).collect();
         let name = self
             .request
@@ -114,7 +116,7 @@ impl Command {
             .map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
         let counted = progress.watch(name.clone(), |observe| {
             request.run_with(|event| {
-                if let (Event::Started { forecast, method: Method::Parity, .. }, true) = (&event, on_cpu) {
+                if let (Event::Started { forecast, method: Method::Parity, .. }, true) = (&event, may_hint) {
                     gpu_hint(n, *forecast, gpus).into_iter().for_each(tell);
                 }
                 observe(event);
