@@ -1,21 +1,34 @@
 //! The library's one error type.
 
-use std::{fmt, io, path::Path};
+use std::{fmt, io, panic::AssertUnwindSafe, path::Path};
 
 /// Why a request was refused or failed. The message names the cause and, if there is one, the remedy.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// The line and the column of the input.
+    place: Option<(usize, usize)>,
+    doubtful_mark: Option<char>,
+    /// It is never changed, so a panic cannot leave it half done.
+    source: Option<AssertUnwindSafe<io::Error>>,
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some((line, column)) = self.place {
+            write!(f, "line {line}, column {column}: ")?;
+        }
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The system's error, for [`ErrorKind::Io`]. The message has its text already.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.source.as_ref().map(|source| &source.0 as _)
+    }
+}
 
 /// The kinds of [`Error`] that a caller may want to tell apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,9 +56,32 @@ impl Error {
         self.kind
     }
 
+    /// The line, from 1, at which a board could not be read.
+    pub fn line(&self) -> Option<usize> {
+        self.place.map(|(line, _)| line)
+    }
+
+    /// The column there, in characters from 1.
+    pub fn column(&self) -> Option<usize> {
+        self.place.map(|(_, column)| column)
+    }
+
+    /// The character of a drawing that needs [`Reader::mark`](crate::notation::Reader::mark), if that is the cause.
+    pub fn doubtful_mark(&self) -> Option<char> {
+        self.doubtful_mark
+    }
+
+    pub(crate) fn at(self, line_and_column: (usize, usize)) -> Self {
+        Self { place: Some(line_and_column), ..self }
+    }
+
+    pub(crate) fn about_mark(self, mark: char) -> Self {
+        Self { doubtful_mark: Some(mark), ..self }
+    }
+
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { kind, message }
+        Self { kind, message, place: None, doubtful_mark: None, source: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -73,7 +109,8 @@ impl Error {
         Self::new(ErrorKind::Checkpoint, format!("{}: {problem}", path.display()))
     }
 
-    pub(crate) fn io(action: &str, path: &Path, cause: &io::Error) -> Self {
-        Self::new(ErrorKind::Io, format!("cannot {action} {}: {cause}", path.display()))
+    pub(crate) fn io(action: &str, path: &Path, cause: io::Error) -> Self {
+        let message = format!("cannot {action} {}: {cause}", path.display());
+        Self { source: Some(AssertUnwindSafe(cause)), ..Self::new(ErrorKind::Io, message) }
     }
 }

@@ -15,6 +15,8 @@
 //! | read and write boards | [`notation`] |
 //! | compare with the literature | [`published`] |
 //!
+//! With the `serde` feature, boards, solutions, verdicts and the named choices can be serialized.
+//!
 //! The library never prints, and never exits the process. Rows and columns count from 0 here, and
 //! from 1 in all text.
 
@@ -35,7 +37,7 @@ mod search;
 mod solve;
 mod units;
 
-pub use board::{Board, MAX_BOARD_N, MAX_N, Solution, Square, Verdict};
+pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Verdict};
 pub use checkpoint::Run;
 pub use count::{
     Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Goal, Recount, Report, Route, Scope,
@@ -53,7 +55,7 @@ pub use platform::{
     devices::{Device, DeviceTime, Devices},
     threads::MAX_THREADS,
 };
-pub use solve::{List, solve};
+pub use solve::{List, Solutions, solve};
 pub use units::{Shard, Split};
 
 /// Runs the README's Rust examples as doc tests.

@@ -2,6 +2,8 @@
 
 mod attack;
 mod position;
+#[cfg(feature = "serde")]
+mod serialize;
 mod solution;
 mod square;
 mod symmetry;
@@ -17,8 +19,10 @@ pub use verdict::Verdict;
 
 use crate::Error;
 
-/// The largest board that can be counted, listed or completed.
+/// The largest empty board that can be counted or listed.
 pub const MAX_N: u32 = 32;
+/// The largest board with queens or blocked squares that can be counted, listed or completed.
+pub const MAX_POSITION_N: u32 = 64;
 /// The largest board that can be constructed, read or checked.
 pub const MAX_BOARD_N: u32 = 10_000_000;
 
@@ -73,6 +77,20 @@ impl Board {
         self.queens.is_empty() && self.blocked.is_empty()
     }
 
+    /// Whether it is a position that is too large for all but the [wide search](crate::search::wide).
+    pub(crate) fn is_wide(&self) -> bool {
+        (MAX_N + 1..=MAX_POSITION_N).contains(&self.n) && !self.is_empty()
+    }
+
+    /// Refuses queens that attack each other, from which no search can start.
+    pub(crate) fn check_peaceful(&self) -> Result<(), Error> {
+        let verdict = self.check();
+        if verdict.attacks.is_empty() {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("the given queens attack each other: {}", verdict.describe_attacks())))
+    }
+
     /// Puts a queen on `square`, whether or not she is attacked there.
     ///
     /// # Errors
@@ -110,7 +128,7 @@ fn mark(n: u32, square: Square, marked: &mut Vec<Square>, excluded: &[Square]) -
 pub(crate) fn check_searchable(n: u32) -> Result<(), Error> {
     if n > MAX_N {
         return Err(Error::invalid(format!(
-            "N runs from 0 to {MAX_N} for counts, lists and positions, not {n}"
+            "N runs from 0 to {MAX_N}, not {n}; up to {MAX_POSITION_N}, a position can still be solved, listed or plainly counted"
         )));
     }
     Ok(())

@@ -28,11 +28,7 @@ impl Position {
     /// If the board is too large, or its queens attack each other.
     pub fn of(board: &Board) -> Result<Position, Error> {
         check_searchable(board.n())?;
-        let verdict = board.check();
-        if !verdict.attacks.is_empty() {
-            let attacks = verdict.describe_attacks();
-            return Err(Error::invalid(format!("the given queens attack each other: {attacks}")));
-        }
+        board.check_peaceful()?;
         let mut position = Position::empty(board.n());
         for square in board.blocked() {
             position.allowed[square.row as usize] &= !(1 << square.column);

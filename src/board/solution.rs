@@ -1,6 +1,7 @@
 //! A complete placement.
 
 use super::{Board, MAX_N, Square, Symmetry};
+use crate::Error;
 
 /// N queens, none of which attacks another. Solutions order by their columns from the top row down.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -11,6 +12,24 @@ pub struct Solution {
 impl Solution {
     pub(crate) fn new(columns: Vec<u32>) -> Solution {
         Solution { columns }
+    }
+
+    /// The solution with these `columns`, counted from 0, from the top row down.
+    ///
+    /// ```
+    /// let solution = queens::Solution::from_columns([2, 0, 3, 1])?;
+    /// assert_eq!(solution.canonical().to_string(), "2 4 1 3");
+    /// assert!(queens::Solution::from_columns([0, 1]).is_err());
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If a queen is off the board, or attacks another.
+    pub fn from_columns(columns: impl Into<Vec<u32>>) -> Result<Solution, Error> {
+        let columns = columns.into();
+        let mut board = Board::new(columns.len().try_into().unwrap_or(u32::MAX))?;
+        (0..).zip(columns).try_for_each(|(row, column)| board.add_queen(Square::new(row, column)))?;
+        Solution::try_from(&board)
     }
 
     /// Reuses the allocation for another solution.
@@ -34,6 +53,25 @@ impl Solution {
         (0..).zip(&self.columns).map(|(row, &column)| Square::new(row, column))
     }
 
+    /// Its images under the eight symmetries of the board, itself first. If a turn leaves it
+    /// unchanged, some of them are equal.
+    pub fn symmetries(&self) -> impl Iterator<Item = Solution> + '_ {
+        Symmetry::all().map(|symmetry| {
+            let mut columns = vec![0; self.columns.len()];
+            for image in self.queens().map(|queen| symmetry.apply(self.n(), queen)) {
+                columns[image.row as usize] = image.column;
+            }
+            Solution { columns }
+        })
+    }
+
+    /// The least of its [`symmetries`](Solution::symmetries), which stands for them all in
+    /// [`List::unique`](crate::List::unique).
+    #[must_use]
+    pub fn canonical(&self) -> Solution {
+        self.symmetries().min().expect("eight images")
+    }
+
     /// Whether the solution with these `columns` is the least of its eight images.
     pub(crate) fn is_least_of_class(columns: &[u8]) -> bool {
         let n = columns.len();
@@ -51,5 +89,18 @@ impl Solution {
 impl From<&Solution> for Board {
     fn from(solution: &Solution) -> Board {
         Board { n: solution.n(), queens: solution.queens().collect(), blocked: Vec::new() }
+    }
+}
+
+/// Fails, with the [`Verdict`](crate::Verdict) for its message, unless the board is a solution.
+impl TryFrom<&Board> for Solution {
+    type Error = Error;
+
+    fn try_from(board: &Board) -> Result<Solution, Error> {
+        let verdict = board.check();
+        if !verdict.is_solution() {
+            return Err(Error::invalid(format!("this is {verdict}")));
+        }
+        Ok(Solution { columns: board.queens.iter().map(|queen| queen.column).collect() })
     }
 }

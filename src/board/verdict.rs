@@ -6,6 +6,7 @@ use super::{Board, Crossing, Square};
 
 /// What [`Board::check`] found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Verdict {
     /// The size of the board.

@@ -35,17 +35,17 @@ pub(crate) struct Contents {
 
 impl Contents {
     pub fn of_file(path: &Path) -> Result<Contents, Error> {
-        Contents::read(path, &std::fs::File::open(path).map_err(|cause| Error::io("open", path, &cause))?)
+        Contents::read(path, &std::fs::File::open(path).map_err(|cause| Error::io("open", path, cause))?)
     }
 
     /// As of an empty file, if there is none.
     pub fn if_any(path: &Path) -> Result<Contents, Error> {
-        let exists = path.try_exists().map_err(|cause| Error::io("open", path, &cause))?;
+        let exists = path.try_exists().map_err(|cause| Error::io("open", path, cause))?;
         if exists { Contents::of_file(path) } else { Ok(Contents::default()) }
     }
 
     fn read(path: &Path, file: &std::fs::File) -> Result<Contents, Error> {
-        let unreadable = |cause| Error::io("read", path, &cause);
+        let unreadable = |cause| Error::io("read", path, cause);
         if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
             return Err(Error::checkpoint(path, "it is over 1 GiB, which no checkpoint is"));
         }

@@ -72,7 +72,7 @@ fn open_for_appending(path: &Path, contents: &Contents, header: &Header) -> Resu
         file.write_all(opening.as_bytes())?;
         file.sync_all().map(|()| file)
     };
-    let file = start().map_err(|cause: io::Error| Error::io("write", path, &cause))?;
+    let file = start().map_err(|cause: io::Error| Error::io("write", path, cause))?;
     // A new file's name must reach the disk too. Not every system lets a folder be synced.
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
@@ -186,6 +186,6 @@ impl Journal {
         let cause = io::Error::other(format!(
             "{cause}; the units saved so far are kept, and the count resumes from them"
         ));
-        Error::io("write", &self.path, &cause)
+        Error::io("write", &self.path, cause)
     }
 }

@@ -56,7 +56,7 @@ impl Lock {
             let file = match opened {
                 Ok(file) => file,
                 Err(_) if checkpoint.exists() => return Lock::on_itself(checkpoint),
-                Err(cause) => return Err(Error::io("create", checkpoint, &cause)),
+                Err(cause) => return Err(Error::io("create", checkpoint, cause)),
             };
             match file.try_lock() {
                 // The last holder may have removed it since it was opened.
@@ -83,7 +83,7 @@ impl Lock {
         let file = File::options()
             .write(true)
             .open(checkpoint)
-            .map_err(|cause| Error::io("open", checkpoint, &cause))?;
+            .map_err(|cause| Error::io("open", checkpoint, cause))?;
         file.try_lock().map_err(|_| in_use(checkpoint))?;
         Ok(Lock { path: None, file, beat: Instant::now() })
     }

@@ -20,6 +20,7 @@ mod strata;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod wide;
 
 pub use audit::{Audit, AuditReport, Recount, Route, SymmetryCheck};
 pub use branches::Branch;

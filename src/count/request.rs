@@ -131,7 +131,8 @@ impl Count {
         Count { squares: true, ..self }
     }
 
-    /// Counts only the solutions that keep the queens of `board` and avoid its blocked squares.
+    /// Counts only the solutions that keep the queens of `board` and avoid its blocked squares. Past
+    /// [`MAX_N`](crate::MAX_N), up to [`MAX_POSITION_N`](crate::MAX_POSITION_N), they are counted one by one, as a plain total.
     pub fn position(self, board: Board) -> Count {
         Count { position: Some(board), ..self }
     }
@@ -164,6 +165,10 @@ impl Count {
 
     pub(super) fn resources(&self) -> Result<Resources, Error> {
         check_searchable(self.n)?;
+        self.resources_for_any_size()
+    }
+
+    pub(super) fn resources_for_any_size(&self) -> Result<Resources, Error> {
         Resources::new(self.kernel, self.threads, self.memory, &self.devices)
     }
 

@@ -37,7 +37,10 @@ impl Count {
     /// # Errors
     /// As [`Count::run`].
     pub fn run_with(&self, mut observe: impl FnMut(Event)) -> Result<Report, Error> {
-        self.run_on(method::backend_for, &mut observe)
+        match self.wide_position() {
+            Some(board) => self.run_wide(board, &mut observe),
+            None => self.run_on(method::backend_for, &mut observe),
+        }
     }
 
     /// Checks the request without counting or touching its checkpoint, and gives the wall time of
@@ -46,6 +49,9 @@ impl Count {
     /// # Errors
     /// If the request is refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
+        if let Some(board) = self.wide_position() {
+            return self.forecast_wide(board);
+        }
         let resources = self.resources_here()?;
         let units = self.choose(None)?.units;
         let backend = method::backend_for(&units, &resources)?;
@@ -114,7 +120,7 @@ impl Count {
         let ran = schedule.run(self.pool(threads_started), &mut meter, |Step { span, finished }| {
             if let Some(span) = span {
                 worker_time.resize(worker_time.len().max(span.worker + 1), Duration::ZERO);
-                worker_time[span.worker] += Duration::from_secs_f64(span.end - span.start);
+                worker_time[span.worker] += span.duration();
                 spans.extend(self.benchmark.timing.then_some(span));
             }
             for (unit, tally) in finished {

@@ -26,6 +26,12 @@ pub struct Span {
     pub end: f64,
 }
 
+impl Span {
+    pub(super) fn duration(self) -> Duration {
+        Duration::from_secs_f64(self.end - self.start)
+    }
+}
+
 /// What the scheduler has to tell after each task, and at least once a tick.
 #[derive(Default)]
 pub(super) struct Step {

@@ -12,9 +12,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod drawing;
 mod read;
 mod svg;
+mod text;
 mod write;
 
-pub use read::{MAX_INPUT_BYTES, Meaning, Reader};
+pub use drawing::draw_attacks;
+pub use read::{Boards, Document, MAX_INPUT_BYTES, Meaning, Reader, Skipped};
 pub use write::{Notation, Writer};

@@ -2,8 +2,11 @@
 
 use std::io::{self, Write};
 
-use super::svg;
-use crate::{Error, Solution, board::file_name, names::named};
+use super::{
+    drawing::{self, Figure, MAX_DRAWN, Style},
+    svg,
+};
+use crate::{Board, Error, Solution, Square, board::file_name, names::named};
 
 /// A way to write solutions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -44,9 +47,11 @@ pub struct Writer<W> {
     out: W,
     notation: Notation,
     n: u32,
-    colour: bool,
+    style: Style,
+    /// What the solutions complete.
+    position: Option<Board>,
     written: u64,
-    text: Vec<u8>,
+    text: String,
     /// A sheet's size depends on all its boards, so they wait for the end.
     sheet: Vec<Solution>,
 }
@@ -58,7 +63,7 @@ impl<W: Write> Writer<W> {
     /// If the notation draws every square and `n` is past its limit.
     pub fn new(out: W, notation: Notation, n: u32) -> Result<Self, Error> {
         let limit = match notation {
-            Notation::Grid | Notation::Matrix => 1000,
+            Notation::Grid | Notation::Matrix => MAX_DRAWN,
             Notation::Svg => 200,
             Notation::Perm | Notation::Algebraic | Notation::Fen | Notation::Json => u32::MAX,
         };
@@ -67,13 +72,35 @@ impl<W: Write> Writer<W> {
                 "the {notation} format draws every square, up to N = {limit}; for N = {n} use the perm, algebraic, fen or json format"
             )));
         }
-        Ok(Writer { out, notation, n, colour: false, written: 0, text: Vec::new(), sheet: Vec::new() })
+        Ok(Writer {
+            out,
+            notation,
+            n,
+            style: Style::default(),
+            position: None,
+            written: 0,
+            text: String::new(),
+            sheet: Vec::new(),
+        })
     }
 
     /// Whether to chequer a grid with a terminal's colours.
     #[must_use]
     pub fn colour(self, colour: bool) -> Self {
-        Writer { colour, ..self }
+        Writer { style: Style { colour, ..self.style }, ..self }
+    }
+
+    /// Whether to add ranks and files to a grid. An SVG sheet always has them.
+    #[must_use]
+    pub fn labels(self, labels: bool) -> Self {
+        Writer { style: Style { labels, ..self.style }, ..self }
+    }
+
+    /// Shows the position that the solutions complete. A grid has `♛` for its queens and `#` for its
+    /// blocked squares, and an SVG sheet has blue queens and crosses.
+    #[must_use]
+    pub fn position(self, board: Board) -> Self {
+        Writer { position: Some(board), ..self }
     }
 
     /// Writes one more solution.
@@ -87,19 +114,21 @@ impl<W: Write> Writer<W> {
         }
         self.text.clear();
         match self.notation {
-            Notation::Grid if self.colour => self.draw(solution, "", chequered_square),
-            Notation::Grid => self.draw(solution, " ", |queen, _| if queen { "Q" } else { "." }),
-            Notation::Matrix => self.draw(solution, " ", |queen, _| if queen { "1" } else { "0" }),
+            Notation::Grid => self.draw(solution, self.style, true),
+            Notation::Matrix => {
+                self.draw(solution, Style::default(), false);
+                self.text = self.text.replace('Q', "1").replace('.', "0");
+            }
             Notation::Perm => {
                 self.list(solution, ["", " ", "\n"], |text, _, column| push_number(text, column + 1))
             }
             Notation::Algebraic => self.list(solution, ["", " ", "\n"], |text, row, column| {
-                text.extend(file_name(column).bytes());
+                *text += &file_name(column);
                 push_number(text, solution.n() - row);
             }),
             Notation::Fen => self.list(solution, ["", "/", "\n"], |text, _, column| {
                 push_empty_run(text, column);
-                text.push(b'Q');
+                text.push('Q');
                 push_empty_run(text, solution.n() - 1 - column);
             }),
             Notation::Json => {
@@ -116,7 +145,7 @@ impl<W: Write> Writer<W> {
             Notation::Svg => self.sheet.push(solution.clone()),
         }
         self.written += 1;
-        self.out.write_all(&self.text)
+        self.out.write_all(self.text.as_bytes())
     }
 
     /// Flushes what has been written so far.
@@ -135,7 +164,9 @@ impl<W: Write> Writer<W> {
         match (self.notation, self.written) {
             (Notation::Json, 0) => writeln!(self.out, "{}]}}", self.json_opening())?,
             (Notation::Json, _) => writeln!(self.out, "\n]}}")?,
-            (Notation::Svg, 1..) => svg::write_sheet(&mut self.out, self.n, &self.sheet)?,
+            (Notation::Svg, 1..) => {
+                svg::write_sheet(&mut self.out, self.n, &self.sheet, self.position.as_ref())?
+            }
             _ => {}
         }
         self.out.flush()?;
@@ -146,54 +177,45 @@ impl<W: Write> Writer<W> {
         format!("{{\"n\": {}, \"solutions\": [", self.n)
     }
 
-    /// `square` is told whether there is a queen, and whether the square is white.
-    fn draw(&mut self, solution: &Solution, between: &str, square: fn(bool, bool) -> &'static str) {
+    fn draw(&mut self, solution: &Solution, style: Style, shows_position: bool) {
         if self.written > 0 {
-            self.text.push(b'\n');
+            self.text.push('\n');
         }
-        for queen in solution.queens() {
-            for column in 0..self.n {
-                self.text.extend_from_slice(if column > 0 { between.as_bytes() } else { &[] });
-                self.text.extend_from_slice(
-                    square(column == queen.column, (queen.row + column) % 2 == 0).as_bytes(),
-                );
+        let position = self.position.as_ref().filter(|_| shows_position);
+        let figure_on = |square: Square| {
+            let before = position.map_or(Figure::Empty, |board| Figure::on(board, square));
+            match (solution.columns()[square.row as usize] == square.column, before) {
+                (true, Figure::Queen) => Figure::Given,
+                (true, _) => Figure::Queen,
+                (false, Figure::Blocked) => Figure::Blocked,
+                (false, _) => Figure::Empty,
             }
-            self.text.push(b'\n');
-        }
+        };
+        drawing::draw(&mut self.text, self.n, style, figure_on);
     }
 
     fn list(
         &mut self,
         solution: &Solution,
         [before, between, after]: [&str; 3],
-        item: impl Fn(&mut Vec<u8>, u32, u32),
+        item: impl Fn(&mut String, u32, u32),
     ) {
-        self.text.extend(before.bytes());
+        self.text += before;
         for queen in solution.queens() {
             if queen.row > 0 {
-                self.text.extend(between.bytes());
+                self.text += between;
             }
             item(&mut self.text, queen.row, queen.column);
         }
-        self.text.extend(after.bytes());
+        self.text += after;
     }
 }
 
-/// An empty square keeps a dot in its own colour, so that a copy of the screen still reads back.
-fn chequered_square(queen: bool, white: bool) -> &'static str {
-    match (queen, white) {
-        (true, true) => "\x1b[1;38;5;16;48;5;223m Q \x1b[0m",
-        (true, false) => "\x1b[1;38;5;16;48;5;137m Q \x1b[0m",
-        (false, true) => "\x1b[38;5;223;48;5;223m . \x1b[0m",
-        (false, false) => "\x1b[38;5;137;48;5;137m . \x1b[0m",
-    }
+fn push_number(text: &mut String, number: u32) {
+    *text += itoa::Buffer::new().format(number);
 }
 
-fn push_number(text: &mut Vec<u8>, number: u32) {
-    text.extend(itoa::Buffer::new().format(number).bytes());
-}
-
-fn push_empty_run(text: &mut Vec<u8>, squares: u32) {
+fn push_empty_run(text: &mut String, squares: u32) {
     if squares > 0 {
         push_number(text, squares);
     }

@@ -1,5 +1,7 @@
 //! Scalar walks over a position, shared by counting, solving and auditing.
 
+pub(crate) mod wide;
+
 use std::ops::ControlFlow;
 
 use crate::{

@@ -1,15 +1,18 @@
 //! One solution that extends a position.
 
-use crate::{Board, Cancel, Error, Solution, board::Position};
+use crate::{Board, Cancel, Error, Solution, board::Position, search::wide::WideBoard};
 
 impl Board {
     /// A solution that keeps this board's queens and avoids its blocked squares, if there is one.
     /// Proving that there is none can take very long on a large board, hence `cancel`.
     ///
     /// # Errors
-    /// If the board is larger than [`MAX_N`](crate::MAX_N), its queens attack each other, or the
+    /// If the board is larger than [`MAX_POSITION_N`](crate::MAX_POSITION_N), its queens attack each other, or the
     /// search is cancelled.
     pub fn complete(&self, cancel: &Cancel) -> Result<Option<Solution>, Error> {
+        if (crate::MAX_N + 1..=crate::MAX_POSITION_N).contains(&self.n()) {
+            return WideBoard::of(self)?.any_solution(cancel);
+        }
         let found = complete(&Position::of(self)?, cancel);
         if found.is_none() && cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(found) }
     }

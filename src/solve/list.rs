@@ -11,6 +11,7 @@ use std::{
     },
 };
 
+use super::Solutions;
 use crate::{
     Board, Cancel, Error, Solution,
     board::{Position, check_searchable},
@@ -35,6 +36,9 @@ struct Batch {
 }
 
 /// A request for solutions in lexicographic order of their columns, from the top row down.
+///
+/// A position past N = 32 is searched on one thread, and only its first 1,000 solutions to be found
+/// are sorted. The others follow in an order that is the same on every run.
 ///
 /// ```
 /// use std::ops::ControlFlow;
@@ -88,8 +92,12 @@ impl List {
     /// # Errors
     /// If the request is refused or cancelled.
     pub fn run(&self, mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<(), Error> {
-        let start = self.start()?;
         let threads = resolve_threads(self.threads)?;
+        if self.wide_position()?.is_some() {
+            let ended = self.solutions()?.try_for_each(|solution| visit(&solution)).is_continue();
+            return if ended && self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) };
+        }
+        let start = self.start()?;
         // Deep enough that an opening's solutions seldom fill its channel, and shallow enough that
         // handing openings out costs nothing. Small boards have too few for many threads.
         let rows = self.n.saturating_sub(12).min(self.n / 3).max(self.n.min(2));
@@ -119,18 +127,40 @@ impl List {
         pool.run_beside(work, |_| self.deliver(announced, &mut visit))?
     }
 
-    fn start(&self) -> Result<Position, Error> {
-        check_searchable(self.n)?;
+    /// The same solutions as an iterator, which searches on the calling thread. It ends early if the
+    /// request is cancelled.
+    ///
+    /// ```
+    /// let second = queens::List::new(8).solutions()?.nth(1).unwrap();
+    /// assert_eq!(second.to_string(), "1 6 8 3 7 4 2 5");
+    /// # Ok::<(), queens::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the request is refused.
+    pub fn solutions(&self) -> Result<Solutions, Error> {
+        match self.wide_position()? {
+            Some(board) => Solutions::of_wide(board, self.cancel.clone()),
+            None => Ok(Solutions::in_order(self.start()?, self.unique, self.cancel.clone())),
+        }
+    }
+
+    /// Checks the position, and gives it if it is past N = 32.
+    fn wide_position(&self) -> Result<Option<&Board>, Error> {
         match &self.position {
-            None => Ok(Position::empty(self.n)),
             Some(board) if board.n() != self.n => {
                 Err(Error::invalid(format!("N is {}, but the board is {1} x {1}", self.n, board.n())))
             }
             Some(_) if self.unique => {
                 Err(Error::invalid("symmetry classes are of the whole empty board, not of a position"))
             }
-            Some(board) => Position::of(board),
+            position => Ok(position.as_ref().filter(|board| board.is_wide())),
         }
+    }
+
+    fn start(&self) -> Result<Position, Error> {
+        check_searchable(self.n)?;
+        self.position.as_ref().map_or_else(|| Ok(Position::empty(self.n)), Position::of)
     }
 
     fn search(&self, opening: &Position, sender: &SyncSender<Batch>, stop: &Cancel) {

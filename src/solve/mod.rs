@@ -2,7 +2,9 @@
 
 mod complete;
 mod construct;
+mod iterator;
 mod list;
 
 pub use construct::solve;
+pub use iterator::Solutions;
 pub use list::List;

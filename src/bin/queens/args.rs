@@ -7,7 +7,7 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use queens::{Count, Devices, Kernel, MAX_N, MAX_THREADS, Method, Split};
+use queens::{Count, Devices, Kernel, MAX_N, MAX_POSITION_N, MAX_THREADS, Method, Split};
 
 use crate::{
     output::{Format, Report, print, streams::say},
@@ -72,6 +72,27 @@ pub fn whole_number(text: &str, what: &str, allowed: RangeInclusive<u64>) -> Res
 
 pub fn size(text: &str) -> Result<u32, String> {
     whole_number(text, "N", 0..=MAX_N.into()).map(|n| n as u32)
+}
+
+/// The size of a board that may be a position. The library refuses an empty one past its own limit.
+pub fn position_size(text: &str) -> Result<u32, String> {
+    let wide = whole_number(text, "N", 0..=MAX_POSITION_N.into());
+    wide.map(|n| n as u32).map_err(|_| {
+        format!("N must be a whole number from 0 to {MAX_N}, or to {MAX_POSITION_N} for a position")
+    })
+}
+
+/// That, or a range of empty boards.
+pub fn position_sizes(text: &str) -> Result<Sizes, String> {
+    position_size(text).map(Sizes::one).or_else(|problem| {
+        text.parse().map_err(|of_range| {
+            if text.contains("..") {
+                of_range
+            } else {
+                format!("{problem}; give N, or a range such as 8..12")
+            }
+        })
+    })
 }
 
 pub fn any_size(text: &str) -> Result<u32, String> {

@@ -10,10 +10,13 @@ use anyhow::{Context, bail};
 use clap::Args;
 use queens::{
     Board, Square,
-    notation::{MAX_INPUT_BYTES, Meaning, Notation, Reader, Writer},
+    notation::{MAX_INPUT_BYTES, Meaning, Notation, Reader, Skipped, Writer},
 };
 
-use crate::args::{Maybe, choice};
+use crate::{
+    args::{Maybe, choice},
+    output::streams::tell,
+};
 
 #[derive(Args, Debug)]
 pub struct Marks {
@@ -42,6 +45,20 @@ impl Marks {
 /// What to call an input in messages.
 pub fn name_of(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Says which lines of an input were not read as boards.
+pub fn tell_skipped(path: &Path, Skipped { lines, first, .. }: &Skipped) {
+    let shown: Vec<String> = first.iter().map(|(line, text)| format!("line {line}, {text:?}")).collect();
+    let more = if *lines > first.len() as u64 { "; ..." } else { "" };
+    if *lines > 0 {
+        let plural = if *lines == 1 { "" } else { "s" };
+        tell(format_args!(
+            "note: {}: skipped {lines} line{plural} as prose: {}{more}",
+            name_of(path),
+            shown.join("; ")
+        ));
+    }
 }
 
 /// The bytes of a file, or of stdin for `-`. Endless input is cut just past the reader's limit.
@@ -87,12 +104,30 @@ impl Position {
         self.board.is_some() || !self.queen.is_empty() || !self.block.is_empty()
     }
 
-    /// The board's size, from `n` or the file, and the position if one is given.
-    pub fn read(&self, n: Option<u32>) -> anyhow::Result<(u32, Option<Board>)> {
+    fn read_file(&self, path: &Path, n: Option<u32>, largest: u32) -> anyhow::Result<Board> {
+        let input = read_input(path)?;
+        let reader = self.marks.reader(n).largest(largest);
+        let document = reader.open(&input).with_context(|| name_of(path))?;
+        let mut boards = document.boards();
+        let board = boards.only();
+        tell_skipped(path, boards.skipped());
+        let board = board.with_context(|| name_of(path))?;
+        let mut rows = board.blocked().chunk_by(|a, b| a.row == b.row);
+        if let Some(row) = rows.find(|row| row.len() == board.n() as usize) {
+            tell(format_args!(
+                "note: {}: all of row {} is blocked, so there is no solution; if # is an empty square there, say so with --mark '#=empty'",
+                name_of(path),
+                row[0].row + 1
+            ));
+        }
+        Ok(board)
+    }
+
+    /// The board's size, from `n` or the file, and the position if one is given. A file's board has at most
+    /// `largest` rows.
+    pub fn read(&self, n: Option<u32>, largest: u32) -> anyhow::Result<(u32, Option<Board>)> {
         let mut board = match (&self.board, n) {
-            (Some(path), _) => {
-                self.marks.reader(n).read_one(&read_input(path)?).with_context(|| name_of(path))?
-            }
+            (Some(path), _) => self.read_file(path, n, largest)?,
             (None, Some(n)) => Board::new(n)?,
             (None, None) => bail!("give N, or a board with --board"),
         };
@@ -118,14 +153,29 @@ pub struct Drawing {
     /// The notation of the output
     #[arg(long, default_value = "grid", ignore_case = true, value_parser = choice(Notation::ALL, Notation::name))]
     format: Notation,
+    /// Add ranks and files to a grid, and show given queens as ♛ and blocked squares as #
+    #[arg(long)]
+    labels: bool,
 }
 
 impl Drawing {
-    pub fn writer(&self, n: u32) -> Result<Writer<BufWriter<StdoutLock<'static>>>, queens::Error> {
+    /// A writer of the solutions that complete `position`.
+    pub fn writer(
+        &self,
+        n: u32,
+        position: Option<&Board>,
+    ) -> anyhow::Result<Writer<BufWriter<StdoutLock<'static>>>> {
+        if self.labels && ![Notation::Grid, Notation::Svg].contains(&self.format) {
+            bail!("--labels is for the grid and svg formats, not {}", self.format);
+        }
         let no_colour = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
         let dumb = std::env::var_os("TERM").is_some_and(|term| term == "dumb");
+        let is_terminal = io::stdout().is_terminal();
+        // Programs read a plain grid, and know only Q and the dot.
+        let is_for_people = is_terminal || self.labels || self.format == Notation::Svg;
         let writer = Writer::new(BufWriter::with_capacity(1 << 16, io::stdout().lock()), self.format, n)?;
-        Ok(writer.colour(io::stdout().is_terminal() && !no_colour && !dumb))
+        let writer = writer.colour(is_terminal && !no_colour && !dumb).labels(self.labels);
+        Ok(writer.maybe(position.filter(|_| is_for_people).cloned(), Writer::position))
     }
 }
 

@@ -29,7 +29,7 @@ pub struct Progress {
     /// When, from the start, there is next something to show.
     next: Duration,
     bar: Option<ProgressBar>,
-    warned_of_length: bool,
+    pub warned_of_length: bool,
     /// The last share done that was heard of.
     pub done: f64,
 }

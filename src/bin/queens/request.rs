@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::Args;
-use queens::{Board, Count, Devices, Kernel, Method, Shard, Split, Square};
+use queens::{Board, Count, Devices, Kernel, MAX_POSITION_N, Method, Shard, Split, Square};
 
 use crate::{
     args::{self, Algorithm, Maybe, Setup, Sizes, Threads},
@@ -13,8 +13,8 @@ use crate::{
 
 #[derive(Args, Debug)]
 pub struct Request {
-    /// The board size from 0 to 32, or an inclusive range A..B
-    #[arg(value_name = "N", allow_negative_numbers = true)]
+    /// The board size from 0 to 32, or an inclusive range A..B; up to 64 for a position
+    #[arg(value_name = "N", value_parser = args::position_sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
     #[command(flatten)]
     pub algorithm: Algorithm,
@@ -68,7 +68,7 @@ impl Request {
             (Some(sizes), Some((_, what))) => Some(sizes.single(what)?),
             (None, _) => None,
         };
-        let (n, position) = self.position.read(n)?;
+        let (n, position) = self.position.read(n, MAX_POSITION_N)?;
         if self.unique && position.is_some() {
             bail!("--unique counts symmetry classes of the empty board, not of a position");
         }

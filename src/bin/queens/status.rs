@@ -29,7 +29,11 @@ impl Status {
 
     /// Tells the user of `error`, unless it is only that the reader of a list of boards has gone.
     pub fn of_error(error: &anyhow::Error) -> Status {
-        let mut io_errors = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        // The library's errors tell of their own sources, none of which is stdout.
+        let told =
+            error.chain().position(|cause| cause.is::<queens::Error>()).map_or(usize::MAX, |at| at + 1);
+        let causes = || error.chain().take(told);
+        let mut io_errors = causes().filter_map(|cause| cause.downcast_ref::<io::Error>());
         if io_errors.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
             return Status::Done;
         }
@@ -38,7 +42,12 @@ impl Status {
             Some(ErrorKind::Cancelled) => (Status::Incomplete, "incomplete"),
             _ => (Status::Refused, "error"),
         };
-        tell(format_args!("{label}: {error:#}"));
+        let message = causes().map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        let mark = error.downcast_ref::<queens::Error>().and_then(queens::Error::doubtful_mark);
+        let options = mark.map(|mark| {
+            format!(" with --mark '{mark}=queen', --mark '{mark}=blocked' or --mark '{mark}=empty'")
+        });
+        tell(format_args!("{label}: {message}{}", options.unwrap_or_default()));
         status
     }
 }

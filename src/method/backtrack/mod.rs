@@ -4,6 +4,7 @@ pub(crate) mod cost;
 mod levels;
 mod reference;
 mod vector_search;
+pub(crate) mod wide;
 
 pub(crate) use levels::{levels, sample_levels};
 pub(crate) use reference::RowByRow;

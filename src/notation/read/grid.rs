@@ -1,193 +1,257 @@
 //! Boards that are drawn square by square, with or without rank labels.
 
-use super::{
-    Meaning, Parsed, Reader,
-    lists::empty_board,
-    marks::Mark,
-    problem, quoted,
-    token::{Kind, Token},
-};
-use crate::{Board, Square};
+use std::collections::HashMap;
 
-/// Which ends of the rows have rank labels.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Labels {
-    left: bool,
-    right: bool,
+use super::{
+    Meaning, Parsed, Place, Reader,
+    item::{Content, Items, Row},
+    marks::Mark,
+    token::{Kind, Token, trim_blanks},
+};
+use crate::{Board, MAX_BOARD_N, Square};
+
+/// The squares that `tokens` stand for; `None` if some are not marks.
+pub(super) fn width(tokens: &[Token]) -> Option<usize> {
+    tokens.iter().map(Token::squares).sum()
 }
 
-impl Labels {
-    /// Finds labels in the first three `rows`: numbers that go up or down by one. Cells of 0 and 1
-    /// cannot do that.
-    pub fn find(rows: &[Vec<Token>]) -> Labels {
-        let counts = |end: &dyn Fn(&[Token]) -> Option<u32>| {
-            let numbers: Vec<u32> = rows.iter().map_while(|row| end(row).filter(|_| row.len() > 1)).collect();
-            match (&numbers[..], rows.len()) {
-                (&[a, b, c], _) if a.abs_diff(b) == 1 && b.abs_diff(c) == 1 && a != c => true,
-                (&[1, 2, ..] | &[2, 1, ..], _) => {
-                    rows[0].len() <= 4 && rows[0].iter().any(|token| token.number().is_none())
+/// Whether `row` is `1 2 3 ...` or `0 1 2 ...`, as the labels of so many `columns` are.
+pub(super) fn is_ruler(row: &Row, columns: usize) -> bool {
+    let tokens = trim_blanks(&row.tokens);
+    let counts_from = |first: u32| (first..).zip(tokens).all(|(label, token)| token.number() == Some(label));
+    tokens.len() == columns && columns >= 3 && (counts_from(0) || counts_from(1))
+}
+
+/// How a drawing's rows are laid out.
+#[derive(Clone, Copy)]
+pub(super) struct Layout {
+    /// Whether they have a rank label on the left, and on the right.
+    labels: [bool; 2],
+    /// Whether empty squares have a mark, so that blank cells at a row's ends are only margins.
+    has_margins: bool,
+}
+
+impl Layout {
+    /// That of the drawing which `first` starts; `None` if it is a line of numbers. `later` has the next rows.
+    pub fn of(first: &Row, later: impl Iterator<Item = Row>) -> Option<Layout> {
+        let tokens = &first.tokens[..];
+        let has_marks = trim_blanks(tokens).iter().any(|token| token.number().is_none() && !token.is_blank());
+        if !has_marks && width(tokens.get(1..tokens.len() - 1).unwrap_or_default()).is_none() {
+            return None;
+        }
+        let later: Vec<Row> = later.take(2).collect();
+        let rows = || [tokens].into_iter().chain(later.iter().map(|row| &row.tokens[..]));
+        // Labels go up or down by one, which cells of 0 and 1 cannot do three times.
+        let are_labels = |end: fn(&[Token]) -> Option<&Token>| {
+            let numbers: Vec<u32> =
+                rows().map_while(|row| end(row).filter(|_| row.len() > 1)?.number()).collect();
+            match numbers[..] {
+                [a, b, c] if a.abs_diff(b) == 1 && b.abs_diff(c) == 1 && a != c => true,
+                [1, 2, ..] | [2, 1, ..] => {
+                    tokens.len() <= 4 && tokens.iter().any(|token| token.number().is_none())
                 }
-                (&[1], 1) => rows[0].len() <= 3 && rows[0][1].number().is_none(),
+                [1] => later.is_empty() && tokens.len() <= 3 && tokens[1].number().is_none(),
                 _ => false,
             }
         };
-        Labels { left: counts(&|row| row.first()?.number()), right: counts(&|row| row.last()?.number()) }
-    }
-
-    pub fn any(self) -> bool {
-        self.left || self.right
-    }
-
-    /// `row` without its labels.
-    pub fn strip<'a, 'b>(self, mut row: &'b [Token<'a>]) -> &'b [Token<'a>] {
-        if self.left && row.first().is_some_and(|label| label.number().is_some()) {
-            row = &row[1..];
+        let mut layout = Layout {
+            labels: [are_labels(<[Token]>::first), are_labels(<[Token]>::last)],
+            has_margins: false,
+        };
+        if !has_marks && !rows().all(|row| width(layout.cells(row)).is_some()) {
+            layout.labels = [false; 2];
         }
-        if self.right && row.last().is_some_and(|label| label.number().is_some()) {
-            row = &row[..row.len() - 1];
-        }
-        row
+        let is_marked_empty = |token: &Token| match token.kind {
+            Kind::Mark(mark, _) => mark == Mark::Known(Meaning::Empty),
+            Kind::Number { value, digits, .. } => value == 0 || digits > 1,
+        };
+        layout.has_margins = layout.cells(tokens).iter().any(is_marked_empty);
+        let next_width = later.first().and_then(|row| width(trim_blanks(&row.tokens)));
+        let is_numbers = match (first.lone_number(), width(layout.cells(tokens))) {
+            (_, None) => true,
+            // Such as "10" is a size, a total or a column, unless a row that fits no such reading follows.
+            (Some(number), Some(digits)) if tokens.len() == 1 => {
+                let has_leading_zero = digits > number.checked_ilog10().unwrap_or(0) as usize + 1;
+                !has_leading_zero
+                    && (digits == 1 || next_width.is_none_or(|width| width == number as usize || width == 1))
+            }
+            // Alone, "0 1" is a permutation.
+            (_, Some(squares)) => squares == 2 && later.is_empty() && !tokens.iter().any(Token::is_blank),
+        };
+        (has_marks || !is_numbers).then_some(layout)
+    }
+
+    /// `row` without its margins and labels.
+    pub fn cells(self, row: &[Token]) -> &[Token] {
+        let row = if self.has_margins { trim_blanks(row) } else { row };
+        let is_label = |has_labels: bool, end: Option<&Token>| {
+            usize::from(has_labels && end.and_then(Token::number).is_some())
+        };
+        let row = &row[is_label(self.labels[0], row.first())..];
+        &row[..row.len() - is_label(self.labels[1], row.last())]
     }
 }
 
-/// Whether every token can be one or more squares.
-pub(super) fn is_drawn(tokens: &[Token]) -> bool {
-    tokens.iter().all(|token| token.number().is_none() || token.text.bytes().all(|digit| digit <= b'1'))
+/// The lines of filler before a drawing, which may turn out to be its first rows.
+#[derive(Default)]
+pub(super) struct Fillers {
+    /// How many lines have each character and length.
+    lines: HashMap<(char, usize), usize>,
+    /// Whether a rule follows the first, as it does the header of a Markdown table.
+    has_header: bool,
 }
 
-/// If a line of only blank cells, dashes or underscores, that filler. Such a line may be an empty
-/// row, or just a rule or a gap.
-pub(super) fn filler<'a>(tokens: &[Token<'a>]) -> Option<&'a str> {
-    let first = tokens.first().map_or("", |token| token.text);
-    (["", "-", "_"].contains(&first) && tokens.iter().all(|token| token.text == first)).then_some(first)
-}
+impl Fillers {
+    /// Notes the next line, which is a `filler` or else the drawing's first sure row.
+    pub fn note(&mut self, filler: Option<(char, usize)>, after_rule: bool) {
+        self.has_header |= after_rule && self.lines.len() == 1 && self.lines.values().eq([&1]);
+        filler.into_iter().for_each(|filler| *self.lines.entry(filler).or_default() += 1);
+    }
 
-type Cell<'a> = (&'a str, Mark);
+    /// The side of the empty board that they alone make.
+    pub fn empty_board(&self) -> Option<usize> {
+        let (&(_, width), &rows) = self.lines.iter().next().filter(|_| self.lines.len() == 1)?;
+        (width > 1 && (rows == width || self.has_header && rows == width + 1)).then_some(width)
+    }
+}
 
 /// The rows of one board, as they are gathered.
-pub(super) struct Grid<'a> {
-    labels: Labels,
-    /// Whether empty squares have a mark, so that blank cells at a row's ends are only margins.
-    has_margins: bool,
-    pub width: usize,
-    /// The first row, to point at and to compare fillers with.
-    first: Vec<Cell<'a>>,
-    /// `None` for a line of filler, which counts only if the board needs it.
-    rows: Vec<Option<Vec<Cell<'a>>>>,
-    sure_rows: usize,
+struct Grid<'a> {
+    reader: &'a Reader,
+    layout: Layout,
+    width: usize,
+    /// For each row, whether it is sure. One of filler counts only if the board needs it.
+    rows: Vec<bool>,
+    /// Of the sure rows.
+    cells: Vec<Mark>,
+    first_doubtful: [Option<(Place, char)>; 3],
 }
 
-impl<'a> Grid<'a> {
-    /// A grid as wide as `first`, which is not added yet.
-    pub fn new(reader: &Reader, labels: Labels, first: &[Token<'a>]) -> Parsed<'a, Grid<'a>> {
-        let mut grid =
-            Grid { labels, has_margins: false, width: 0, first: Vec::new(), rows: Vec::new(), sure_rows: 0 };
-        let is_marked_empty = |(_, mark): &Cell| *mark == Mark::Known(Meaning::Empty);
-        grid.has_margins = grid.cells(reader, first)?.iter().any(is_marked_empty);
-        grid.first = grid.cells(reader, first)?;
-        grid.width = grid.first.len();
-        Ok(grid)
-    }
+/// Reads the drawing whose first sure row is `first`, and leaves `items` after its last.
+pub(super) fn board(layout: Layout, first: &Row, mut fillers: Fillers, items: &mut Items) -> Parsed<Board> {
+    let (reader, at) = (items.reader, first.tokens[0].at);
+    let mut grid =
+        Grid { reader, layout, width: 0, rows: Vec::new(), cells: Vec::new(), first_doubtful: [None; 3] };
+    grid.width = grid.add_cells(first)?;
+    let (n, mut board) = (grid.width, reader.empty_board(at, grid.width)?);
+    let is_row = |filler: char, width: usize| {
+        width == n && layout.cells(&first.tokens).iter().any(|token| token.filler() == Some(filler))
+    };
+    fillers.lines.retain(|&(filler, width), _| is_row(filler, width));
+    grid.rows.resize(fillers.lines.values().sum(), false);
+    grid.rows.push(true);
 
-    fn cells(&self, reader: &Reader, tokens: &[Token<'a>]) -> Parsed<'a, Vec<Cell<'a>>> {
-        let tokens = self.labels.strip(if self.has_margins { trim_blanks(tokens) } else { tokens });
-        let mut cells = Vec::with_capacity(tokens.len());
-        for token in tokens {
-            if let Kind::Mark(mark) = token.kind {
-                cells.push((token.text, mark));
-                continue;
-            }
-            for digit in token.text.split_inclusive(|_| true) {
-                match digit.chars().find_map(|digit| reader.mark_of(digit)) {
-                    Some(mark) => cells.push((digit, mark)),
-                    None => {
-                        return problem(
-                            token.text,
-                            format!(
-                                "{} is neither a square nor one of a run of rank labels",
-                                quoted(token.text)
-                            ),
-                        );
-                    }
-                }
-            }
+    let (mut next, mut double_spaced) = (items.clone(), false);
+    let are_side_by_side = |rows: usize| rows >= 3 && n > rows && n.is_multiple_of(rows);
+    while grid.cells.len() < n * n {
+        let Some(item) = next.next()? else { break };
+        let (rows, may_end) =
+            (grid.rows.len(), grid.rows.len() == n || fillers.has_header && grid.rows.len() == n + 1);
+        if item.after_gap && !double_spaced && (may_end || are_side_by_side(rows) && first.groups == n / rows)
+        {
+            break;
         }
-        Ok(cells)
+        double_spaced |= item.after_gap;
+        match item.content {
+            Content::Filler(filler, width) => grid.rows.extend(is_row(filler, width).then_some(false)),
+            Content::Row(row) if !(may_end && is_ruler(&row, n)) => grid.add(&row)?,
+            _ => break,
+        }
+        *items = next.clone();
     }
+    // Rows that use spaces for empty squares each look like a whole board.
+    let is_row_next = || {
+        items.ahead().next().is_some_and(|item| !item.after_gap && matches!(item.content, Content::Row(_)))
+    };
+    if n == 1 && first.tokens[0].number().is_none() && is_row_next() {
+        return at.problem("this row has one square, but more rows follow; write . for each empty square");
+    }
+    if grid.cells.len() == n * n {
+        grid.rows.retain(|&is_sure| is_sure);
+    } else if fillers.has_header && grid.rows.len() == n + 1 && !grid.rows[0] {
+        grid.rows.remove(0);
+    }
+    let rows = grid.rows.len();
+    if rows != n {
+        let hint = if are_side_by_side(rows) {
+            "; if several boards stand side by side, put each below the last"
+        } else {
+            ""
+        };
+        return at.problem(format!(
+            "the board that starts here has {rows} rows of {n} squares, and must be square{hint}"
+        ));
+    }
+    grid.place(&mut board, at).map(|()| board)
+}
 
-    pub fn add(&mut self, reader: &Reader, tokens: &[Token<'a>]) -> Parsed<'a, ()> {
-        if let Some(filler) = filler(tokens) {
-            if tokens.len() == self.width && self.first.iter().any(|(text, _)| *text == filler) {
-                self.rows.push(None);
-            }
-            return Ok(());
-        }
-        let cells = self.cells(reader, tokens)?;
-        if cells.len() != self.width {
-            let at = match (cells.get(self.width), cells.last()) {
-                (Some(&(extra, _)), _) => extra,
-                (None, Some(&(last, _))) => &last[last.len()..],
-                (None, None) => tokens[0].text,
+impl Grid<'_> {
+    fn add(&mut self, row: &Row) -> Parsed<()> {
+        let squares = self.add_cells(row)?;
+        if squares != self.width {
+            let mut passed = 0;
+            let is_extra = |token: &&Token| {
+                passed += token.squares().unwrap_or(1);
+                passed > self.width
             };
-            return problem(
-                at,
-                format!("this row has {} squares, but the board's first row has {}", cells.len(), self.width),
-            );
+            let at = self.layout.cells(&row.tokens).iter().find(is_extra).map_or(row.end, |extra| extra.at);
+            return at.problem(format!(
+                "this row has {squares} squares, but the board's first row has {}",
+                self.width
+            ));
         }
-        self.rows.push(Some(cells));
-        self.sure_rows += 1;
+        self.rows.push(true);
         Ok(())
     }
 
-    /// Whether no further row can belong to this board.
-    pub fn is_full(&self) -> bool {
-        self.sure_rows >= self.width
+    /// Gives how many there were.
+    fn add_cells(&mut self, row: &Row) -> Parsed<usize> {
+        let before = self.cells.len();
+        for token in self.layout.cells(&row.tokens) {
+            match token.kind {
+                Kind::Mark(mark, written) => {
+                    if let Mark::Doubtful(kind) = mark {
+                        self.first_doubtful[usize::from(kind)].get_or_insert((token.at, written));
+                    }
+                    self.cells.push(mark);
+                }
+                Kind::Number { value, digits, is_drawn: true } => {
+                    let digits = (0..digits)
+                        .rev()
+                        .filter_map(|power| char::from_digit(value / 10u32.pow(power.into()) % 10, 10));
+                    self.cells.extend(digits.filter_map(|digit| self.reader.mark_of(digit)));
+                }
+                Kind::Number { value, .. } => {
+                    return token
+                        .at
+                        .problem(format!("\"{value}\" is neither a square nor one of a run of rank labels"));
+                }
+            }
+        }
+        Ok(self.cells.len() - before)
     }
 
-    /// Whether the board is whole if it ends here.
-    pub fn may_end(&self) -> bool {
-        self.is_full() || self.rows.len() == self.width
+    fn place(&self, board: &mut Board, at: Place) -> Parsed<()> {
+        let doubtful = self.reader.settle(self.width, &self.cells, self.first_doubtful)?;
+        let sure_rows = (0..).zip(&self.rows).filter(|(_, is_sure)| **is_sure);
+        for ((row, _), cells) in sure_rows.zip(self.cells.chunks(self.width.max(1))) {
+            for (column, &mark) in (0..).zip(cells) {
+                let meaning = match mark {
+                    Mark::Known(meaning) => meaning,
+                    Mark::Doubtful(kind) => doubtful[usize::from(kind)],
+                    Mark::Blank => Meaning::Empty,
+                };
+                match meaning {
+                    Meaning::Queen => board.add_queen(Square::new(row, column)),
+                    Meaning::Blocked => board.block(Square::new(row, column)),
+                    Meaning::Empty => Ok(()),
+                }
+                .or_else(|error| at.problem(error))?;
+            }
+            if board.queens().len() + board.blocked().len() > MAX_BOARD_N as usize {
+                return at.problem(format!("a drawing has at most {MAX_BOARD_N} queens and blocked squares"));
+            }
+        }
+        Ok(())
     }
-
-    pub fn board(mut self, reader: &Reader, at: &'a str) -> Parsed<'a, Board> {
-        let n = self.width;
-        if !self.may_end() {
-            return problem(
-                at,
-                format!(
-                    "the board that starts here has {} rows of {n} squares, and must be square",
-                    self.rows.len()
-                ),
-            );
-        }
-        if self.is_full() {
-            self.rows.retain(Option::is_some);
-        }
-        let (rows, cells): (Vec<u32>, Vec<Vec<Cell>>) =
-            (0..).zip(self.rows).filter_map(|(row, cells)| Some((row, cells?))).unzip();
-        let cells = cells.concat();
-        let doubtful = reader.settle(n, &cells)?;
-        let mut board = empty_board(at, n)?;
-        for (index, &(text, mark)) in cells.iter().enumerate() {
-            let square = Square::new(rows[index / n], (index % n) as u32);
-            let meaning = match mark {
-                Mark::Known(meaning) => meaning,
-                Mark::Doubtful(kind) => doubtful[kind],
-                Mark::Blank => Meaning::Empty,
-            };
-            let added = match meaning {
-                Meaning::Queen => board.add_queen(square),
-                Meaning::Blocked => board.block(square),
-                Meaning::Empty => Ok(()),
-            };
-            added.or_else(|error| problem(text, error))?;
-        }
-        Ok(board)
-    }
-}
-
-pub(super) fn trim_blanks<'a, 'b>(tokens: &'b [Token<'a>]) -> &'b [Token<'a>] {
-    let start = tokens.iter().position(|token| !token.is_blank()).unwrap_or(0);
-    let end = tokens.iter().rposition(|token| !token.is_blank()).map_or(0, |last| last + 1);
-    &tokens[start..end]
 }

@@ -1,6 +1,6 @@
 //! What the characters of a drawn board mean.
 
-use super::{Parsed, Reader, problem};
+use super::{Parsed, Place, Problem, Reader};
 use crate::names::named;
 
 /// What a mark on a square stands for.
@@ -23,7 +23,7 @@ pub(super) const QUEEN_GLYPHS: [char; 3] = ['♕', '♛', '👑'];
 pub(super) enum Mark {
     Known(Meaning),
     /// `x`, `*` or `o`, in that order: sources disagree on them.
-    Doubtful(usize),
+    Doubtful(u8),
     /// A spreadsheet cell with nothing in it.
     Blank,
 }
@@ -43,24 +43,36 @@ impl Reader {
             'q' | '1' => Meaning::Queen,
             _ if QUEEN_GLYPHS.contains(&character) => Meaning::Queen,
             '#' => Meaning::Blocked,
-            '.' | '0' | '-' | '_' | '+' | '·' | '•' | '∙' | '⋅' | '–' | '—' | '−' => {
+            '.' | '0' | '-' | '_' | '+' | '·' | '•' | '∙' | '⋅' | '–' | '—' | '−' | '…' => {
                 Meaning::Empty
             }
+            // Bytes that are not UTF-8, which in a drawing are the dots of an older encoding.
+            char::REPLACEMENT_CHARACTER => Meaning::Empty,
             '□' | '■' | '◻' | '◼' | '▢' | '☐' | '⬜' | '⬛' | '░' => Meaning::Empty,
-            _ => return DOUBTFUL.iter().position(|&mark| mark == character).map(Mark::Doubtful),
+            _ => {
+                return DOUBTFUL
+                    .iter()
+                    .position(|&mark| mark == character)
+                    .map(|kind| Mark::Doubtful(kind as u8));
+            }
         }))
     }
 
-    /// Settles the doubtful marks of an `n` x `n` board from its other marks.
-    pub(super) fn settle<'a>(&self, n: usize, cells: &[(&'a str, Mark)]) -> Parsed<'a, [Meaning; 3]> {
-        let count = |wanted: Mark| cells.iter().filter(|(_, mark)| *mark == wanted).count();
+    /// Settles the doubtful marks of an `n` x `n` board from its other `cells`. `first_of` has the place
+    /// of the first of each kind.
+    pub(super) fn settle(
+        &self,
+        n: usize,
+        cells: &[Mark],
+        first_of: [Option<(Place, char)>; 3],
+    ) -> Parsed<[Meaning; 3]> {
+        let count = |wanted: Mark| cells.iter().filter(|&&mark| mark == wanted).count();
         let queens = count(Mark::Known(Meaning::Queen));
         let has_empty = count(Mark::Known(Meaning::Empty)) + count(Mark::Blank) > 0;
-        let first_of = [0, 1, 2].map(|kind| cells.iter().find(|(_, mark)| *mark == Mark::Doubtful(kind)));
         let alone = first_of.iter().flatten().count() == 1;
         let mut meanings = [Meaning::Empty; 3];
         for (kind, first) in first_of.into_iter().enumerate() {
-            let Some(&(at, _)) = first else { continue };
+            let Some((at, written)) = first else { continue };
             let is_ring = DOUBTFUL[kind] == 'o';
             meanings[kind] = match (queens > 0, has_empty) {
                 (true, false) if is_ring => Meaning::Empty,
@@ -72,14 +84,10 @@ impl Reader {
                     Meaning::Queen
                 }
                 _ => {
-                    let mark = DOUBTFUL[kind];
-                    return problem(
-                        at,
-                        format!(
-                            "'{at}' is a queen in some sources, and a blocked or an empty square in others; \
-                         say which with --mark '{mark}=queen', --mark '{mark}=blocked' or --mark '{mark}=empty'"
-                        ),
+                    let message = format!(
+                        "'{written}' is a queen in some sources, and a blocked or an empty square in others; say which"
                     );
+                    return Err(Problem { at, message, doubtful_mark: Some(DOUBTFUL[kind]) });
                 }
             };
         }

@@ -2,8 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use anyhow::bail;
 use clap::Args;
-use queens::List;
+use queens::{List, MAX_N, MAX_POSITION_N};
 
 use crate::{
     args::{self, Maybe, Threads},
@@ -21,8 +22,8 @@ Examples:
   queens list 32 --limit 1 --format algebraic
   queens list --board puzzle.txt")]
 pub struct Command {
-    /// The board size, from 0 to 32
-    #[arg(value_parser = args::size, allow_negative_numbers = true)]
+    /// The board size, from 0 to 32, or to 64 for a position
+    #[arg(value_parser = args::position_size, allow_negative_numbers = true)]
     n: Option<u32>,
     /// Stop after this many solutions
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
@@ -43,12 +44,15 @@ const SLOW_FROM: u32 = 19;
 
 impl Command {
     pub fn run(&self) -> anyhow::Result<Status> {
-        let (n, position) = self.position.read(self.n)?;
+        let (n, position) = self.position.read(self.n, MAX_POSITION_N)?;
+        if position.is_none() && n > MAX_N {
+            bail!("N runs from 0 to {MAX_N} for the empty board, not {n}; `queens solve` gives one solution");
+        }
+        let mut writer = self.drawing.writer(n, position.as_ref())?;
         let list = List::new(n)
             .unique(self.unique)
             .maybe(position, List::position)
             .maybe(self.threads.threads, List::threads);
-        let mut writer = self.drawing.writer(n)?;
         let (mut listed, mut outcome) = (0, Ok(()));
         if self.limit != Some(0) {
             list.run(|solution| {

@@ -16,11 +16,17 @@ use crate::{
 Examples:
   queens solve 8
   queens solve 1000000 --format perm
-  queens solve 8 --queen d4")]
+  queens solve 8 --queen d4 --labels
+  queens solve --board instance.param --exit-code
+
+If there is no solution it says so on stderr, and the status is 0 unless --exit-code is given.")]
 pub struct Command {
-    /// The board size, up to 10000000, or up to 32 for a position
+    /// The board size, up to 10000000, or up to 64 for a position
     #[arg(value_parser = args::any_size, allow_negative_numbers = true)]
     n: Option<u32>,
+    /// Exit with status 1 if there is no solution
+    #[arg(long)]
+    exit_code: bool,
     #[command(flatten)]
     drawing: Drawing,
     #[command(flatten)]
@@ -29,17 +35,18 @@ pub struct Command {
 
 impl Command {
     pub fn run(&self) -> anyhow::Result<Status> {
-        let (n, position) = self.position.read(self.n)?;
-        let mut writer = self.drawing.writer(n)?;
+        // A file may hold an empty board, which needs no search.
+        let (n, position) = self.position.read(self.n, queens::MAX_BOARD_N)?;
+        let mut writer = self.drawing.writer(n, position.as_ref())?;
         let solution = match position.filter(|board| !board.is_empty()) {
             Some(board) => board.complete(&Cancel::new())?,
             None => queens::solve(n)?,
         };
-        match solution {
-            Some(solution) => writer.write(&solution)?,
+        match &solution {
+            Some(solution) => writer.write(solution)?,
             None => tell(no_solution(n, self.position.is_given())),
         }
         writer.finish()?;
-        Ok(Status::Done)
+        Ok(Status::of_check(solution.is_some() || !self.exit_code))
     }
 }

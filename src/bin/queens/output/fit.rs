@@ -22,7 +22,7 @@ pub fn block(block: Block, width: usize) -> Vec<Block> {
         Block::Command(line) if display_width(&line) > width && !line.contains(['\'', '"']) => {
             vec![Block::Command(wrapped(&line, width.saturating_sub(4)).join(" \\\n  "))]
         }
-        Block::Command(_) | Block::Gap => vec![block],
+        Block::Command(_) | Block::Drawing(_) | Block::Gap => vec![block],
     }
 }
 

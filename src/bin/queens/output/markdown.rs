@@ -19,6 +19,7 @@ pub fn write(title: &str, blocks: impl IntoIterator<Item = Block>, out: &mut imp
                 facts.iter().map(|(name, value)| format!("- {name}: {}\n", escape(value))).collect()
             }
             Block::Line(line) | Block::Command(line) => escape(&line) + "\n",
+            Block::Drawing(rows) => format!("```\n{rows}```\n"),
             Block::Gap => continue,
         };
         write!(out, "\n{text}")?;

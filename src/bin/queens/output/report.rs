@@ -31,6 +31,8 @@ pub enum Block {
     Line(String),
     /// A line for a shell.
     Command(String),
+    /// Rows of characters that must stay as they are, each with its line end.
+    Drawing(String),
     /// Space between other blocks.
     Gap,
 }

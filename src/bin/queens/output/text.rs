@@ -22,6 +22,7 @@ pub fn write(report: &impl Report, width: Option<usize>, out: &mut impl Write) -
             facts.iter().try_for_each(|(name, value)| writeln!(out, "{name:width$}{value}"))
         }
         Block::Line(line) | Block::Command(line) => writeln!(out, "{line}"),
+        Block::Drawing(rows) => write!(out, "{rows}"),
         Block::Gap => writeln!(out),
     })
 }

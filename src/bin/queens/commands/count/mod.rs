@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use queens::{Count, Devices, ErrorKind, Event, Method, Scope};
+use queens::{Count, Devices, ErrorKind, Event, MAX_N, Method, Scope};
 use report::{CountReport, Counted};
 
 use crate::{
@@ -74,7 +74,10 @@ impl Command {
         if self.request.levels {
             return levels::run(&sizes, request, &self.reporting, &mut progress);
         }
-        if sizes.is_range {
+        if sizes.largest() > MAX_N {
+            // The library warns of such a count itself, and shards are no remedy for it.
+            progress.warned_of_length = true;
+        } else if sizes.is_range {
             // Whatever the last board would be refused for, or warned of, comes before the first.
             progress.warn_if_long(request(sizes.largest()).forecast()?);
         }
@@ -130,6 +133,7 @@ impl Command {
                         path.display(),
                         command_line()
                     ),
+                    None if n > MAX_N => "nothing is saved".to_owned(),
                     None => "nothing is saved without --checkpoint FILE".to_owned(),
                 };
                 tell(format_args!("{name} is {} done; {advice}", percent(progress.done)));

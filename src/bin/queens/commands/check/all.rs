@@ -1,0 +1,101 @@
+//! Whether some boards are every solution, each once.
+
+use std::ops::ControlFlow;
+
+use anyhow::{bail, ensure};
+use queens::{List, MAX_N, Solution};
+
+/// The solutions among some boards of one size.
+pub struct Collection {
+    n: Option<u32>,
+    /// The number of each one's board, and all their columns end to end.
+    boards: Vec<u64>,
+    columns: Vec<u8>,
+}
+
+/// How a collection differs from the list of all solutions.
+pub struct Coverage {
+    n: u32,
+    solutions: usize,
+    /// The least solution that stands twice, with the numbers of two boards that have it.
+    pub repeated: Option<(Solution, [u64; 2])>,
+    /// The least solution that is not there.
+    pub missing: Option<Solution>,
+}
+
+impl Collection {
+    pub fn new(n: Option<u32>) -> Collection {
+        Collection { n, boards: Vec::new(), columns: Vec::new() }
+    }
+
+    /// Notes the board with this `number`, which has `n` rows and may be a `solution`.
+    pub fn add(&mut self, number: u64, n: u32, solution: Option<&Solution>) -> anyhow::Result<()> {
+        let first = *self.n.get_or_insert(n);
+        ensure!(n <= MAX_N, "--all is for boards up to N = {MAX_N}, not {n}");
+        if n != first {
+            bail!(
+                "--all is for boards of one size, but board 1 has N = {first} and board {number} has N = {n}"
+            );
+        }
+        if let Some(solution) = solution {
+            self.boards.push(number);
+            self.columns.extend(solution.columns().iter().map(|&column| column as u8));
+        }
+        Ok(())
+    }
+
+    /// Sets them beside a new list of the solutions. That stops at the first one missing, so it is never
+    /// much longer than the collection.
+    pub fn coverage(self) -> anyhow::Result<Coverage> {
+        let n = self.n.unwrap_or_default();
+        let columns = |index: usize| {
+            self.columns[index * n as usize..][..n as usize].iter().map(|&column| u32::from(column))
+        };
+        let mut order: Vec<usize> = (0..self.boards.len()).collect();
+        order.sort_by(|&a, &b| columns(a).cmp(columns(b)));
+        let twins = order.windows(2).find(|pair| columns(pair[0]).eq(columns(pair[1])));
+        let repeated = match twins {
+            Some(pair) => Some((
+                Solution::from_columns(Vec::from_iter(columns(pair[0])))?,
+                [self.boards[pair[0]], self.boards[pair[1]]],
+            )),
+            None => None,
+        };
+        order.dedup_by(|a, b| columns(*a).eq(columns(*b)));
+        let (mut held, mut missing) = (order.iter(), None);
+        List::new(n).run(|solution| {
+            if held.next().is_some_and(|&index| columns(index).eq(solution.columns().iter().copied())) {
+                return ControlFlow::Continue(());
+            }
+            missing = Some(solution.clone());
+            ControlFlow::Break(())
+        })?;
+        Ok(Coverage { n, solutions: order.len(), repeated, missing })
+    }
+}
+
+impl Coverage {
+    pub fn is_exact(&self) -> bool {
+        self.repeated.is_none() && self.missing.is_none()
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        let Coverage { n, solutions, .. } = self;
+        let verdict = match self.is_exact() {
+            true => format!("every solution for N = {n} is there exactly once: {solutions} in all"),
+            false => format!(
+                "not every solution for N = {n} is there exactly once: {solutions} different {}",
+                if *solutions == 1 { "one is" } else { "ones are" }
+            ),
+        };
+        let repeated = self
+            .repeated
+            .iter()
+            .map(|(solution, [first, again])| format!("repeated: {solution}, as boards {first} and {again}"));
+        [verdict]
+            .into_iter()
+            .chain(repeated)
+            .chain(self.missing.iter().map(|solution| format!("missing: {solution}")))
+            .collect()
+    }
+}

@@ -1,0 +1,100 @@
+//! The report of `queens check`. There may be millions of boards, so they are read again as their
+//! rows are written.
+
+use std::io;
+
+use queens::{
+    Board, Solution,
+    notation::{Document, draw_attacks},
+};
+use serde::{Serialize, Serializer};
+
+use super::all::Coverage;
+use crate::output::{Block, Report, Rows};
+
+#[derive(Serialize)]
+pub struct CheckReport<'a> {
+    passed: bool,
+    #[serde(serialize_with = "serialize_results")]
+    results: &'a Document<'a>,
+    /// Null without `--all`.
+    holds_all: Option<bool>,
+    repeated_solution: Option<String>,
+    missing_solution: Option<String>,
+    #[serde(skip)]
+    draws: bool,
+    #[serde(skip)]
+    sentences: Vec<String>,
+}
+
+impl<'a> CheckReport<'a> {
+    /// `document` has been read once without an error.
+    pub fn new(passed: bool, document: &'a Document, draws: bool, coverage: Option<&Coverage>) -> Self {
+        CheckReport {
+            passed,
+            results: document,
+            holds_all: coverage.map(Coverage::is_exact),
+            repeated_solution: coverage.and_then(|coverage| Some(coverage.repeated.as_ref()?.0.to_string())),
+            missing_solution: coverage
+                .and_then(|coverage| coverage.missing.as_ref().map(Solution::to_string)),
+            draws,
+            sentences: coverage.map(Coverage::sentences).unwrap_or_default(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct Checked<Attacks> {
+    board: u64,
+    n: u32,
+    is_solution: bool,
+    missing: u32,
+    attacks: Attacks,
+}
+
+fn numbered<'a>(document: &'a Document) -> impl Iterator<Item = (u64, Board)> + 'a {
+    (1..).zip(document.boards().map(|board| board.expect("boards that were read before")))
+}
+
+/// `list` puts a board's attacking pairs into the form that the format needs.
+fn checked<'a, Attacks: 'a>(
+    document: &'a Document,
+    list: fn(Vec<[String; 2]>) -> Attacks,
+) -> impl Iterator<Item = Checked<Attacks>> + 'a {
+    numbered(document).map(move |(number, board)| {
+        let verdict = board.check();
+        let pairs = verdict.attacks.iter().map(|&(a, b)| [a, b].map(|square| square.algebraic(verdict.n)));
+        Checked {
+            board: number,
+            n: verdict.n,
+            is_solution: verdict.is_solution(),
+            missing: verdict.missing,
+            attacks: list(pairs.collect()),
+        }
+    })
+}
+
+fn serialize_results<S: Serializer>(document: &Document, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(checked(document, |pairs| pairs))
+}
+
+impl Report for CheckReport<'_> {
+    const IS_LONG: bool = true;
+
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let of_board = |(number, board): (u64, Board)| {
+            let verdict = board.check();
+            let too_large = || Block::Line("It is too large to draw.".to_owned());
+            let drawing = (self.draws && !verdict.is_solution())
+                .then(|| draw_attacks(&board).map_or_else(too_large, Block::Drawing));
+            [Block::Line(format!("board {number}: {verdict}"))].into_iter().chain(drawing)
+        };
+        numbered(self.results).flat_map(of_board).chain(self.sentences.iter().cloned().map(Block::Line))
+    }
+
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        rows.add(checked(self.results, |pairs| {
+            pairs.iter().map(|pair| pair.join("-")).collect::<Vec<_>>().join(" ")
+        }))
+    }
+}
