@@ -1,7 +1,11 @@
 //! A search of positions up to N = 64, which gives a queen to whichever row or column has the fewest
 //! open squares. Crowded positions have many lines with one or two, so it sees a dead end early.
 
-use crate::{Board, Cancel, Error, MAX_POSITION_N, Solution, Square, board::Crossing};
+use crate::{
+    Board, Cancel, Error, MAX_POSITION_N, Solution, Square,
+    board::Crossing,
+    platform::simd::{Isa, Simd, with_simd},
+};
 
 const SIDE: usize = MAX_POSITION_N as usize;
 
@@ -37,6 +41,7 @@ pub(crate) struct Choices {
 }
 
 impl Choices {
+    #[inline(always)]
     pub fn len(self) -> u32 {
         self.squares.count_ones()
     }
@@ -97,6 +102,7 @@ impl WideBoard {
     }
 
     /// The open line with the fewest open squares; `None` if `node` is a solution.
+    #[inline(always)]
     pub fn tightest(&self, node: &Node) -> Option<Choices> {
         let (mut tightest, mut fewest) = (None, u32::MAX);
         let rows = (true, node.open_rows, &self.rows, node.open_columns, node.diffs);
@@ -175,6 +181,7 @@ impl WideBoard {
 /// A depth-first search that can be paused.
 pub(crate) struct Walk {
     pub board: WideBoard,
+    isa: Isa,
     /// For each column and for each row, the square that is tried first.
     firsts: Option<[Vec<u32>; 2]>,
     /// The node to visit next, and those above it with their untried squares.
@@ -190,11 +197,23 @@ pub(crate) enum Step {
 
 impl Walk {
     pub fn new(board: WideBoard, start: Node, firsts: Option<[Vec<u32>; 2]>) -> Walk {
-        Walk { board, firsts, next: Some(start), path: Vec::new() }
+        Walk {
+            board,
+            isa: Isa::available().last().expect("the portable kernel"),
+            firsts,
+            next: Some(start),
+            path: Vec::new(),
+        }
     }
 
     /// Goes on to the next solution, for at most so many `steps`.
     pub fn advance(&mut self, steps: u64) -> Step {
+        // For the instruction that counts bits, which the vector kernels bring.
+        with_simd!(self.isa, simd => simd.enter(#[inline(always)] || self.take_steps(steps)))
+    }
+
+    #[inline(always)]
+    fn take_steps(&mut self, steps: u64) -> Step {
         for _ in 0..steps {
             if let Some(node) = self.next.take() {
                 match self.board.tightest(&node) {

@@ -8,7 +8,7 @@ use super::{
     lines::Lines,
     param, permutation,
     squares::Grouping,
-    token::{Token, trim_blanks},
+    token::{Kind, Token, trim_blanks},
 };
 use crate::{Board, Error};
 
@@ -168,8 +168,10 @@ impl<'a> Boards<'a> {
             let first = rows.next()?;
             width(Layout::of(&first, rows)?.cells(&first.tokens))
         };
-        let is_pair =
-            |row: &Row| row.tokens.len() == 2 && row.tokens.iter().all(|token| token.number().is_some());
+        let is_pair = |row: &Row| {
+            row.tokens.len() == 2
+                && row.tokens.iter().all(|token| matches!(token.kind, Kind::Number { digits: ..=2, .. }))
+        };
         let is_closing = || {
             self.last.is_some()
                 && items.ahead().all(|item| matches!(item.content, Content::Prose | Content::Filler(..)))

@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::{bail, ensure};
-use queens::{List, MAX_N, Solution};
+use queens::{Board, List, MAX_N, Solution};
 
 /// The solutions among some boards of one size.
 pub struct Collection {
@@ -28,8 +28,9 @@ impl Collection {
         Collection { n, boards: Vec::new(), columns: Vec::new() }
     }
 
-    /// Notes the board with this `number`, which has `n` rows and may be a `solution`.
-    pub fn add(&mut self, number: u64, n: u32, solution: Option<&Solution>) -> anyhow::Result<()> {
+    /// Notes the `board` with this `number`.
+    pub fn add(&mut self, number: u64, board: &Board, is_solution: bool) -> anyhow::Result<()> {
+        let n = board.n();
         let first = *self.n.get_or_insert(n);
         ensure!(n <= MAX_N, "--all is for boards up to N = {MAX_N}, not {n}");
         if n != first {
@@ -37,9 +38,9 @@ impl Collection {
                 "--all is for boards of one size, but board 1 has N = {first} and board {number} has N = {n}"
             );
         }
-        if let Some(solution) = solution {
+        if is_solution {
             self.boards.push(number);
-            self.columns.extend(solution.columns().iter().map(|&column| column as u8));
+            self.columns.extend(board.queens().iter().map(|queen| queen.column as u8));
         }
         Ok(())
     }

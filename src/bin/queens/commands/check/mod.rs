@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use all::Collection;
 use anyhow::{Context, bail};
 use clap::Args;
-use queens::Solution;
 use report::CheckReport;
 
 use crate::{
@@ -60,11 +59,9 @@ impl Command {
         let (mut boards, mut read, mut solutions) = (document.boards(), 0u64, 0u64);
         let all_read = boards.try_for_each(|board| {
             let board = board?;
-            let solution = Solution::try_from(&board).ok();
-            (read, solutions) = (read + 1, solutions + u64::from(solution.is_some()));
-            collection
-                .iter_mut()
-                .try_for_each(|collection| collection.add(read, board.n(), solution.as_ref()))
+            let is_solution = board.check().is_solution();
+            (read, solutions) = (read + 1, solutions + u64::from(is_solution));
+            collection.iter_mut().try_for_each(|collection| collection.add(read, &board, is_solution))
         });
         tell_skipped(&self.file, boards.skipped());
         all_read.context(name.clone())?;
