@@ -37,7 +37,7 @@ mod search;
 mod solve;
 mod units;
 
-pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Verdict};
+pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Variant, Verdict};
 pub use checkpoint::Run;
 pub use count::{
     Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Goal, Recount, Report, Route, Scope,
@@ -55,7 +55,7 @@ pub use platform::{
     devices::{Device, DeviceTime, Devices},
     threads::MAX_THREADS,
 };
-pub use solve::{List, Solutions, solve};
+pub use solve::{List, Solutions, Turn, solve};
 pub use units::{Shard, Split};
 
 /// Runs the README's Rust examples as doc tests.

@@ -5,6 +5,8 @@
 //! assert_eq!((known.value, known.source), (92, "OEIS A000170"));
 //! ```
 
+use crate::Variant;
+
 /// A value from the literature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -30,6 +32,24 @@ pub fn solutions(n: u32) -> Option<Published> {
 /// The solutions that are distinct under the eight symmetries, for `n` from 1 to 27.
 pub fn unique(n: u32) -> Option<Published> {
     look_up(&UNIQUE, 1, n, "OEIS A002562")
+}
+
+/// The solutions of a variant: on a torus for `n` from 1 to 32, and of superqueens from 1 to 26.
+pub fn solutions_of(variant: Variant, n: u32) -> Option<Published> {
+    match variant {
+        Variant::Plain => solutions(n),
+        Variant::Toroidal => look_up(&TOROIDAL, 1, n, "OEIS A051906"),
+        Variant::Superqueens => look_up(&SUPERQUEENS, 1, n, "OEIS A051223"),
+    }
+}
+
+/// Those that are distinct under the eight symmetries: of superqueens for `n` from 1 to 26.
+pub fn unique_of(variant: Variant, n: u32) -> Option<Published> {
+    match variant {
+        Variant::Plain => unique(n),
+        Variant::Toroidal => None,
+        Variant::Superqueens => look_up(&UNIQUE_SUPERQUEENS, 1, n, "OEIS A051224"),
+    }
 }
 
 /// The solutions that a half turn leaves unchanged, for `n` from 1 to 32.
@@ -158,6 +178,99 @@ const HALF_TURN: [u128; 32] = [
 const QUARTER_TURN: [u128; 33] = [
     1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3328, 3264, 0, 0, 32896,
     43776, 0, 0, 406784,
+];
+
+const TOROIDAL: [u128; 32] = [
+    1,
+    0,
+    0,
+    0,
+    10,
+    0,
+    28,
+    0,
+    0,
+    0,
+    88,
+    0,
+    4524,
+    0,
+    0,
+    0,
+    140692,
+    0,
+    820496,
+    0,
+    0,
+    0,
+    128850048,
+    0,
+    1957725000,
+    0,
+    0,
+    0,
+    605917055356,
+    0,
+    13404947681712,
+    0,
+];
+
+const SUPERQUEENS: [u128; 26] = [
+    1,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    4,
+    44,
+    156,
+    1876,
+    5180,
+    32516,
+    202900,
+    1330622,
+    8924976,
+    64492432,
+    495864256,
+    3977841852,
+    34092182276,
+    306819842212,
+    2883202816808,
+    28144109776812,
+    286022102245804,
+];
+
+const UNIQUE_SUPERQUEENS: [u128; 26] = [
+    1,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    0,
+    1,
+    6,
+    22,
+    239,
+    653,
+    4089,
+    25411,
+    166463,
+    1115871,
+    8062150,
+    61984976,
+    497236090,
+    4261538564,
+    38352532487,
+    360400504834,
+    3518014210402,
+    35752764285788,
 ];
 
 const FIRST_ROW: [&[u128]; 12] = [

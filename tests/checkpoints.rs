@@ -312,6 +312,10 @@ fn the_samples_of_format_2_resume() {
         "squares-9",
         "squares-10",
         "squares-backtrack-13",
+        "toroidal-13",
+        "toroidal-rows-13",
+        "superqueens-11",
+        "superqueens-position-12",
     ] {
         let folder = tempdir().unwrap();
         let path = folder.path().join("sample.ckpt");

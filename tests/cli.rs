@@ -185,7 +185,7 @@ fn bad_input_gets_one_message_and_status_2() {
         ("list 11 --format svg", "1000 boards"),
         ("solve 1001", "perm"),
         ("solve 10000001 --format perm", "10000000"),
-        ("solve 40 --queen a1", "0 to 32"),
+        ("solve 65 --queen a1", "up to 64"),
         ("check missing", "cannot read missing"),
         ("check -", "no board"),
         ("merge missing", "cannot open missing"),
@@ -220,7 +220,7 @@ fn progress_goes_to_stderr_when_asked_for() {
 fn verify_info_and_estimate() {
     let verified = json(&mut queens("verify 7..8"));
     assert_eq!(verified["passed"], true);
-    assert_eq!(verified["results"].as_array().unwrap().len(), 2 * (3 + 5 * Kernel::available().len()));
+    assert_eq!(verified["results"].as_array().unwrap().len(), 12 + 13 * Kernel::available().len());
     assert_eq!(json(&mut queens("info"))["kernel"], Kernel::Auto.resolve().unwrap().name());
     // The arithmetic is tested on scripted samples. Here, four more rows must cost more on any clock.
     for method in ["naive", "backtrack", "parity"] {

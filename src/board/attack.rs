@@ -4,8 +4,10 @@
 //! placed in any order. [`Threats`] slides them from row to row, which needs only one word for each
 //! direction and so suits the searches. The naive method alone spells the rule out again, since it
 //! is what the tests hold all of this to.
+//!
+//! A [`Rule`] adds a variant's attacks at compile time, so that the plain searches pay nothing for them.
 
-use super::Square;
+use super::{Square, Variant, all_lines};
 use crate::platform::simd::Simd;
 
 /// The four lines through a square of an `n` x `n` board, each numbered from 0 and below `2n`.
@@ -29,7 +31,107 @@ impl Crossing {
     pub fn lines(self) -> [u32; 4] {
         [self.row, self.column, self.sum, self.diff]
     }
+
+    /// On a torus, diagonals that are `n` apart are one.
+    pub fn in_variant(self, n: u32, variant: Variant) -> Crossing {
+        if variant == Variant::Toroidal {
+            Crossing { sum: self.sum % n, diff: self.diff % n, ..self }
+        } else {
+            self
+        }
+    }
 }
+
+/// The squares that a knight on `square` attacks in the rows below her. They may be past the board's
+/// right and lower edges.
+pub(crate) fn knight_moves_down(square: Square) -> impl Iterator<Item = Square> {
+    let to = move |(down, across): (u32, i32)| {
+        Some(Square::new(square.row + down, square.column.checked_add_signed(across)?))
+    };
+    [(1, -2), (1, 2), (2, -1), (2, 1)].into_iter().filter_map(to)
+}
+
+/// A variant's attacks, for a search that goes from row to row.
+pub(crate) trait Rule: Copy {
+    /// Whether [`Rule::leaps`] can give any square.
+    const LEAPS: bool = false;
+
+    /// `threats` as they cross the row that is this many `rows` further on an `n` x `n` board. They are
+    /// fewer than `n`, and more than 0.
+    #[inline(always)]
+    fn after<M: Masks>(masks: M, _n: u32, threats: Threats<M::Mask>, rows: u32) -> Threats<M::Mask> {
+        threats.after(masks, rows)
+    }
+
+    /// What `queen` attacks off her lines, this many `rows` away.
+    #[inline(always)]
+    fn leaps<M: Masks>(masks: M, _queen: M::Mask, _rows: u32) -> M::Mask {
+        masks.of(0)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PlainRule;
+
+impl Rule for PlainRule {}
+
+#[derive(Clone, Copy)]
+pub(crate) struct ToroidalRule;
+
+impl Rule for ToroidalRule {
+    #[inline(always)]
+    fn after<M: Masks>(masks: M, n: u32, threats: Threats<M::Mask>, rows: u32) -> Threats<M::Mask> {
+        let Threats { columns, rightward, leftward } = threats;
+        let board = masks.of(all_lines(n));
+        Threats {
+            columns,
+            rightward: masks.common(
+                board,
+                masks.union(masks.raised(rightward, rows), masks.lowered(rightward, n - rows)),
+            ),
+            leftward: masks
+                .common(board, masks.union(masks.lowered(leftward, rows), masks.raised(leftward, n - rows))),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SuperqueensRule;
+
+impl Rule for SuperqueensRule {
+    const LEAPS: bool = true;
+
+    #[inline(always)]
+    fn leaps<M: Masks>(masks: M, queen: M::Mask, rows: u32) -> M::Mask {
+        // A mask instead of a branch, since `rows` is known only at run time.
+        let (across, in_reach) = (3 - rows.min(2), if rows <= 2 { u32::MAX } else { 0 });
+        masks.common(
+            masks.of(in_reach),
+            masks.union(masks.raised(queen, across), masks.lowered(queen, across)),
+        )
+    }
+}
+
+/// Evaluates `$body` with `$rule` as the [`Rule`] of a variant.
+macro_rules! with_rule {
+    ($variant:expr, $rule:ident => $body:expr) => {
+        match $variant {
+            $crate::Variant::Plain => {
+                type $rule = $crate::board::PlainRule;
+                $body
+            }
+            $crate::Variant::Toroidal => {
+                type $rule = $crate::board::ToroidalRule;
+                $body
+            }
+            $crate::Variant::Superqueens => {
+                type $rule = $crate::board::SuperqueensRule;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_rule;
 
 /// The lines that some queens take, as masks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,7 +181,9 @@ impl Taken {
 pub(crate) trait Masks: Copy {
     type Mask: Copy;
 
+    fn of(self, columns: u32) -> Self::Mask;
     fn union(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
+    fn common(self, a: Self::Mask, b: Self::Mask) -> Self::Mask;
     /// Moves every square this many columns up in number.
     fn raised(self, mask: Self::Mask, columns: u32) -> Self::Mask;
     /// Moves every square this many columns down in number.
@@ -92,6 +196,16 @@ pub(crate) struct Scalar;
 
 impl Masks for Scalar {
     type Mask = u32;
+
+    #[inline(always)]
+    fn of(self, columns: u32) -> u32 {
+        columns
+    }
+
+    #[inline(always)]
+    fn common(self, a: u32, b: u32) -> u32 {
+        a & b
+    }
 
     #[inline(always)]
     fn union(self, a: u32, b: u32) -> u32 {
@@ -111,6 +225,16 @@ impl Masks for Scalar {
 
 impl<S: Simd> Masks for S {
     type Mask = S::Vector;
+
+    #[inline(always)]
+    fn of(self, columns: u32) -> S::Vector {
+        self.splat(columns)
+    }
+
+    #[inline(always)]
+    fn common(self, a: S::Vector, b: S::Vector) -> S::Vector {
+        self.and(a, b)
+    }
 
     #[inline(always)]
     fn union(self, a: S::Vector, b: S::Vector) -> S::Vector {

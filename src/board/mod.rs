@@ -7,14 +7,17 @@ mod serialize;
 mod solution;
 mod square;
 mod symmetry;
+mod variant;
 mod verdict;
 
-pub(crate) use attack::{Crossing, Scalar, Taken, Threats};
+pub(crate) use attack::{Crossing, PlainRule, Rule, Scalar, Taken, Threats, knight_moves_down, with_rule};
+pub(crate) use attack::{SuperqueensRule, ToroidalRule};
 pub(crate) use position::Position;
 pub use solution::Solution;
 pub use square::Square;
 pub(crate) use square::{file_name, file_number};
 pub(crate) use symmetry::Symmetry;
+pub use variant::Variant;
 pub use verdict::Verdict;
 
 use crate::Error;
@@ -43,6 +46,7 @@ pub struct Board {
     // Both are sorted, without repeats.
     queens: Vec<Square>,
     blocked: Vec<Square>,
+    variant: Variant,
 }
 
 impl Board {
@@ -54,7 +58,31 @@ impl Board {
         if n > MAX_BOARD_N {
             return Err(Error::invalid(format!("a board has at most {MAX_BOARD_N} rows, not {n}")));
         }
-        Ok(Board { n, queens: Vec::new(), blocked: Vec::new() })
+        Ok(Board { n, queens: Vec::new(), blocked: Vec::new(), variant: Variant::Plain })
+    }
+
+    /// The same squares, with queens that attack as in `variant`.
+    #[must_use]
+    pub fn with_variant(self, variant: Variant) -> Board {
+        Board { variant, ..self }
+    }
+
+    /// How its queens attack, when it is checked, completed, listed or counted.
+    pub fn variant(&self) -> Variant {
+        self.variant
+    }
+
+    /// The board of a request for size `n`, which may have a `position` and a `variant`.
+    pub(crate) fn of_request(n: u32, position: Option<&Board>, variant: Variant) -> Result<Board, Error> {
+        let board = position.cloned().map_or_else(|| Board::new(n), Ok)?;
+        match (board.variant, variant) {
+            _ if board.n != n => {
+                Err(Error::invalid(format!("N is {n}, but the board is {0} x {0}", board.n)))
+            }
+            (_, Variant::Plain) => Ok(board),
+            (own, _) if own == Variant::Plain || own == variant => Ok(board.with_variant(variant)),
+            (own, _) => Err(Error::invalid(format!("the variant is {variant}, but the board's is {own}"))),
+        }
     }
 
     /// The number of rows, and of columns.

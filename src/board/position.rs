@@ -1,8 +1,8 @@
 //! A board as the searches see it: the squares still open in each row.
 
 use super::{
-    Board, MAX_N, Square, Symmetry, all_lines,
-    attack::{Scalar, Threats},
+    Board, MAX_N, Square, Symmetry, Variant, all_lines,
+    attack::{Rule, Scalar, Threats, with_rule},
     check_searchable, members,
 };
 use crate::Error;
@@ -15,13 +15,14 @@ pub(crate) struct Position {
     pub allowed: [u32; MAX_N as usize],
     /// The rows that have no queen yet.
     pub open_rows: u32,
+    pub variant: Variant,
 }
 
 impl Position {
     pub fn empty(n: u32) -> Position {
         let mut allowed = [0; MAX_N as usize];
         allowed[..n as usize].fill(all_lines(n));
-        Position { n, allowed, open_rows: all_lines(n) }
+        Position { n, allowed, open_rows: all_lines(n), variant: Variant::Plain }
     }
 
     /// # Errors
@@ -29,7 +30,7 @@ impl Position {
     pub fn of(board: &Board) -> Result<Position, Error> {
         check_searchable(board.n())?;
         board.check_peaceful()?;
-        let mut position = Position::empty(board.n());
+        let mut position = Position { variant: board.variant(), ..Position::empty(board.n()) };
         for square in board.blocked() {
             position.allowed[square.row as usize] &= !(1 << square.column);
         }
@@ -51,9 +52,10 @@ impl Position {
         let column = 1u32 << queen.column;
         self.open_rows &= !(1 << queen.row);
         let threats = Threats::default().with(Scalar, column);
-        for row in members(self.open_rows) {
-            self.allowed[row as usize] &= !threats.after(Scalar, row.abs_diff(queen.row)).squares(Scalar);
-        }
+        with_rule!(self.variant, R => for row in members(self.open_rows) {
+            let rows = row.abs_diff(queen.row);
+            self.allowed[row as usize] &= !(R::after(Scalar, self.n, threats, rows).squares(Scalar) | R::leaps(Scalar, column, rows));
+        });
         self.allowed[queen.row as usize] = column;
     }
 
@@ -89,6 +91,11 @@ impl Position {
         members(self.open_rows).map(|row| self.allowed[row as usize].count_ones()).sum()
     }
 
+    /// Whether a theorem says that it has no solution.
+    pub fn is_ruled_out(&self) -> bool {
+        self.variant.rules_out(self.n)
+    }
+
     /// Whether some row or column has no square left.
     pub fn is_stuck(&self) -> bool {
         let rows = &self.allowed[..self.n as usize];
@@ -97,6 +104,6 @@ impl Position {
 
     /// Whether nothing is placed or blocked.
     pub fn is_empty(&self) -> bool {
-        *self == Position::empty(self.n)
+        *self == Position { variant: self.variant, ..Position::empty(self.n) }
     }
 }

@@ -1,6 +1,6 @@
 //! A complete placement.
 
-use super::{Board, MAX_N, Square, Symmetry};
+use super::{Board, MAX_N, Square, Symmetry, Variant};
 use crate::Error;
 
 /// N queens, none of which attacks another. Solutions order by their columns from the top row down.
@@ -12,6 +12,10 @@ pub struct Solution {
 impl Solution {
     pub(crate) fn new(columns: Vec<u32>) -> Solution {
         Solution { columns }
+    }
+
+    pub(crate) fn of_bytes(columns: &[u8]) -> Solution {
+        Solution { columns: columns.iter().map(|&column| column.into()).collect() }
     }
 
     /// The solution with these `columns`, counted from 0, from the top row down.
@@ -88,7 +92,12 @@ impl Solution {
 
 impl From<&Solution> for Board {
     fn from(solution: &Solution) -> Board {
-        Board { n: solution.n(), queens: solution.queens().collect(), blocked: Vec::new() }
+        Board {
+            n: solution.n(),
+            queens: solution.queens().collect(),
+            blocked: Vec::new(),
+            variant: Variant::Plain,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, fmt};
 
-use super::{Board, Crossing, Square};
+use super::{Board, Crossing, Square, Variant, knight_moves_down};
 
 /// What [`Board::check`] found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,6 +15,8 @@ pub struct Verdict {
     pub attacks: Vec<(Square, Square)>,
     /// How many queens short of N the board is.
     pub missing: u32,
+    /// How the queens attack. Among superqueens, `attacks` also has the pairs that are a knight's move apart.
+    pub variant: Variant,
 }
 
 impl Verdict {
@@ -38,10 +40,11 @@ impl Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let kind = if self.variant == Variant::Plain { String::new() } else { format!("{} ", self.variant) };
         if self.is_solution() {
-            return write!(f, "a solution for N = {}", self.n);
+            return write!(f, "a {kind}solution for N = {}", self.n);
         }
-        write!(f, "not a solution for N = {}: {}", self.n, self.describe_attacks())?;
+        write!(f, "not a {kind}solution for N = {}: {}", self.n, self.describe_attacks())?;
         let separator = if self.attacks.is_empty() { "" } else { "; " };
         match self.missing {
             0 => Ok(()),
@@ -57,7 +60,7 @@ impl Board {
         let n = self.n;
         let mut attacks = Vec::new();
         for direction in 0..4 {
-            let line_of = |queen| Crossing::at(n, queen).lines()[direction];
+            let line_of = |queen| Crossing::at(n, queen).in_variant(n, self.variant).lines()[direction];
             let mut last_on = LastOnLine::new(2 * n as usize, self.queens.len());
             for (number, &queen) in (1..).zip(&self.queens) {
                 if let Some(earlier) = last_on.replace(line_of(queen), number).checked_sub(1) {
@@ -65,8 +68,19 @@ impl Board {
                 }
             }
         }
+        for &queen in self.queens.iter().filter(|_| self.variant == Variant::Superqueens) {
+            let reached = knight_moves_down(queen).filter(|square| self.queens.binary_search(square).is_ok());
+            attacks.extend(reached.map(|other| (queen, other)));
+        }
         attacks.sort_unstable();
-        Verdict { n, attacks, missing: (n as usize).saturating_sub(self.queens.len()) as u32 }
+        // On a torus, two queens can share both of their diagonals.
+        attacks.dedup();
+        Verdict {
+            n,
+            attacks,
+            missing: (n as usize).saturating_sub(self.queens.len()) as u32,
+            variant: self.variant,
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::{fmt, path::Path};
 
 use super::line;
 use crate::{
-    Board, Error, MAX_N, Method, Shard, Split, Square,
+    Board, Error, MAX_N, Method, Shard, Split, Square, Variant,
     units::{Format, Scheme, Subject},
 };
 
@@ -44,7 +44,11 @@ impl fmt::Display for Subject {
             _ => squares.iter().map(|square| square.algebraic(n)).collect::<Vec<_>>().join(","),
         };
         let (queens, blocked) = (list(self.board.queens()), list(self.board.blocked()));
-        write!(f, "n={n} method={method} split={split} queens={queens} blocked={blocked}")
+        write!(f, "n={n} method={method} split={split} queens={queens} blocked={blocked}")?;
+        match self.board.variant() {
+            Variant::Plain => Ok(()),
+            variant => write!(f, " variant={variant}"),
+        }
     }
 }
 
@@ -64,8 +68,12 @@ impl Header {
             .scheme
             .format()
             .ok_or_else(|| Error::invalid("no checkpoint records this kind of count"))?;
-        // Format 1 has one dealing.
-        let format = if shard.owns_tiles() { Format::Two } else { format };
+        // Format 1 has one dealing, and one variant.
+        let format = if shard.owns_tiles() || subject.board.variant() != Variant::Plain {
+            Format::Two
+        } else {
+            format
+        };
         Ok(Header { format, subject, units, shard })
     }
 
@@ -123,7 +131,8 @@ impl Header {
         let field =
             |name: &str| text.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='));
         let n = field("n")?.parse().ok().filter(|&n| n <= MAX_N)?;
-        let mut board = Board::new(n).ok()?;
+        let variant = field("variant").map_or(Some(Variant::Plain), |name| name.parse().ok())?;
+        let mut board = Board::new(n).ok()?.with_variant(variant);
         let squares = |name| -> Option<Vec<Square>> {
             field(name)?
                 .split(',')
@@ -136,6 +145,7 @@ impl Header {
         let names = (field("method")?, field("split")?);
         let is_named = |scheme: &Scheme| {
             (Method::of(*scheme).name(), split_name(*scheme)) == names
+                && (variant == Variant::Plain || Method::of(*scheme) == Method::Backtrack)
                 && (board.is_empty() || scheme.takes_positions())
         };
         let scheme = RECORDED.into_iter().find(is_named)?;
@@ -211,6 +221,24 @@ mod tests {
                 &digest_of(Subject { board: Board::new(n).unwrap(), scheme }, true).replace('\n', " tiles\n");
         }
         let expected = include_str!("../../tests/data/format-2/digests.txt");
+        assert!(digests.lines().eq(expected.lines()), "{digests}");
+    }
+
+    #[test]
+    fn the_variants_keep_their_units_and_shards() {
+        let mut digests = String::new();
+        for (variant, n) in [Variant::Toroidal, Variant::Superqueens]
+            .into_iter()
+            .flat_map(|variant| [1, 12, 17, 23].map(|n| (variant, n)))
+        {
+            let mut board = Board::new(n).unwrap().with_variant(variant);
+            for scheme in [Scheme::EdgeSeeds, Scheme::RowSeeds, Scheme::SquareSeeds] {
+                digests += &digest_of(Subject { board: board.clone(), scheme }, false);
+            }
+            board.add_queen(Square::new(n / 3, n / 4)).unwrap();
+            digests += &digest_of(Subject { board, scheme: Scheme::RowSeeds }, false);
+        }
+        let expected = include_str!("../../tests/data/format-2/variant-digests.txt");
         assert!(digests.lines().eq(expected.lines()), "{digests}");
     }
 }

@@ -220,12 +220,19 @@ impl Audit {
 fn check_symmetry(checkpoints: &Checkpoints, pool: &Pool) -> Result<Option<SymmetryCheck>, Error> {
     /// The symmetric counts take seconds up to here.
     const CHEAP: u32 = 24;
-    let Some(solutions) = checkpoints.solutions().filter(|_| checkpoints.board().is_empty()) else {
+    let board = checkpoints.board();
+    let Some(solutions) =
+        checkpoints.solutions().filter(|_| board.is_empty() && board.variant().check_has_classes().is_ok())
+    else {
         return Ok(None);
     };
-    let n = checkpoints.board().n();
+    let n = board.n();
     let counted = n <= CHEAP;
-    let symmetric = if counted { Some(Symmetric::count(n, pool)?) } else { Symmetric::published(n) };
+    let symmetric = if counted {
+        Some(Symmetric::count(board, pool, &mut |_| {})?)
+    } else {
+        Symmetric::published(n).filter(|_| board.variant() == crate::Variant::Plain)
+    };
     Ok(symmetric.map(|symmetric| SymmetryCheck {
         symmetric,
         counted,

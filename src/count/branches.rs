@@ -1,12 +1,12 @@
 //! The table of branches: the solutions by the queens of the first one or two rows.
 
-use std::{cmp::Ordering, collections::HashMap, time::Duration};
+use std::{collections::HashMap, time::Duration};
 
 use crate::{
     Split, Square,
     board::Position,
     checkpoint::Tally,
-    units::{Subject, Units, cases::first_rows},
+    units::{Subject, Units, cases::first_rows, seeds::is_whole_torus},
 };
 
 /// The solutions that begin with the same queens.
@@ -19,7 +19,7 @@ pub struct Branch {
     pub solutions: u128,
     /// The CPU time that they took; zero if mirrored. Work that branches share is split evenly among them.
     pub cpu: Duration,
-    /// Whether the count was copied from the branch's mirror image.
+    /// Whether the count was copied from the branch's mirror image, or on a torus from a shift of it.
     pub mirrored: bool,
 }
 
@@ -31,26 +31,37 @@ pub(super) fn tabulate(
     tallies: &[Tally],
 ) -> Option<Vec<Branch>> {
     let base = Position::of(&subject.board).ok().filter(|_| subject.scheme.has_branches(split))?;
-    // On an empty board a unit counts for a branch and its mirror image together.
-    let twin = |columns: &[u32]| -> Vec<u32> {
-        columns.iter().map(|&column| if base.is_empty() { base.n - 1 - column } else { column }).collect()
+    // The first of the branches that a unit counts for together, and how many they are: on an empty
+    // board a branch and its mirror image, and on a torus all their shifts too.
+    let class = |columns: &[u32]| -> (Vec<u32>, u128) {
+        let (n, mirrored): (u32, Vec<u32>) =
+            (base.n, columns.iter().map(|&column| base.n - 1 - column).collect());
+        match *columns {
+            [_] if is_whole_torus(&base) => (vec![0], n.into()),
+            [first, second] if is_whole_torus(&base) => {
+                (vec![0, first.abs_diff(second).min(n - first.abs_diff(second))], (2 * n).into())
+            }
+            _ if base.is_empty() && mirrored != columns => (mirrored.min(columns.to_vec()), 2),
+            _ => (columns.to_vec(), 1),
+        }
     };
-    let mut pairs: HashMap<Vec<u32>, Tally> = HashMap::new();
+    let mut classes: HashMap<Vec<u32>, Tally> = HashMap::new();
     for (unit, &tally) in tallies.iter().enumerate() {
         let columns: Vec<u32> =
             (0..split.rows().min(base.n)).filter_map(|row| units.column(unit, row)).collect();
-        *pairs.entry(twin(&columns).min(columns)).or_default() += tally;
+        *classes.entry(class(&columns).0).or_default() += tally;
     }
     let branch = |queens: Vec<Square>| {
         let columns: Vec<u32> = queens.iter().map(|queen| queen.column).collect();
-        let twin = twin(&columns);
-        let Tally { subtotal, cpu } = pairs.get((&twin).min(&columns)).copied().unwrap_or_default();
-        let (solutions, cpu) = match columns.cmp(&twin) {
-            Ordering::Equal => (subtotal, cpu),
-            Ordering::Less => (subtotal / 2, cpu),
-            Ordering::Greater => (subtotal.div_ceil(2), Duration::ZERO),
-        };
-        Branch { mirrored: twin < columns, columns, solutions, cpu }
+        let (first, size) = class(&columns);
+        let Tally { subtotal, cpu } = classes.get(&first).copied().unwrap_or_default();
+        // A subtotal that does not divide is wrong, and rounding the two ways keeps that in sight.
+        match first == columns {
+            true => Branch { mirrored: false, columns, solutions: subtotal / size, cpu },
+            false => {
+                Branch { mirrored: true, columns, solutions: subtotal.div_ceil(size), cpu: Duration::ZERO }
+            }
+        }
     };
     Some(first_rows(&base, split.rows()).into_iter().map(branch).collect())
 }

@@ -2,7 +2,7 @@
 
 use super::Count;
 use crate::{
-    Board, Devices, Error, Method, Shard,
+    Board, Devices, Error, Method, Shard, Variant,
     board::all_lines,
     method,
     units::{Scheme, Subject, Units},
@@ -36,7 +36,7 @@ impl Count {
     pub(super) fn choose(&self, recorded: Option<Scheme>) -> Result<Choice, Error> {
         /// Below this, preparing the parity method takes longer than backtracking the empty board.
         const PARITY_FROM: u32 = 13;
-        let board = self.position.clone().map_or_else(|| Board::new(self.n), Ok)?;
+        let board = self.board()?;
         self.check_choices(&board)?;
         let recorded = recorded.filter(|&scheme| self.is_served_by(scheme, &board));
         let by = |method| Choice::of(&board, recorded.unwrap_or_else(|| self.scheme(method, &board)));
@@ -46,6 +46,7 @@ impl Count {
         let frozen = self.checkpoint.is_some();
         let choice = match self.method {
             Method::Naive | Method::Backtrack | Method::Parity => by(self.method),
+            Method::Auto if board.variant() != Variant::Plain => by(Method::Backtrack),
             Method::Auto if self.row_set.is_some() || self.devices != Devices::Cpu => by(Method::Parity),
             Method::Auto if self.split.is_some() => by(Method::Backtrack),
             Method::Auto if is_plain && (frozen || self.n >= PARITY_FROM) => by(Method::Parity),
@@ -106,6 +107,7 @@ impl Count {
     fn is_served_by(&self, scheme: Scheme, board: &Board) -> bool {
         [Method::Auto, Method::of(scheme)].contains(&self.method)
             && (self.devices == Devices::Cpu || Method::of(scheme) == Method::Parity)
+            && (board.variant() == Variant::Plain || Method::of(scheme) != Method::Parity)
             && (board.is_empty() || scheme.takes_positions())
             && self.branch_table().is_none_or(|split| scheme.has_branches(split))
             && (!self.squares || scheme.has_squares())
@@ -114,7 +116,14 @@ impl Count {
     fn check_choices(&self, board: &Board) -> Result<(), Error> {
         let (n, method, has_branches) = (self.n, self.method, self.branch_table().is_some());
         let refuse = |refused: bool, reason: &str| if refused { Err(Error::invalid(reason)) } else { Ok(()) };
-        refuse(board.n() != n, &format!("N is {n}, but the board is {0} x {0}", board.n()))?;
+        refuse(
+            board.variant() != Variant::Plain
+                && (method == Method::Parity || self.devices != Devices::Cpu || self.row_set.is_some()),
+            &format!(
+                "in the {} variant white and black queens attack each other, so it has no parity method, devices or row sets",
+                board.variant()
+            ),
+        )?;
         if let Some(rows) = self.row_set {
             refuse(
                 rows & !all_lines(n) != 0,

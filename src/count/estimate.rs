@@ -3,20 +3,19 @@
 use std::time::Duration;
 
 use super::{
-    Count, Event,
+    Count, Event, Symmetric,
     choice::Choice,
     sampling::{Estimate, LEAST_BY_DEFAULT, Sampling},
     spread::Spread,
     strata::Strata,
 };
 use crate::{
-    Cancel, Error, Method, Shard,
-    board::Symmetry,
+    Cancel, Error, Kernel, Method, Shard,
     checkpoint::{Contents, Header, Ledger},
     method::{
         self,
         backend::{MakeBackend, Timing},
-        backtrack, symmetric,
+        backtrack,
     },
 };
 
@@ -34,6 +33,8 @@ pub enum Goal {
     /// [`Count::run`] for this shard and all its siblings. The times are of them all, but the wall time
     /// is that of the largest on the request's threads or devices. No checkpoint is needed or read.
     Shards(Shard),
+    /// [`Count::symmetric`] alone.
+    Symmetric,
 }
 
 impl Count {
@@ -82,6 +83,17 @@ impl Count {
             let totals = sampling.run(whole, Method::Backtrack, (1, LEAST_BY_DEFAULT), |_| Ok(sample))?;
             return Ok(Estimate::of(self.n, Method::Backtrack, &resources, resources.threads, 0, &totals));
         }
+        if goal == Goal::Symmetric {
+            let searches = Symmetric::searches(&self.symmetric_board()?)?;
+            let sample = |turn: usize, random: &mut fastrand::Rng, stop: &Cancel| {
+                searches[turn].sample(random, stop).map(Timing::on_cpu)
+            };
+            let turns =
+                Strata::new(searches.each_ref().map(|search| search.seconds()).into_iter().enumerate());
+            let totals = sampling.run(turns, Method::Backtrack, (1, LEAST_BY_DEFAULT), |_| Ok(sample))?;
+            let estimate = Estimate::of(self.n, Method::Backtrack, &resources, resources.threads, 0, &totals);
+            return Ok(Estimate { kernel: Kernel::Portable, ..estimate });
+        }
         if let Goal::Shards(shard) = goal {
             // Shards have checkpoints, and so the method that those call for.
             let choice = self.clone().shard(shard).checkpoint("").choose(None)?;
@@ -102,11 +114,13 @@ impl Count {
         // A shard leaves the symmetric counts to the merge.
         let mut symmetric = 0.0;
         if goal == Goal::Unique {
-            self.check_symmetric()?;
-            for turn in
-                [Symmetry::HALF_TURN, Symmetry::QUARTER_TURN].into_iter().filter(|_| self.shard.is_none())
+            const PATHS: u32 = 64;
+            for search in
+                Symmetric::searches(&self.symmetric_board()?)?.iter().filter(|_| self.shard.is_none())
             {
-                symmetric += symmetric::estimate(self.n, turn, &mut sampling.random, &self.cancel)?;
+                for _ in 0..PATHS {
+                    symmetric += search.sample(&mut sampling.random, &self.cancel)? / f64::from(PATHS);
+                }
             }
         }
         let (choice, to_do) = self.left_to_do()?;

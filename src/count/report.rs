@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::{Squares, branches::Branch, schedule::Span};
 use crate::{
-    DeviceTime, Error, Kernel, Method, Shard,
+    DeviceTime, Error, Kernel, Method, Shard, Variant,
     published::{self, Published},
 };
 
@@ -12,7 +12,7 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scope {
-    /// All of them: the count is Q(N).
+    /// All of them: in the plain variant, the count is Q(N).
     Board,
     /// Those that complete a position.
     Position,
@@ -54,6 +54,8 @@ pub struct Report {
     pub squares: Option<Squares>,
     /// The devices that counted, each with its busy time in this run; none for a count on the CPU.
     pub devices: Vec<DeviceTime>,
+    /// How the queens attack.
+    pub variant: Variant,
     #[cfg_attr(not(feature = "cli"), expect(dead_code))]
     pub(crate) spans: Vec<Span>,
 }
@@ -61,7 +63,7 @@ pub struct Report {
 impl Report {
     /// The published value that `solutions` should equal, if there is one.
     pub fn published(&self) -> Option<Published> {
-        published::solutions(self.n).filter(|_| self.scope == Scope::Board)
+        published::solutions_of(self.variant, self.n).filter(|_| self.scope == Scope::Board)
     }
 
     /// The solutions, unless a confirmed published value says otherwise.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::{
-    Board, Cancel, Devices, Error, Kernel, Method, Shard, Split,
+    Board, Cancel, Devices, Error, Kernel, Method, Shard, Split, Variant,
     board::check_searchable,
     method::backend::Resources,
     platform::{
@@ -32,6 +32,7 @@ use crate::{
 #[must_use]
 pub struct Count {
     pub(super) n: u32,
+    pub(super) variant: Variant,
     pub(super) method: Method,
     kernel: Kernel,
     pub(super) devices: Devices,
@@ -63,6 +64,7 @@ impl Count {
     pub fn new(n: u32) -> Count {
         Count {
             n,
+            variant: Variant::Plain,
             method: Method::Auto,
             kernel: Kernel::Auto,
             devices: Devices::Cpu,
@@ -78,6 +80,11 @@ impl Count {
             cancel: Cancel::new(),
             benchmark: Benchmark::default(),
         }
+    }
+
+    /// Counts the solutions of this variant. Any but the plain one is counted by backtracking, on the CPU.
+    pub fn variant(self, variant: Variant) -> Count {
+        Count { variant, ..self }
     }
 
     /// Counts by this method.
@@ -156,6 +163,11 @@ impl Count {
     /// Stops, with [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled), soon after `cancel` is raised.
     pub fn cancel(self, cancel: Cancel) -> Count {
         Count { cancel, ..self }
+    }
+
+    /// With its position and its variant.
+    pub(super) fn board(&self) -> Result<Board, Error> {
+        Board::of_request(self.n, self.position.as_ref(), self.variant)
     }
 
     /// The table of branches that is asked for, in either way.

@@ -159,6 +159,7 @@ impl Count {
             threads_started,
             squares: squares.transpose()?.filter(|_| self.squares),
             devices: backend.device_times(),
+            variant: subject.board.variant(),
             spans,
         })
     }

@@ -29,7 +29,7 @@ pub(super) fn self_check(
         resources.devices.iter().map(alone).collect()
     };
     each.iter().flat_map(|devices| SIZES.map(|n| (devices, n))).try_for_each(|(devices, n)| {
-        let mut board = Board::new(n)?;
+        let mut board = Board::new(n)?.with_variant(subject.board.variant());
         if !subject.board.is_empty() {
             board.add_queen(Square::new(2, 3))?;
             board.block(Square::new(5, 5))?;

@@ -5,9 +5,9 @@ use super::{
     progress::{Meter, seconds},
 };
 use crate::{
-    Devices, Error, Method,
-    board::Symmetry,
-    method::{backtrack, symmetric},
+    Board, Devices, Error, Method, Variant,
+    board::{Position, Symmetry},
+    method::{backtrack, symmetric::TurnSearch},
     platform::{pool::Pool, threads::usable_cores},
     published,
 };
@@ -25,15 +25,29 @@ pub struct Symmetric {
 }
 
 impl Symmetric {
-    pub(super) fn count(n: u32, pool: &Pool) -> Result<Symmetric, Error> {
-        Ok(Symmetric {
-            n,
-            half_turn: symmetric::count(n, Symmetry::HALF_TURN, pool)?,
-            quarter_turn: symmetric::count(n, Symmetry::QUARTER_TURN, pool)?,
-        })
+    /// The searches of the half turn and the quarter turn, on an `empty` board.
+    pub(super) fn searches(empty: &Board) -> Result<[TurnSearch; 2], Error> {
+        let position = Position::of(empty)?;
+        Ok([Symmetry::HALF_TURN, Symmetry::QUARTER_TURN].map(|turn| TurnSearch::new(&position, turn)))
     }
 
-    /// The published counts for an `n` x `n` board, which reach further than the published totals.
+    pub(super) fn count(
+        empty: &Board,
+        pool: &Pool,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<Symmetric, Error> {
+        let [half, quarter] = Symmetric::searches(empty)?;
+        let forecast = seconds(half.seconds() / pool.threads.min(usable_cores()) as f64);
+        observe(Event::Started { forecast, method: Method::Backtrack });
+        let mut meter = Meter::new(1.0, 0.0, observe);
+        // The quarter turn takes next to no time.
+        let quarter_turn = quarter.count(pool, &mut |_| {})?;
+        let half_turn = half.count(pool, &mut |done| meter.reach(done))?;
+        meter.finish();
+        Ok(Symmetric { n: empty.n(), half_turn, quarter_turn })
+    }
+
+    /// The published counts for a plain `n` x `n` board, which reach further than the published totals.
     pub fn published(n: u32) -> Option<Symmetric> {
         Some(Symmetric {
             n,
@@ -71,22 +85,30 @@ impl Symmetric {
 
 impl Count {
     /// Counts the solutions that a half turn and a quarter turn leave unchanged. This takes far
-    /// less time than the full count. It uses only the request's size, threads and cancelling.
+    /// less time than the full count. It uses only the request's size, variant, threads and cancelling.
     ///
     /// # Errors
-    /// If the request has a position or a row set, or is cancelled.
+    /// If the request has a position or a row set, is of a torus, or is cancelled.
     pub fn symmetric(&self) -> Result<Symmetric, Error> {
-        self.check_symmetric()?;
-        Symmetric::count(self.n, &self.pool(self.resources_here()?.threads))
+        self.symmetric_with(|_| {})
     }
 
-    pub(super) fn check_symmetric(&self) -> Result<(), Error> {
+    /// The same, and tells `observe` how it is going.
+    ///
+    /// # Errors
+    /// As [`Count::symmetric`].
+    pub fn symmetric_with(&self, mut observe: impl FnMut(Event)) -> Result<Symmetric, Error> {
+        Symmetric::count(&self.symmetric_board()?, &self.pool(self.resources_here()?.threads), &mut observe)
+    }
+
+    pub(super) fn symmetric_board(&self) -> Result<Board, Error> {
         if self.position.is_some() || self.row_set.is_some() {
             return Err(Error::invalid(
                 "symmetry classes are of the whole empty board, not of a position or a row set",
             ));
         }
-        Ok(())
+        self.variant.check_has_classes()?;
+        self.board()
     }
 
     /// The nodes at each level of the plain row-by-row tree, from the root to the solutions.
@@ -125,6 +147,12 @@ impl Count {
             self.checkpoint.is_some(),
             self.shard.is_some(),
         ];
+        if self.variant != Variant::Plain {
+            return Err(Error::invalid(format!(
+                "levels are of the plain tree, not of the {} variant",
+                self.variant
+            )));
+        }
         if self.devices != Devices::Cpu {
             return Err(Error::invalid(
                 "levels are counted by backtracking, which runs on the CPU and on no device",

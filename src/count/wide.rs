@@ -8,7 +8,7 @@ use super::{
     schedule::{Schedule, Step},
 };
 use crate::{
-    Board, Devices, Error, Kernel, MAX_N, Method,
+    Board, Devices, Error, Kernel, MAX_N, Method, Variant,
     checkpoint::Tally,
     method::{backend::Backend, backtrack::wide::WideSearch},
     search::wide::WideBoard,
@@ -22,6 +22,7 @@ impl Count {
     fn wide_search(&self, board: &Board) -> Result<WideSearch, Error> {
         let lacking = [
             (![Method::Auto, Method::Backtrack].contains(&self.method), "by backtracking only"),
+            (self.board()?.variant() != Variant::Plain, "in the plain variant only"),
             (self.devices != Devices::Cpu, "on the CPU only"),
             (
                 self.branch_table().is_some() || self.squares || self.row_set.is_some(),
@@ -81,6 +82,7 @@ impl Count {
             threads_started,
             squares: None,
             devices: Vec::new(),
+            variant: Variant::Plain,
             spans: Vec::new(),
         })
     }

@@ -1,7 +1,7 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
 use super::backend::{Backend, Batch, Counter, Timing};
-use crate::{Board, Cancel, Error, Square, board::Position, platform::clock::timed, search};
+use crate::{Board, Cancel, Error, Square, Variant, board::Position, platform::clock::timed, search};
 
 /// One unit for each square of the first row.
 pub(crate) struct Naive {
@@ -31,7 +31,7 @@ impl Naive {
         cancel.check()?;
         let mut solutions = 0;
         for column in 0..self.n {
-            if self.open[row][column] && is_safe(board, row, column) {
+            if self.open[row][column] && is_safe(board, row, column, self.position.variant) {
                 board[row][column] = 1;
                 solutions += self.count_from(board, row + 1, cancel)?;
                 board[row][column] = 0;
@@ -61,7 +61,7 @@ impl Naive {
     fn count_after(&self, columns: &[usize], cancel: &Cancel) -> Option<u128> {
         let mut board = vec![vec![0; self.n]; self.n];
         for (row, &column) in columns.iter().enumerate().take(self.n) {
-            if !self.open[row][column] || !is_safe(&board, row, column) {
+            if !self.open[row][column] || !is_safe(&board, row, column, self.position.variant) {
                 return Some(0);
             }
             board[row][column] = 1;
@@ -77,13 +77,21 @@ pub(super) fn seconds(position: Position) -> f64 {
     search::estimate_nodes(position) * (n + 1.0) * SECONDS_PER_NODE_AND_ROW
 }
 
-/// Whether no queen in a higher row shares the square's column or one of its diagonals.
-fn is_safe(board: &[Vec<u8>], row: usize, column: usize) -> bool {
+/// Whether no queen in a higher row shares the square's column or one of its diagonals, or, among
+/// superqueens, is a knight's move away.
+fn is_safe(board: &[Vec<u8>], row: usize, column: usize, variant: Variant) -> bool {
     (1..=row).all(|up| {
-        let above = &board[row - up];
-        let upper_left = column >= up && above[column - up] == 1;
-        let upper_right = column + up < above.len() && above[column + up] == 1;
-        above[column] == 0 && !upper_left && !upper_right
+        let (above, n) = (&board[row - up], board.len());
+        let beside = |across: usize| {
+            column >= across && above[column - across] == 1
+                || column + across < n && above[column + across] == 1
+        };
+        let attacks = match variant {
+            Variant::Plain => beside(up),
+            Variant::Toroidal => above[(column + n - up) % n] == 1 || above[(column + up) % n] == 1,
+            Variant::Superqueens => beside(up) || up <= 2 && beside(3 - up),
+        };
+        above[column] == 0 && !attacks
     })
 }
 

@@ -1,96 +1,83 @@
-//! Counts the solutions that a half or a quarter turn leaves unchanged, by placing whole orbits of
-//! queens. These trees are about the square root of the full one, so scalar code will do.
+//! Counts the solutions of an empty board that a half or a quarter turn leaves unchanged.
 
 use crate::{
-    Cancel, Error, Square,
-    board::{Symmetry, Taken, all_lines, members},
+    Cancel, Error,
+    board::{Position, Symmetry},
     platform::{clock::timed, pool::Pool},
+    search::orbits::{Node, Orbits},
 };
 
-struct Orbits {
+/// The search of one turn, cut into tasks.
+pub(crate) struct TurnSearch {
     n: u32,
-    /// For each square, what its orbit takes, unless the orbit attacks itself.
-    of_square: Vec<Option<Taken>>,
+    orbits: Orbits,
+    tasks: Vec<Node>,
+    /// How many solutions each that is found stands for.
+    weight: u128,
 }
 
-impl Orbits {
-    fn new(n: u32, turn: Symmetry) -> Orbits {
-        let orbit = |first: Square| {
-            let next = |&square: &Square| Some(turn.apply(n, square)).filter(|&image| image != first);
-            std::iter::successors(Some(first), next)
-                .try_fold(Taken::default(), |all, queen| all.beside(Taken::by(n, queen)))
+impl TurnSearch {
+    pub fn new(empty: &Position, turn: Symmetry) -> TurnSearch {
+        /// Enough to keep many threads even, and to show progress.
+        const ENOUGH: usize = 20_000;
+        /// Shorter searches are not worth handing out.
+        const LEAST_OPEN_ROWS: u32 = 12;
+        let (n, orbits) = (empty.n, Orbits::new(empty, turn));
+        let mut tasks = Vec::from_iter(orbits.root());
+        let deepen =
+            |tasks: Vec<Node>| tasks.into_iter().flat_map(|node| orbits.children(node)).collect::<Vec<_>>();
+        // A mirror image has the same symmetry, so the first queen is kept to the left half.
+        let is_mirrored = n >= 2;
+        if is_mirrored {
+            tasks = deepen(tasks);
+            tasks.retain(|node| u32::from(node.columns(n)[0]) < n / 2);
+        }
+        while tasks.len() < ENOUGH && tasks.first().is_some_and(|node| n - node.queens() > LEAST_OPEN_ROWS) {
+            tasks = deepen(tasks);
+        }
+        TurnSearch { n, orbits, tasks, weight: 1 + u128::from(is_mirrored) }
+    }
+
+    /// Tells `progress` what share is done.
+    pub fn count(&self, pool: &Pool, progress: &mut dyn FnMut(f64)) -> Result<u128, Error> {
+        let (mut total, mut done) = (0, 0);
+        let add = |found: Option<u128>| {
+            (total, done) = (total + found.unwrap_or(0), done + usize::from(found.is_some()));
+            progress(done as f64 / self.tasks.len().max(1) as f64);
+            Ok(())
         };
-        Orbits { n, of_square: (0..n * n).map(|index| orbit(Square::new(index / n, index % n))).collect() }
+        let solve = |&node, stop: &Cancel| self.orbits.count(node, stop).ok_or_else(Error::cancelled);
+        pool.for_at_most(self.tasks.len()).for_each(self.tasks.iter(), |_| Ok(solve), add)?;
+        Ok(self.weight * total)
     }
 
-    /// Only the centre is its own image, so an odd board has a queen there.
-    fn root(&self) -> Taken {
-        let n = self.n;
-        if n % 2 == 1 { Taken::by(n, Square::new(n / 2, n / 2)) } else { Taken::default() }
-    }
-
-    /// The ways to give the first open row a queen, with her orbit.
-    #[inline]
-    fn children(&self, taken: Taken) -> impl Iterator<Item = Taken> + '_ {
-        let (n, row) = (self.n, taken.rows.trailing_ones());
-
-        members(all_lines(n) & !taken.attacked_in(n, row))
-            .filter_map(move |column| taken.beside(self.of_square[(row * n + column) as usize]?))
-    }
-
-    fn is_complete(&self, taken: Taken) -> bool {
-        taken.rows == all_lines(self.n)
-    }
-
-    fn count(&self, taken: Taken, cancel: &Cancel) -> Option<u128> {
-        if self.is_complete(taken) {
-            return Some(1);
+    /// A random path until `rows_left` rows are open: where it ended, unless at a dead end, the product
+    /// of its numbers of choices, and the sum of those products on the way (Knuth, 1975).
+    fn descend(&self, rows_left: u32, random: &mut fastrand::Rng) -> (Option<Node>, f64, f64) {
+        let (mut node, mut width) = (random.choice(&self.tasks).copied(), self.tasks.len() as f64);
+        let mut nodes = width;
+        while let Some(parent) = node.filter(|node| self.n - node.queens() > rows_left) {
+            let children: Vec<Node> = self.orbits.children(parent).collect();
+            width *= children.len() as f64;
+            (node, nodes) = (random.choice(children), nodes + width);
         }
-        cancel.check()?;
-        self.children(taken).map(|child| self.count(child, cancel)).sum()
+        (node, width, nodes)
     }
-}
 
-/// The solutions of the `n` x `n` board that `turn` maps to themselves.
-pub(crate) fn count(n: u32, turn: Symmetry, pool: &Pool) -> Result<u128, Error> {
-    const SPLIT_ROWS: usize = 3;
-    let orbits = Orbits::new(n, turn);
-    let mut tasks = vec![orbits.root()];
-    for _ in 0..SPLIT_ROWS {
-        if !tasks.iter().any(|&taken| orbits.is_complete(taken)) {
-            tasks = tasks.into_iter().flat_map(|taken| orbits.children(taken)).collect();
-        }
+    /// The core-seconds of the count, by a model.
+    pub fn seconds(&self) -> f64 {
+        const PROBES: u32 = 256;
+        const SECONDS_PER_NODE: f64 = 20e-9;
+        let mut random = fastrand::Rng::with_seed(0);
+        (0..PROBES).map(|_| self.descend(0, &mut random).2).sum::<f64>() / f64::from(PROBES)
+            * SECONDS_PER_NODE
     }
-    let mut total = 0;
-    let add = |found: Option<u128>| {
-        total += found.unwrap_or(0);
-        Ok(())
-    };
-    let solve = |taken, stop: &Cancel| orbits.count(taken, stop).ok_or_else(Error::cancelled);
-    pool.for_at_most(tasks.len()).for_each(tasks.into_iter(), |_| Ok(solve), add)?;
-    Ok(total)
-}
 
-/// The core-seconds that [`count`] takes, from timing the ends of some random paths.
-pub(crate) fn estimate(
-    n: u32,
-    turn: Symmetry,
-    random: &mut fastrand::Rng,
-    stop: &Cancel,
-) -> Result<f64, Error> {
-    const PATHS: u32 = 64;
-    const ROWS_TO_TIME: u32 = 16;
-    let orbits = Orbits::new(n, turn);
-    let path = |_| {
-        let (mut taken, mut weight) = (orbits.root(), 1.0);
-        while n - taken.rows.count_ones() > ROWS_TO_TIME {
-            let children: Vec<Taken> = orbits.children(taken).collect();
-            weight *= children.len() as f64;
-            let Some(child) = random.choice(children) else { return Ok(0.0) };
-            taken = child;
-        }
-        let (counted, seconds) = timed(|| orbits.count(taken, stop));
-        counted.map(|_| seconds * weight / f64::from(PATHS)).ok_or_else(Error::cancelled)
-    };
-    (0..PATHS).map(path).sum()
+    /// The same from timing the end of one random path.
+    pub fn sample(&self, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+        const ROWS_TO_TIME: u32 = 22;
+        let (Some(node), width, _) = self.descend(ROWS_TO_TIME, random) else { return Ok(0.0) };
+        let (counted, seconds) = timed(|| self.orbits.count(node, stop));
+        counted.map(|_| seconds * width).ok_or_else(Error::cancelled)
+    }
 }

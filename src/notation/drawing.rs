@@ -28,8 +28,11 @@ impl Figure {
         }
     }
 
-    fn mark(self) -> char {
+    #[inline]
+    fn mark(self, digits: bool) -> char {
         match self {
+            Figure::Empty if digits => '0',
+            Figure::Queen if digits => '1',
             Figure::Empty => '.',
             Figure::Blocked => '#',
             Figure::Queen => 'Q',
@@ -45,6 +48,8 @@ pub(super) struct Style {
     pub colour: bool,
     /// Whether to add ranks and files.
     pub labels: bool,
+    /// Whether queens and empty squares are 1 and 0.
+    pub digits: bool,
 }
 
 /// Appends the rows of an `n` x `n` board to `text`.
@@ -62,8 +67,10 @@ pub(super) fn draw(text: &mut String, n: u32, style: Style, figure_on: impl Fn(S
             if style.colour {
                 chequered_square(text, figure, (row + column) % 2 == 0, pitch);
             } else {
-                text.extend(std::iter::repeat_n(' ', if column > 0 { pitch - 1 } else { 0 }));
-                text.push(figure.mark());
+                for _ in 1..if column > 0 { pitch } else { 0 } {
+                    text.push(' ');
+                }
+                text.push(figure.mark(style.digits));
             }
         }
         text.push('\n');
@@ -84,7 +91,8 @@ fn chequered_square(text: &mut String, figure: Figure, is_white: bool, width: us
         Figure::Given => ("1;", 20),
         Figure::Blocked | Figure::Attack(_) => ("", 88),
     };
-    let _ = write!(text, "\x1b[{weight}38;5;{ink};48;5;{ground}m {:1$}\x1b[0m", figure.mark(), width - 1);
+    let _ =
+        write!(text, "\x1b[{weight}38;5;{ink};48;5;{ground}m {:1$}\x1b[0m", figure.mark(false), width - 1);
 }
 
 /// `board` with ranks and files, and a line between each two queens that attack each other. Queens
@@ -110,7 +118,10 @@ pub fn draw_attacks(board: &Board) -> Option<String> {
             _ => '/',
         };
         let step = |line: u32, way: Ordering, steps: u32| line.wrapping_add_signed(way as i32 * steps as i32);
-        for steps in 1..from.row.abs_diff(to.row).max(from.column.abs_diff(to.column)) {
+        let (rows, columns) = (from.row.abs_diff(to.row), from.column.abs_diff(to.column));
+        // A knight's move has no line, and nor has a diagonal that wraps around.
+        let length = if rows == columns || rows.min(columns) == 0 { rows.max(columns) } else { 0 };
+        for steps in 1..length {
             let between = Square::new(step(from.row, down, steps), step(from.column, across, steps));
             strokes.entry(between).and_modify(|crossed| *crossed = '+').or_insert(stroke);
         }
@@ -120,6 +131,6 @@ pub fn draw_attacks(board: &Board) -> Option<String> {
         strokes.get(&square).map_or_else(|| Figure::on(board, square), |&stroke| Figure::Attack(stroke))
     };
     let mut text = String::new();
-    draw(&mut text, board.n(), Style { colour: false, labels: true }, figure_on);
+    draw(&mut text, board.n(), Style { labels: true, ..Style::default() }, figure_on);
     Some(text)
 }

@@ -114,11 +114,8 @@ impl<W: Write> Writer<W> {
         }
         self.text.clear();
         match self.notation {
-            Notation::Grid => self.draw(solution, self.style, true),
-            Notation::Matrix => {
-                self.draw(solution, Style::default(), false);
-                self.text = self.text.replace('Q', "1").replace('.', "0");
-            }
+            Notation::Grid => self.draw(solution, self.style),
+            Notation::Matrix => self.draw(solution, Style { digits: true, ..Style::default() }),
             Notation::Perm => {
                 self.list(solution, ["", " ", "\n"], |text, _, column| push_number(text, column + 1))
             }
@@ -177,19 +174,21 @@ impl<W: Write> Writer<W> {
         format!("{{\"n\": {}, \"solutions\": [", self.n)
     }
 
-    fn draw(&mut self, solution: &Solution, style: Style, shows_position: bool) {
+    fn draw(&mut self, solution: &Solution, style: Style) {
         if self.written > 0 {
             self.text.push('\n');
         }
-        let position = self.position.as_ref().filter(|_| shows_position);
-        let figure_on = |square: Square| {
-            let before = position.map_or(Figure::Empty, |board| Figure::on(board, square));
-            match (solution.columns()[square.row as usize] == square.column, before) {
-                (true, Figure::Queen) => Figure::Given,
-                (true, _) => Figure::Queen,
-                (false, Figure::Blocked) => Figure::Blocked,
-                (false, _) => Figure::Empty,
-            }
+        let has_queen = |square: Square| solution.columns()[square.row as usize] == square.column;
+        // Long lists have no position, and are drawn faster without the look-ups.
+        let Some(position) = self.position.as_ref().filter(|_| !style.digits) else {
+            let figure_on = |square| if has_queen(square) { Figure::Queen } else { Figure::Empty };
+            return drawing::draw(&mut self.text, self.n, style, figure_on);
+        };
+        let figure_on = |square| match (has_queen(square), Figure::on(position, square)) {
+            (true, Figure::Queen) => Figure::Given,
+            (true, _) => Figure::Queen,
+            (false, Figure::Blocked) => Figure::Blocked,
+            (false, _) => Figure::Empty,
         };
         drawing::draw(&mut self.text, self.n, style, figure_on);
     }

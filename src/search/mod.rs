@@ -1,12 +1,13 @@
 //! Scalar walks over a position, shared by counting, solving and auditing.
 
+pub(crate) mod orbits;
 pub(crate) mod wide;
 
 use std::ops::ControlFlow;
 
 use crate::{
     Cancel, MAX_N,
-    board::{Position, Scalar, Threats, bits},
+    board::{Position, Rule, Scalar, Threats, bits, with_rule},
 };
 
 /// Visits, in lexicographic order, the columns of every solution that extends `position`.
@@ -23,7 +24,7 @@ pub(crate) fn in_order(
         return visit(&[]);
     }
     let mut walk = Walk { position, cancel, visit, columns: [0; _] };
-    walk.descend(0, position.allowed[0], Threats::default())
+    with_rule!(position.variant, R => walk.descend::<R>(0, position.allowed[0], Threats::default(), 0))
 }
 
 struct Walk<'a> {
@@ -34,8 +35,15 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// Tries each of the `free` squares of `row`, given the `threats` of the queens above it.
-    fn descend(&mut self, row: usize, free: u32, threats: Threats<u32>) -> ControlFlow<()> {
+    /// Tries each of the `free` squares of `row`, given the `threats` of the queens above it, and what
+    /// the last of those attacks in the next row by `leaps`.
+    fn descend<R: Rule>(
+        &mut self,
+        row: usize,
+        free: u32,
+        threats: Threats<u32>,
+        leaps: u32,
+    ) -> ControlFlow<()> {
         let n = self.position.n as usize;
         if self.cancel.is_cancelled() {
             return ControlFlow::Break(());
@@ -46,10 +54,11 @@ impl Walk<'_> {
                 (self.visit)(&self.columns[..n])?;
                 continue;
             }
-            let below = threats.with(Scalar, queen).after(Scalar, 1);
-            let next = self.position.allowed[row + 1] & !below.squares(Scalar);
+            let below = R::after(Scalar, n as u32, threats.with(Scalar, queen), 1);
+            let next = self.position.allowed[row + 1]
+                & !(below.squares(Scalar) | leaps | R::leaps(Scalar, queen, 1));
             if next != 0 {
-                self.descend(row + 1, next, below)?;
+                self.descend::<R>(row + 1, next, below, R::leaps(Scalar, queen, 2))?;
             }
         }
         ControlFlow::Continue(())

@@ -166,7 +166,7 @@ impl WideBoard {
     }
 
     pub fn solution(&self, node: &Node) -> Solution {
-        Solution::new(node.queens[..self.n as usize].iter().map(|&column| column.into()).collect())
+        Solution::of_bytes(&node.queens[..self.n as usize])
     }
 
     /// A search of every solution that begins with `first`. Its neighbours come next, which are rich in others.

@@ -1,16 +1,26 @@
 //! One solution that extends a position.
 
-use crate::{Board, Cancel, Error, Solution, board::Position, search::wide::WideBoard};
+use super::construct;
+use crate::{
+    Board, Cancel, Error, MAX_N, MAX_POSITION_N, Solution, Variant, board::Position, search::wide::WideBoard,
+};
 
 impl Board {
     /// A solution that keeps this board's queens and avoids its blocked squares, if there is one.
     /// Proving that there is none can take very long on a large board, hence `cancel`.
     ///
     /// # Errors
-    /// If the board is larger than [`MAX_POSITION_N`](crate::MAX_POSITION_N), its queens attack each other, or the
+    /// If the board is larger than [`MAX_POSITION_N`], or in a variant than [`MAX_N`]; if its queens attack each other, or the
     /// search is cancelled.
     pub fn complete(&self, cancel: &Cancel) -> Result<Option<Solution>, Error> {
-        if (crate::MAX_N + 1..=crate::MAX_POSITION_N).contains(&self.n()) {
+        if self.variant().rules_out(self.n()) {
+            return self.check_peaceful().map(|()| None);
+        }
+        if self.variant() == Variant::Toroidal && self.is_empty() {
+            return Ok(Some(construct::on_a_torus(self.n())));
+        }
+        self.variant().check_size(self.n())?;
+        if (MAX_N + 1..=MAX_POSITION_N).contains(&self.n()) {
             return WideBoard::of(self)?.any_solution(cancel);
         }
         let found = complete(&Position::of(self)?, cancel);

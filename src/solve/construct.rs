@@ -36,3 +36,8 @@ pub fn solve(n: u32) -> Result<Option<Solution>, Error> {
     }
     Ok(Some(Solution::new(columns)))
 }
+
+/// A solution on a torus whose size shares no factor with 6: each queen is a knight's move from the last.
+pub(super) fn on_a_torus(n: u32) -> Solution {
+    Solution::new((0..n).map(|row| 2 * row % n).collect())
+}

@@ -4,8 +4,8 @@ use std::{fmt, iter::FusedIterator, ops::ControlFlow};
 
 use crate::{
     Board, Cancel, Error, Solution,
-    board::Position,
-    search::{self, wide::WideBoard},
+    board::{Position, Symmetry},
+    search::{self, orbits::Orbits, wide::WideBoard},
 };
 
 /// The solutions of a [`List`](crate::List), each found as it is asked for.
@@ -20,15 +20,24 @@ impl Solutions {
             let mut found = Vec::new();
             let walked = search::in_order(&opening, &cancel, &mut |columns| {
                 if !unique || Solution::is_least_of_class(columns) {
-                    found.push(Solution::new(columns.iter().map(|&column| column.into()).collect()));
+                    found.push(Solution::of_bytes(columns));
                 }
                 ControlFlow::Continue(())
             });
             walked.is_continue().then_some(found)
         };
-        Solutions(Box::new(
-            search::openings(start, start.n.saturating_sub(AT_ONCE)).map_while(of_opening).flatten().fuse(),
-        ))
+        let openings =
+            (!start.is_ruled_out()).then(|| search::openings(start, start.n.saturating_sub(AT_ONCE)));
+        Solutions(Box::new(openings.into_iter().flatten().map_while(of_opening).flatten().fuse()))
+    }
+
+    /// The same, of those that `turn` leaves unchanged.
+    pub(super) fn symmetric(start: &Position, turn: Symmetry, unique: bool, cancel: Cancel) -> Solutions {
+        let n = start.n;
+        let nodes = Orbits::new(start, turn)
+            .in_order(cancel)
+            .filter(move |node| !unique || Solution::is_least_of_class(node.columns(n)));
+        Solutions(Box::new(nodes.map(move |node| Solution::of_bytes(node.columns(n))).fuse()))
     }
 
     /// The least solution of an open board this large can take hours to find, so only a short list is sorted.

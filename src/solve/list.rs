@@ -13,8 +13,9 @@ use std::{
 
 use super::Solutions;
 use crate::{
-    Board, Cancel, Error, Solution,
-    board::{Position, check_searchable},
+    Board, Cancel, Error, Solution, Variant,
+    board::{Position, Symmetry, check_searchable},
+    names::named,
     platform::{
         pool::{Pool, TICK, lock},
         threads::resolve_threads,
@@ -34,6 +35,18 @@ struct Batch {
     solutions: usize,
     columns: Vec<u8>,
 }
+
+/// A turn of the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Turn {
+    /// By 180 degrees.
+    Half,
+    /// By 90 degrees.
+    Quarter,
+}
+
+named!(Turn, "turn", Half = "half", Quarter = "quarter");
 
 /// A request for solutions in lexicographic order of their columns, from the top row down.
 ///
@@ -56,7 +69,9 @@ struct Batch {
 pub struct List {
     n: u32,
     position: Option<Board>,
+    variant: Variant,
     unique: bool,
+    symmetric: Option<Turn>,
     threads: Option<usize>,
     cancel: Cancel,
 }
@@ -64,7 +79,15 @@ pub struct List {
 impl List {
     /// All the solutions of the `n` x `n` board.
     pub fn new(n: u32) -> List {
-        List { n, position: None, unique: false, threads: None, cancel: Cancel::new() }
+        List {
+            n,
+            position: None,
+            variant: Variant::Plain,
+            unique: false,
+            symmetric: None,
+            threads: None,
+            cancel: Cancel::new(),
+        }
     }
 
     /// Only those that keep the queens of `board` and avoid its blocked squares.
@@ -75,6 +98,16 @@ impl List {
     /// Only the least of each class under the eight symmetries.
     pub fn unique(self, unique: bool) -> List {
         List { unique, ..self }
+    }
+
+    /// Those of this variant.
+    pub fn variant(self, variant: Variant) -> List {
+        List { variant, ..self }
+    }
+
+    /// Only those that `turn` leaves unchanged. They are found directly, on one thread.
+    pub fn symmetric(self, turn: Turn) -> List {
+        List { symmetric: Some(turn), ..self }
     }
 
     /// As [`Count::threads`](crate::Count::threads). The order is the same on any number.
@@ -93,11 +126,12 @@ impl List {
     /// If the request is refused or cancelled.
     pub fn run(&self, mut visit: impl FnMut(&Solution) -> ControlFlow<()>) -> Result<(), Error> {
         let threads = resolve_threads(self.threads)?;
-        if self.wide_position()?.is_some() {
+        let board = self.board()?;
+        if board.is_wide() || self.symmetric.is_some() || board.variant().rules_out(self.n) {
             let ended = self.solutions()?.try_for_each(|solution| visit(&solution)).is_continue();
             return if ended && self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) };
         }
-        let start = self.start()?;
+        let start = Position::of(&board)?;
         // Deep enough that an opening's solutions seldom fill its channel, and shallow enough that
         // handing openings out costs nothing. Small boards have too few for many threads.
         let rows = self.n.saturating_sub(12).min(self.n / 3).max(self.n.min(2));
@@ -139,28 +173,31 @@ impl List {
     /// # Errors
     /// If the request is refused.
     pub fn solutions(&self) -> Result<Solutions, Error> {
-        match self.wide_position()? {
-            Some(board) => Solutions::of_wide(board, self.cancel.clone()),
-            None => Ok(Solutions::in_order(self.start()?, self.unique, self.cancel.clone())),
+        let (board, cancel) = (self.board()?, self.cancel.clone());
+        if board.is_wide() && self.symmetric.is_none() {
+            return Solutions::of_wide(&board, cancel);
         }
+        let start = Position::of(&board)?;
+        Ok(match self.symmetric {
+            None => Solutions::in_order(start, self.unique, cancel),
+            Some(Turn::Half) => Solutions::symmetric(&start, Symmetry::HALF_TURN, self.unique, cancel),
+            Some(Turn::Quarter) => Solutions::symmetric(&start, Symmetry::QUARTER_TURN, self.unique, cancel),
+        })
     }
 
-    /// Checks the position, and gives it if it is past N = 32.
-    fn wide_position(&self) -> Result<Option<&Board>, Error> {
-        match &self.position {
-            Some(board) if board.n() != self.n => {
-                Err(Error::invalid(format!("N is {}, but the board is {1} x {1}", self.n, board.n())))
-            }
-            Some(_) if self.unique => {
-                Err(Error::invalid("symmetry classes are of the whole empty board, not of a position"))
-            }
-            position => Ok(position.as_ref().filter(|board| board.is_wide())),
+    /// With its position and its variant, if the choices go together.
+    fn board(&self) -> Result<Board, Error> {
+        if self.position.is_none() {
+            check_searchable(self.n)?;
         }
-    }
-
-    fn start(&self) -> Result<Position, Error> {
-        check_searchable(self.n)?;
-        self.position.as_ref().map_or_else(|| Ok(Position::empty(self.n)), Position::of)
+        let board = Board::of_request(self.n, self.position.as_ref(), self.variant)?;
+        if self.unique && self.position.is_some() {
+            return Err(Error::invalid("symmetry classes are of the whole empty board, not of a position"));
+        }
+        if self.unique || self.symmetric.is_some() {
+            board.variant().check_has_classes()?;
+        }
+        board.variant().check_size(self.n).map(|()| board)
     }
 
     fn search(&self, opening: &Position, sender: &SyncSender<Batch>, stop: &Cancel) {

@@ -2,7 +2,7 @@
 
 use super::cases::{self, Case, first_rows, precedes_its_mirror};
 use crate::{
-    MAX_N, Square,
+    MAX_N, Square, Variant,
     board::{Position, Symmetry, Taken},
 };
 
@@ -55,12 +55,17 @@ pub(crate) struct Seeds {
 
 impl Seeds {
     pub fn by_rows(base: Position) -> Seeds {
-        Seeds { list: deepen(&base, row_seeds(&base)), base }
+        let first = if is_whole_torus(&base) { torus_row_seeds(&base) } else { row_seeds(&base) };
+        Seeds { list: deepen(&base, first), base }
     }
 
     /// `base` is empty.
     pub fn by_edges(base: Position) -> Seeds {
-        let first = if base.n >= 2 { edge_seeds(&base) } else { row_seeds(&base) };
+        let first = match () {
+            () if base.n < 2 => row_seeds(&base),
+            () if is_whole_torus(&base) => torus_edge_seeds(&base),
+            () => edge_seeds(&base),
+        };
         Seeds { list: deepen(&base, first), base }
     }
 
@@ -83,6 +88,9 @@ impl Seeds {
 fn deepen(base: &Position, mut seeds: Vec<Seed>) -> Vec<Seed> {
     /// Smaller subtrees would not fill the vector queues.
     const LEAST_OPEN_ROWS: u32 = 12;
+    if base.is_ruled_out() {
+        return Vec::new();
+    }
     let enough = if base.n < 22 { 4096 } else { 32768 };
     while seeds.len() < enough {
         let mut deeper = Vec::new();
@@ -112,6 +120,30 @@ fn row_seeds(base: &Position) -> Vec<Seed> {
     placements.map(|queens| Seed::of(&queens, 1 + u8::from(halved))).collect()
 }
 
+/// Whether shifting the columns round maps its solutions to each other.
+pub(crate) fn is_whole_torus(base: &Position) -> bool {
+    base.variant == Variant::Toroidal && base.is_empty() && base.n >= 2
+}
+
+/// A shift brings the first queen to the first column, and then a mirror the second to the left half.
+fn torus_row_seeds(base: &Position) -> Vec<Seed> {
+    let placements = first_rows(base, 2)
+        .into_iter()
+        .filter(|queens| queens[0].column == 0 && 2 * queens[1].column < base.n);
+    placements.map(|queens| Seed::of(&queens, 2 * base.n as u8)).collect()
+}
+
+/// A shift brings a queen to the centre, where the eight symmetries leave her.
+fn torus_edge_seeds(base: &Position) -> Vec<Seed> {
+    let centre = Square::new(base.n / 2, base.n / 2);
+    let frames = if base.is_ruled_out() { Vec::new() } else { edge_seeds(&base.with_queen(centre)) };
+    frames
+        .into_iter()
+        .map(|frame| Seed { weight: frame.weight * base.n as u8, ..frame.with(centre) })
+        .collect()
+}
+
+/// All eight symmetries map `base` to itself.
 fn edge_seeds(base: &Position) -> Vec<Seed> {
     let n = base.n;
     let last = n - 1;
@@ -144,6 +176,12 @@ fn edge_seeds(base: &Position) -> Vec<Seed> {
                 let edges = [top, bottom, left, right];
                 let queens = queens_of(edges);
                 if !(1..4).all(|later| queens[..later].iter().all(|earlier| apart(earlier, &queens[later]))) {
+                    continue;
+                }
+                let place = |position: Position, &queen: &Square| {
+                    position.allows(queen).then(|| position.with_queen(queen))
+                };
+                if base.variant != Variant::Plain && queens.iter().try_fold(*base, place).is_none() {
                     continue;
                 }
                 let may_tie = edges[1..].iter().any(|&place| place == top || place == last - top);

@@ -7,10 +7,13 @@ use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use queens::{Count, Devices, Kernel, MAX_N, MAX_POSITION_N, MAX_THREADS, Method, Split};
+use queens::{Count, Devices, Kernel, MAX_N, MAX_POSITION_N, MAX_THREADS, Method, Split, Variant};
 
 use crate::{
-    output::{Format, Report, print, streams::say},
+    output::{
+        Format, Report, print,
+        streams::{say, tell},
+    },
     progress::{Progress, When},
 };
 
@@ -182,6 +185,24 @@ pub struct Threads {
     /// Worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may use]
     #[arg(long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
+}
+
+#[derive(Args, Debug)]
+pub struct Rules {
+    /// How queens attack: on a torus the diagonals wrap around, and a superqueen also moves as a knight
+    #[arg(long, default_value = "plain", ignore_case = true, value_parser = choice(Variant::ALL, Variant::name))]
+    pub variant: Variant,
+}
+
+impl Rules {
+    /// Says so, if a theorem and no search gives the answer for some of these `sizes`.
+    pub fn tell_if_ruled_out(&self, sizes: RangeInclusive<u32>) {
+        if sizes.into_iter().any(|n| self.variant.rules_out(n)) {
+            tell(
+                "note: by Pólya's theorem a torus whose size shares a factor with 6 has no solution, so none is searched for",
+            );
+        }
+    }
 }
 
 /// Applies an optional setting to a builder.

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::bail;
 use clap::Args;
-use queens::{Board, Count, Devices, Kernel, MAX_POSITION_N, Method, Shard, Split, Square};
+use queens::{Board, Count, Devices, Kernel, MAX_POSITION_N, Method, Shard, Split, Square, Variant};
 
 use crate::{
-    args::{self, Algorithm, Maybe, Setup, Sizes, Threads},
+    args::{self, Algorithm, Maybe, Rules, Setup, Sizes, Threads},
     boards::Position,
 };
 
@@ -16,6 +16,8 @@ pub struct Request {
     /// The board size from 0 to 32, or an inclusive range A..B; up to 64 for a position
     #[arg(value_name = "N", value_parser = args::position_sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
+    #[command(flatten)]
+    pub rules: Rules,
     #[command(flatten)]
     pub algorithm: Algorithm,
     #[command(flatten)]
@@ -30,6 +32,9 @@ pub struct Request {
     /// Also count the solutions that are distinct under the eight symmetries
     #[arg(long, group = "table", help_heading = "Other counts")]
     pub unique: bool,
+    /// Count only the solutions that a half turn and a quarter turn leave unchanged, which is far quicker
+    #[arg(long, group = "table", conflicts_with_all = ["checkpoint", "split", "method", "kernel", "devices"], help_heading = "Other counts")]
+    pub symmetric: bool,
     /// Count the nodes at each level of the plain row-by-row tree
     #[arg(long, group = "table", help_heading = "Other counts")]
     pub levels: bool,
@@ -58,6 +63,9 @@ fn row_set(text: &str) -> Result<u32, String> {
 impl Request {
     /// The sizes to count, and the position if there is one.
     pub fn boards(&self) -> anyhow::Result<(Sizes, Option<Board>)> {
+        if self.unique {
+            self.rules.variant.check_has_classes()?;
+        }
         let for_one_board = [
             (self.position.is_given(), "a position"),
             (self.checkpoint.is_some(), "a checkpoint"),
@@ -83,6 +91,7 @@ impl Request {
             Some(of(board).iter().map(|square| square.algebraic(board.n())).collect::<Vec<_>>().join(","))
         };
         let options = [
+            ("--variant", (self.rules.variant != Variant::Plain).then(|| self.rules.variant.to_string())),
             ("--method", (*method != Method::Auto).then(|| method.to_string())),
             ("--kernel", (*kernel != Kernel::Auto).then(|| kernel.to_string())),
             // A scheduler gives a job its own GPUs, whose numbers are not this machine's.
@@ -99,7 +108,7 @@ impl Request {
     }
 
     pub fn count(&self, n: u32, position: Option<Board>) -> Count {
-        let count = self.algorithm.count(n);
+        let count = self.algorithm.count(n).variant(self.rules.variant);
         (if self.squares { count.squares() } else { count })
             .maybe(self.threads.threads, Count::threads)
             .maybe(self.branches, Count::branches)

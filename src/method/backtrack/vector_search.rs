@@ -7,7 +7,7 @@
 
 use crate::{
     Cancel, MAX_N,
-    board::{Position, Threats, all_lines, members},
+    board::{Position, Rule, Threats, all_lines, members, with_rule},
     platform::simd::{MAX_WORDS, Simd},
 };
 
@@ -25,11 +25,12 @@ pub(super) enum Pruning {
 }
 
 /// The partial boards that wait at one row: the three masks of their [`Threats`] there, and
-/// their untried squares, of which each has at least one.
+/// their untried squares, of which each has at least one. If the rule has leaps, a fifth mask has
+/// those of the last queen into the row below.
 #[derive(Clone)]
 #[repr(align(64))]
 struct Queue {
-    fields: [[u32; ROOM]; 4],
+    fields: [[u32; ROOM]; 5],
     len: usize,
 }
 
@@ -52,7 +53,7 @@ impl<S: Simd> VectorSearch<S> {
     pub fn new(simd: S) -> Self {
         VectorSearch {
             simd,
-            queues: vec![Queue { fields: [[0; ROOM]; 4], len: 0 }; MAX_N as usize],
+            queues: vec![Queue { fields: [[0; ROOM]; 5], len: 0 }; MAX_N as usize],
             nodes: [0; _],
         }
     }
@@ -74,35 +75,37 @@ impl<S: Simd> VectorSearch<S> {
         let columns =
             placed.fold(!all_lines(position.n), |columns, row| columns | position.allowed[row as usize]);
         self.queues.iter_mut().for_each(|queue| queue.len = 0);
-        for (field, value) in self.queues[0].fields.iter_mut().zip([columns, 0, 0, rows[0].allowed]) {
+        for (field, value) in self.queues[0].fields.iter_mut().zip([columns, 0, 0, rows[0].allowed, 0]) {
             field[0] = value;
         }
         self.queues[0].len = 1;
-        self.simd.enter(
+        with_rule!(position.variant, R => self.simd.enter(
             #[inline(always)]
-            || self.drain(&rows[..open], pruning, cancel),
-        )?;
+            || self.drain::<R>(position.n, &rows[..open], pruning, cancel),
+        ))?;
         Some(self.nodes[open - 1])
     }
 
     /// Always advances the deepest queue that is ready, which bounds every queue's length. When
     /// none is, it advances the highest that has any board.
     #[inline(always)]
-    fn drain(&mut self, rows: &[OpenRow], pruning: Pruning, cancel: &Cancel) -> Option<()> {
+    fn drain<R: Rule>(&mut self, n: u32, rows: &[OpenRow], pruning: Pruning, cancel: &Cancel) -> Option<()> {
         let last = rows.len() - 2;
         let (mut highest, mut depth) = (0, 0);
         while highest <= last {
             cancel.check()?;
             let (here, deeper) = self.queues[depth..].split_first_mut().expect("a queue for each row");
             let (taken, kept) = match (pruning, rows.len() - depth - 1) {
-                (_, 1) => advance::<S, 1, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (Pruning::Off, _) => advance::<S, 1, false>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (_, 2) => advance::<S, 2, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (_, 3) => advance::<S, 3, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (_, 4) => advance::<S, 4, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (_, 5) => advance::<S, 5, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                (_, 6) => advance::<S, 6, true>(self.simd, here, &mut deeper[0], &rows[depth..]),
-                _ => advance::<S, 2, false>(self.simd, here, &mut deeper[0], &rows[depth..]),
+                (_, 1) => advance::<S, R, 1, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                (Pruning::Off, _) => {
+                    advance::<S, R, 1, false>(self.simd, n, here, &mut deeper[0], &rows[depth..])
+                }
+                (_, 2) => advance::<S, R, 2, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                (_, 3) => advance::<S, R, 3, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                (_, 4) => advance::<S, R, 4, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                (_, 5) => advance::<S, R, 5, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                (_, 6) => advance::<S, R, 6, true>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
+                _ => advance::<S, R, 2, false>(self.simd, n, here, &mut deeper[0], &rows[depth..]),
             };
             self.nodes[depth] += taken as u128;
             if depth == last {
@@ -133,8 +136,9 @@ impl<S: Simd> VectorSearch<S> {
 ///     child = board + queen;              queue the child unless it is doomed
 /// ```
 #[inline(always)]
-fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
+fn advance<S: Simd, R: Rule, const AHEAD: usize, const TO_THE_END: bool>(
     simd: S,
+    n: u32,
     here: &mut Queue,
     next: &mut Queue,
     rows: &[OpenRow],
@@ -146,28 +150,34 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
     let (mut kept, mut queued, mut alive) = (first, next.len, 0);
     for at in (first..end).step_by(S::WORDS) {
         let present = simd.first_words(end - at);
-        let [columns, rightward, leftward, untried] = here.fields.each_ref().map(
+        let [columns, rightward, leftward, untried, leaps] = here.fields.each_ref().map(
             #[inline(always)]
             |field| simd.load(field, at),
         );
         let queen = simd.lowest_bit(untried);
         let untried = simd.xor(untried, queen);
-        kept += append(
+        kept += append::<S, R>(
             simd,
             here,
             kept,
             present & simd.nonzeros(untried),
-            [columns, rightward, leftward, untried],
+            [columns, rightward, leftward, untried, leaps],
         );
 
         let threats = Threats { columns, rightward, leftward }.with(simd, queen);
-        let mut child = [threats.columns; 4];
+        let mut child = [threats.columns; 5];
         let (mut fewest, mut covered) = (simd.splat(u32::MAX), threats.columns);
         for &(distance, allowed) in ahead.iter().rev() {
-            let there = threats.after(simd, distance);
-            let free = simd.without(simd.splat(allowed), there.squares(simd));
+            let there = R::after(simd, n, threats, distance);
+            let mut attacked = there.squares(simd);
+            if R::LEAPS {
+                let earlier = simd.and(leaps, simd.splat(if distance == 1 { u32::MAX } else { 0 }));
+                attacked = simd.or(attacked, simd.or(earlier, R::leaps(simd, queen, distance)));
+            }
+            let free = simd.without(simd.splat(allowed), attacked);
             (fewest, covered) = (simd.min(fewest, free), simd.or(covered, free));
-            child = [there.columns, there.rightward, there.leftward, free];
+            child =
+                [there.columns, there.rightward, there.leftward, free, R::leaps(simd, queen, distance + 1)];
         }
         let mut live = present & simd.nonzeros(fewest);
         if TO_THE_END && AHEAD == 1 {
@@ -177,7 +187,7 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
         if TO_THE_END {
             live &= simd.zeros(simd.xor(covered, simd.splat(u32::MAX)));
         }
-        queued += append(simd, next, queued, live, child);
+        queued += append::<S, R>(simd, next, queued, live, child);
     }
     alive += queued - next.len;
     (here.len, next.len) = (kept, queued);
@@ -186,9 +196,15 @@ fn advance<S: Simd, const AHEAD: usize, const TO_THE_END: bool>(
 
 /// Writes the `chosen` boards into `queue` from `at` on, and returns how many.
 #[inline(always)]
-fn append<S: Simd>(simd: S, queue: &mut Queue, at: usize, chosen: u32, boards: [S::Vector; 4]) -> usize {
+fn append<S: Simd, R: Rule>(
+    simd: S,
+    queue: &mut Queue,
+    at: usize,
+    chosen: u32,
+    boards: [S::Vector; 5],
+) -> usize {
     let packing = simd.packing(chosen);
-    for (field, words) in queue.fields.iter_mut().zip(boards) {
+    for (field, words) in queue.fields.iter_mut().zip(boards).take(4 + usize::from(R::LEAPS)) {
         simd.store(field, at, simd.pack(packing, words));
     }
     chosen.count_ones() as usize

@@ -132,6 +132,7 @@ struct AuditReport {
     results: Vec<Recounted>,
     #[serde(flatten)]
     devices: DeviceFields,
+    variant: queens::Variant,
     /// Whether the identity's symmetric counts were recounted, or else are the published ones.
     #[serde(skip)]
     counted_symmetric: bool,
@@ -174,6 +175,7 @@ impl AuditReport {
             passed: report.passed(),
             results: report.recounts.iter().map(recounted).collect(),
             devices,
+            variant: checkpoints.board().variant(),
             counted_symmetric: report.symmetry.is_some_and(|check| check.counted),
         }
     }

@@ -3,7 +3,7 @@
 use std::{io, time::Duration};
 
 use clap::Args;
-use queens::{Estimate, Goal, Shard};
+use queens::{Estimate, Goal, Shard, Variant};
 use serde::Serialize;
 
 use super::sbatch;
@@ -36,7 +36,7 @@ pub struct Command {
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
     budget: Option<Duration>,
     /// Plan K shards: give the wall time and memory of the largest, and the line that submits them to Slurm
-    #[arg(long, value_name = "K[:tiles]", value_parser = shards, conflicts_with_all = ["shard", "checkpoint", "levels", "rowset"])]
+    #[arg(long, value_name = "K[:tiles]", value_parser = shards, conflicts_with_all = ["shard", "checkpoint", "levels", "rowset", "symmetric"])]
     shards: Option<Shard>,
     /// Draw the sample with this seed
     #[arg(long, default_value_t = 0)]
@@ -62,10 +62,11 @@ impl Command {
         let goal = match self.shards {
             Some(shard) => Goal::Shards(shard),
             None if self.request.levels => Goal::Levels,
+            None if self.request.symmetric => Goal::Symmetric,
             None if self.request.unique => Goal::Unique,
             None => Goal::Solutions,
         };
-        if sizes.is_range && goal != Goal::Levels {
+        if sizes.is_range && ![Goal::Levels, Goal::Symmetric].contains(&goal) {
             request(sizes.largest()).forecast()?;
         }
         let mut progress = self.watching.start(self.reporting.quiet);
@@ -80,7 +81,7 @@ impl Command {
             let options = self.request.options(position.as_ref());
             let plan =
                 self.shards.map(|shard| (shard.of(), sbatch::lines(&estimate, shard, &options).join("\n")));
-            results.push(Row::new(&estimate, plan));
+            results.push(Row::new(&estimate, self.request.rules.variant, plan));
             anyhow::Ok(())
         });
         if !self.reporting.quiet && !results.is_empty() {
@@ -138,10 +139,11 @@ struct Setting {
     /// With these, the wall time and the memory are those of the largest shard.
     shards: Option<u32>,
     sbatch: Option<String>,
+    variant: Variant,
 }
 
 impl Row {
-    fn new(estimate: &Estimate, plan: Option<(u32, String)>) -> Row {
+    fn new(estimate: &Estimate, variant: Variant, plan: Option<(u32, String)>) -> Row {
         let &Estimate {
             n,
             core_seconds,
@@ -176,6 +178,7 @@ impl Row {
                 device_seconds_high: if_devices(estimate.device_seconds_high),
                 shards,
                 sbatch,
+                variant,
             },
         }
     }
@@ -184,6 +187,7 @@ impl Row {
     fn cells(&self) -> Vec<(&'static str, String)> {
         let Row { estimated, setting } = self;
         let mut cells = vec![("N", estimated.n.to_string())];
+        cells.extend((setting.variant != Variant::Plain).then(|| ("variant", setting.variant.to_string())));
         if let Setting {
             device_seconds: Some(middle),
             device_seconds_low: Some(low),

@@ -4,10 +4,10 @@ use std::ops::ControlFlow;
 
 use anyhow::bail;
 use clap::Args;
-use queens::{List, MAX_N, MAX_POSITION_N};
+use queens::{List, MAX_N, MAX_POSITION_N, Turn};
 
 use crate::{
-    args::{self, Maybe, Threads},
+    args::{self, Maybe, Rules, Threads, choice},
     boards::{Drawing, Position, no_solution},
     output::streams::tell,
     status::Status,
@@ -19,6 +19,7 @@ use crate::{
 Examples:
   queens list 6
   queens list 8 --unique --format svg > eight.svg
+  queens list 12 --symmetric quarter
   queens list 32 --limit 1 --format algebraic
   queens list --board puzzle.txt")]
 pub struct Command {
@@ -31,6 +32,11 @@ pub struct Command {
     /// Print only the least solution of each class under the eight symmetries
     #[arg(long)]
     unique: bool,
+    /// Print only the solutions that this turn of the board leaves unchanged
+    #[arg(long, value_name = "TURN", ignore_case = true, value_parser = choice(Turn::ALL, Turn::name))]
+    symmetric: Option<Turn>,
+    #[command(flatten)]
+    rules: Rules,
     #[command(flatten)]
     drawing: Drawing,
     #[command(flatten)]
@@ -51,6 +57,8 @@ impl Command {
         let mut writer = self.drawing.writer(n, position.as_ref())?;
         let list = List::new(n)
             .unique(self.unique)
+            .variant(self.rules.variant)
+            .maybe(self.symmetric, List::symmetric)
             .maybe(position, List::position)
             .maybe(self.threads.threads, List::threads);
         let (mut listed, mut outcome) = (0, Ok(()));
@@ -68,7 +76,9 @@ impl Command {
             })?;
             outcome?;
             if listed == 0 {
-                tell(no_solution(n, self.position.is_given()));
+                self.rules.tell_if_ruled_out(n..=n);
+                let kind = self.symmetric.map(|turn| format!(" with the symmetry of a {turn} turn"));
+                tell(no_solution(n, self.position.is_given()) + &kind.unwrap_or_default());
             }
         }
         writer.finish()?;

@@ -4,7 +4,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use queens::{Checkpoints, Count, Shard, Split};
+use queens::{Checkpoints, Count, Shard, Split, Variant};
 use serde::Serialize;
 
 use crate::{
@@ -70,20 +70,25 @@ impl Command {
                 "--unique counts symmetry classes of the empty board, and these checkpoints are of a position"
             );
         }
+        let variant = checkpoints.board().variant();
+        if self.unique {
+            variant.check_has_classes()?;
+        }
         let checkpoint_paths = [&self.files[..], self.output.as_slice()].concat();
         let plot = self.plotting.claim(self.squares || self.branches.is_some(), &checkpoint_paths)?;
         let breakdown = self.breakdown(&checkpoints)?;
         if let Some(path) = &self.output {
             checkpoints.save(path)?;
         }
-        let mut totals = checkpoints.solutions().map(|solutions| Totals::new(n, solutions, whole_board));
+        let mut totals =
+            checkpoints.solutions().map(|solutions| Totals::new(n, solutions, whole_board).of(variant));
         if let Some(totals) = &mut totals {
             if let Some(breakdown) = &breakdown {
                 totals.compare_first_row(&breakdown.first_row());
                 plot.map_or(Ok(()), |plot| plot.save(breakdown))?;
             }
             if self.unique {
-                totals.count_classes(&Count::new(n))?;
+                totals.add_classes(Count::new(n).variant(variant).symmetric()?)?;
             }
         }
 
@@ -144,6 +149,7 @@ struct MergeReport {
     table: TableFields,
     /// The same again, as the one row that every report has there.
     results: [Row; 1],
+    variant: Variant,
     /// The unfinished shards, in words.
     #[serde(skip)]
     to_finish: String,
@@ -155,6 +161,7 @@ struct Row {
     state: State,
     #[serde(flatten)]
     table: TableFields,
+    variant: Variant,
 }
 
 #[derive(Clone, Serialize)]
@@ -189,7 +196,12 @@ impl MergeReport {
         let unfinished = checkpoints.unfinished_shards();
         let table = totals.map(Totals::table_fields).unwrap_or_default();
         MergeReport {
-            results: [Row { state: state.clone(), table: table.clone() }],
+            results: [Row {
+                state: state.clone(),
+                table: table.clone(),
+                variant: checkpoints.board().variant(),
+            }],
+            variant: checkpoints.board().variant(),
             state,
             unfinished_shards: unfinished.iter().map(Shard::to_string).collect(),
             breakdown,
@@ -206,6 +218,7 @@ impl Report for MergeReport {
             "N",
             format!("{}{}", state.n, if state.scope == "board" { "" } else { ", from a position" }),
         )];
+        facts.extend((self.variant != Variant::Plain).then(|| ("variant", self.variant.to_string())));
         match state.solutions {
             Some(solutions) => {
                 facts.push(("solutions", solutions.to_string()));

@@ -1,10 +1,10 @@
 //! `queens solve`.
 
 use clap::Args;
-use queens::Cancel;
+use queens::{Board, Cancel, Variant};
 
 use crate::{
-    args,
+    args::{self, Rules},
     boards::{Drawing, Position, no_solution},
     output::streams::tell,
     status::Status,
@@ -28,6 +28,8 @@ pub struct Command {
     #[arg(long)]
     exit_code: bool,
     #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
     drawing: Drawing,
     #[command(flatten)]
     position: Position,
@@ -38,10 +40,10 @@ impl Command {
         // A file may hold an empty board, which needs no search.
         let (n, position) = self.position.read(self.n, queens::MAX_BOARD_N)?;
         let mut writer = self.drawing.writer(n, position.as_ref())?;
-        let solution = match position.filter(|board| !board.is_empty()) {
-            Some(board) => board.complete(&Cancel::new())?,
-            None => queens::solve(n)?,
-        };
+        let board = position.map_or_else(|| Board::new(n), Ok)?.with_variant(self.rules.variant);
+        let is_plain = board.is_empty() && board.variant() == Variant::Plain;
+        let solution = if is_plain { queens::solve(n)? } else { board.complete(&Cancel::new())? };
+        self.rules.tell_if_ruled_out(n..=n);
         match &solution {
             Some(solution) => writer.write(solution)?,
             None => tell(no_solution(n, self.position.is_given())),

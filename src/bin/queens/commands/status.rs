@@ -45,6 +45,7 @@ impl Command {
             core_hours_left: status.cpu_left.map(hours),
             seconds_left: status.time_left.map(|left| left.as_secs_f64()),
             results: status.shards.iter().map(|shard| Watched::new(n, shard)).collect(),
+            variant: checkpoints.board().variant(),
         };
         print(&report, self.format);
         Ok(Status::Done)
@@ -65,6 +66,7 @@ struct StatusReport {
     core_hours_left: Option<f64>,
     seconds_left: Option<f64>,
     results: Vec<Watched>,
+    variant: queens::Variant,
 }
 
 #[derive(Serialize)]

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use queens::{
-    Count, Symmetric,
+    Symmetric, Variant,
     published::{self, Published},
 };
 use serde::Serialize;
@@ -19,6 +19,7 @@ pub struct Totals {
     pub solutions: u128,
     /// Only a count of a whole board has published values.
     whole_board: bool,
+    variant: Variant,
     pub classes: Option<Classes>,
     /// The published sequences that its table was compared with.
     table_sources: Vec<&'static str>,
@@ -57,19 +58,39 @@ impl Totals {
             n,
             solutions,
             whole_board,
+            variant: Variant::Plain,
             classes: None,
             table_sources: Vec::new(),
             table_differences: Vec::new(),
         }
     }
 
-    pub fn count_classes(&mut self, request: &Count) -> Result<(), queens::Error> {
-        let symmetric = request.symmetric()?;
+    pub fn of(self, variant: Variant) -> Totals {
+        Totals { variant, ..self }
+    }
+
+    /// The symmetric counts alone, with no total to compare.
+    pub fn of_turns(variant: Variant, symmetric: Symmetric) -> Totals {
+        let mut totals = Totals::new(symmetric.n, 0, true).of(variant);
+        totals.compare_turns(symmetric);
+        Totals { whole_board: false, ..totals }
+    }
+
+    /// A table that is published for the plain variant alone.
+    fn plain<T>(&self, table: fn(u32) -> Option<T>) -> Option<T> {
+        table(self.n).filter(|_| self.variant == Variant::Plain)
+    }
+
+    fn compare_turns(&mut self, symmetric: Symmetric) {
+        self.compare("half-turn solutions", symmetric.half_turn, self.plain(published::half_turn));
+        self.compare("quarter-turn solutions", symmetric.quarter_turn, self.plain(published::quarter_turn));
+    }
+
+    pub fn add_classes(&mut self, symmetric: Symmetric) -> Result<(), queens::Error> {
         let [unique, half_turn, quarter_turn] =
             [symmetric.unique(self.solutions)?, symmetric.half_turn, symmetric.quarter_turn];
-        self.compare("distinct solutions", unique, published::unique(self.n));
-        self.compare("half-turn solutions", half_turn, published::half_turn(self.n));
-        self.compare("quarter-turn solutions", quarter_turn, published::quarter_turn(self.n));
+        self.compare("distinct solutions", unique, published::unique_of(self.variant, self.n));
+        self.compare_turns(symmetric);
         self.classes = Some(Classes {
             unique: Decimal(unique),
             half_turn: Decimal(half_turn),
@@ -79,11 +100,11 @@ impl Totals {
     }
 
     pub fn compare_first_row(&mut self, counts: &[u128]) {
-        self.compare("solutions by the first row's queen", counts, published::first_row(self.n));
+        self.compare("solutions by the first row's queen", counts, self.plain(published::first_row));
     }
 
     pub fn compare_levels(&mut self, nodes: &[u128]) {
-        self.compare("nodes by level", nodes, published::levels(self.n));
+        self.compare("nodes by level", nodes, self.plain(published::levels));
     }
 
     fn compare<T: Copy + Debug + PartialEq>(&mut self, name: &str, counted: T, known: Option<Published<T>>) {
@@ -110,13 +131,13 @@ impl Totals {
     }
 
     fn published(&self) -> Option<Published> {
-        published::solutions(self.n).filter(|_| self.whole_board)
+        published::solutions_of(self.variant, self.n).filter(|_| self.whole_board)
     }
 
     /// The multiple-of-8 check, which guards the sizes that have symmetric counts but no published total.
     fn identity(&self) -> Option<Result<u128, queens::Error>> {
         let symmetric =
-            Symmetric::published(self.n).filter(|_| self.whole_board && self.published().is_none())?;
+            self.plain(Symmetric::published).filter(|_| self.whole_board && self.published().is_none())?;
         Some(symmetric.unique(self.solutions))
     }
 

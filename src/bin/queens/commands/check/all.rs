@@ -3,11 +3,12 @@
 use std::ops::ControlFlow;
 
 use anyhow::{bail, ensure};
-use queens::{Board, List, MAX_N, Solution};
+use queens::{Board, List, MAX_N, Solution, Variant};
 
 /// The solutions among some boards of one size.
 pub struct Collection {
     n: Option<u32>,
+    variant: Variant,
     /// The number of each one's board, and all their columns end to end.
     boards: Vec<u64>,
     columns: Vec<u8>,
@@ -24,8 +25,8 @@ pub struct Coverage {
 }
 
 impl Collection {
-    pub fn new(n: Option<u32>) -> Collection {
-        Collection { n, boards: Vec::new(), columns: Vec::new() }
+    pub fn new(n: Option<u32>, variant: Variant) -> Collection {
+        Collection { n, variant, boards: Vec::new(), columns: Vec::new() }
     }
 
     /// Notes the `board` with this `number`.
@@ -64,7 +65,7 @@ impl Collection {
         };
         order.dedup_by(|a, b| columns(*a).eq(columns(*b)));
         let (mut held, mut missing) = (order.iter(), None);
-        List::new(n).run(|solution| {
+        List::new(n).variant(self.variant).run(|solution| {
             if held.next().is_some_and(|&index| columns(index).eq(solution.columns().iter().copied())) {
                 return ControlFlow::Continue(());
             }

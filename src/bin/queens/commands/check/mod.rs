@@ -8,10 +8,10 @@ use std::path::PathBuf;
 use all::Collection;
 use anyhow::{Context, bail};
 use clap::Args;
-use report::CheckReport;
+use report::{CheckReport, Checking};
 
 use crate::{
-    args::{self, Reporting},
+    args::{self, Reporting, Rules},
     boards::{Marks, name_of, read_input, tell_skipped},
     output::{Format, streams::tell, words::shell_words},
     status::Status,
@@ -40,6 +40,8 @@ pub struct Command {
     #[arg(long, conflicts_with = "quiet")]
     draw: bool,
     #[command(flatten)]
+    rules: Rules,
+    #[command(flatten)]
     marks: Marks,
     #[command(flatten)]
     reporting: Reporting,
@@ -55,10 +57,11 @@ impl Command {
         let document = self.marks.reader(self.size).finished(true).open(&input).context(name.clone())?;
 
         // Nothing is printed until all is read, so that a refusal leaves no half of a report.
-        let mut collection = self.all.then(|| Collection::new(self.size));
+        let variant = self.rules.variant;
+        let mut collection = self.all.then(|| Collection::new(self.size, variant));
         let (mut boards, mut read, mut solutions) = (document.boards(), 0u64, 0u64);
         let all_read = boards.try_for_each(|board| {
-            let board = board?;
+            let board = board?.with_variant(variant);
             let is_solution = board.check().is_solution();
             (read, solutions) = (read + 1, solutions + u64::from(is_solution));
             collection.iter_mut().try_for_each(|collection| collection.add(read, &board, is_solution))
@@ -71,7 +74,15 @@ impl Command {
 
         let coverage = collection.map(Collection::coverage).transpose()?;
         let passed = solutions == read && coverage.as_ref().is_none_or(|coverage| coverage.is_exact());
-        self.reporting.print(&CheckReport::new(passed, &document, self.draw, coverage.as_ref()), solutions);
+        self.reporting.print(
+            &CheckReport::new(
+                passed,
+                Checking { document: &document, variant },
+                self.draw,
+                coverage.as_ref(),
+            ),
+            solutions,
+        );
         if self.reporting.quiet && !passed || self.reporting.format == Format::Csv {
             coverage.iter().flat_map(|coverage| coverage.sentences()).for_each(tell);
         }

@@ -4,7 +4,7 @@
 use std::io;
 
 use queens::{
-    Board, Solution,
+    Board, Solution, Variant,
     notation::{Document, draw_attacks},
 };
 use serde::{Serialize, Serializer};
@@ -12,15 +12,23 @@ use serde::{Serialize, Serializer};
 use super::all::Coverage;
 use crate::output::{Block, Report, Rows};
 
+/// Boards that have been read once without an error, and how their queens attack.
+#[derive(Clone, Copy)]
+pub struct Checking<'a> {
+    pub document: &'a Document<'a>,
+    pub variant: Variant,
+}
+
 #[derive(Serialize)]
 pub struct CheckReport<'a> {
     passed: bool,
     #[serde(serialize_with = "serialize_results")]
-    results: &'a Document<'a>,
+    results: Checking<'a>,
     /// Null without `--all`.
     holds_all: Option<bool>,
     repeated_solution: Option<String>,
     missing_solution: Option<String>,
+    variant: Variant,
     #[serde(skip)]
     draws: bool,
     #[serde(skip)]
@@ -28,11 +36,11 @@ pub struct CheckReport<'a> {
 }
 
 impl<'a> CheckReport<'a> {
-    /// `document` has been read once without an error.
-    pub fn new(passed: bool, document: &'a Document, draws: bool, coverage: Option<&Coverage>) -> Self {
+    pub fn new(passed: bool, checking: Checking<'a>, draws: bool, coverage: Option<&Coverage>) -> Self {
         CheckReport {
             passed,
-            results: document,
+            results: checking,
+            variant: checking.variant,
             holds_all: coverage.map(Coverage::is_exact),
             repeated_solution: coverage.and_then(|coverage| Some(coverage.repeated.as_ref()?.0.to_string())),
             missing_solution: coverage
@@ -52,16 +60,20 @@ struct Checked<Attacks> {
     attacks: Attacks,
 }
 
-fn numbered<'a>(document: &'a Document) -> impl Iterator<Item = (u64, Board)> + 'a {
-    (1..).zip(document.boards().map(|board| board.expect("boards that were read before")))
+fn numbered<'a>(Checking { document, variant }: Checking<'a>) -> impl Iterator<Item = (u64, Board)> + 'a {
+    (1..).zip(
+        document
+            .boards()
+            .map(move |board| board.expect("boards that were read before").with_variant(variant)),
+    )
 }
 
 /// `list` puts a board's attacking pairs into the form that the format needs.
 fn checked<'a, Attacks: 'a>(
-    document: &'a Document,
+    checking: Checking<'a>,
     list: fn(Vec<[String; 2]>) -> Attacks,
 ) -> impl Iterator<Item = Checked<Attacks>> + 'a {
-    numbered(document).map(move |(number, board)| {
+    numbered(checking).map(move |(number, board)| {
         let verdict = board.check();
         let pairs = verdict.attacks.iter().map(|&(a, b)| [a, b].map(|square| square.algebraic(verdict.n)));
         Checked {
@@ -74,8 +86,8 @@ fn checked<'a, Attacks: 'a>(
     })
 }
 
-fn serialize_results<S: Serializer>(document: &Document, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(checked(document, |pairs| pairs))
+fn serialize_results<S: Serializer>(checking: &Checking, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(checked(*checking, |pairs| pairs))
 }
 
 impl Report for CheckReport<'_> {

@@ -2,6 +2,7 @@
 
 mod levels;
 mod report;
+mod symmetric;
 
 use std::time::Duration;
 
@@ -35,6 +36,8 @@ Examples:
   queens count 18 --branches 1
   queens count 12 --squares --plot squares.svg
   queens count 14 --unique
+  queens count 24 --symmetric
+  queens count 19 --variant toroidal
   queens count 24 --device gpu
   queens count 8 --queen a1 --block c2
   queens count 24 --shard 0/16 --checkpoint 0.ckpt --time-limit 90m")]
@@ -74,6 +77,18 @@ impl Command {
         if self.request.levels {
             return levels::run(&sizes, request, &self.reporting, &mut progress);
         }
+        if self.request.symmetric {
+            return symmetric::run(
+                &sizes,
+                self.request.rules.variant,
+                request,
+                &self.reporting,
+                &mut progress,
+            );
+        }
+        if self.request.algorithm.method != Method::Naive && sizes.largest() <= MAX_N {
+            self.request.rules.tell_if_ruled_out(sizes.range.clone());
+        }
         if sizes.largest() > MAX_N {
             // The library warns of such a count itself, and shards are no remedy for it.
             progress.warned_of_length = true;
@@ -86,7 +101,7 @@ impl Command {
         let counted = sizes.range.clone().try_for_each(|n| {
             let counted = self.count(n, &request(n), &mut progress)?;
             let breakdown = self.breakdown(&counted);
-            let totals = self.totals(&counted, breakdown.as_ref(), &request(n))?;
+            let totals = self.totals(&counted, breakdown.as_ref(), &request(n), &mut progress)?;
             let answer = totals.as_ref().map_or_else(
                 || format!("subtotal {}", counted.solutions),
                 |totals| totals.answer().to_string(),
@@ -166,16 +181,22 @@ impl Command {
         report: &queens::Report,
         breakdown: Option<&Breakdown>,
         request: &Count,
+        progress: &mut Progress,
     ) -> anyhow::Result<Option<Totals>> {
         if let Scope::Shard(_) = report.scope {
             return Ok(None);
         }
-        let mut totals = Totals::new(report.n, report.solutions, report.scope == Scope::Board);
+        let mut totals =
+            Totals::new(report.n, report.solutions, report.scope == Scope::Board).of(report.variant);
         if let Some(breakdown) = breakdown {
             totals.compare_first_row(&breakdown.first_row());
         }
         if self.request.unique {
-            totals.count_classes(request).context("counting the symmetric solutions")?;
+            let label = format!("The symmetric solutions of N = {}", report.n);
+            let symmetric = progress.watch(label, |observe| request.symmetric_with(observe));
+            symmetric
+                .and_then(|symmetric| totals.add_classes(symmetric))
+                .context("counting the symmetric solutions")?;
         }
         Ok(Some(totals))
     }

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use queens::Scope;
+use queens::{Scope, Variant};
 use serde::Serialize;
 
 use crate::{
@@ -48,6 +48,7 @@ pub struct Counted {
     table: TableFields,
     #[serde(flatten)]
     devices: DeviceFields,
+    variant: Variant,
     #[serde(skip)]
     worker_seconds: Vec<f64>,
 }
@@ -80,6 +81,7 @@ impl Counted {
             threads_started: report.threads_started,
             table: totals.map(Totals::table_fields).unwrap_or_default(),
             devices: DeviceFields::new(&report.devices),
+            variant: report.variant,
             worker_seconds: report.worker_time.iter().map(|time| time.as_secs_f64()).collect(),
         }
     }
@@ -88,6 +90,7 @@ impl Counted {
     fn cells(&self) -> Vec<(&'static str, String)> {
         let what = [
             ("N", Some(self.n.to_string())),
+            ("variant", (self.variant != Variant::Plain).then(|| self.variant.to_string())),
             ("shard", self.shard.clone()),
             ("subtotal", self.subtotal.map(|subtotal| subtotal.to_string())),
             ("row set", self.rowset.clone()),

@@ -4,7 +4,7 @@ mod report;
 mod trials;
 
 use report::VerifyReport;
-use trials::{Check, Comparison, Trial, status, trials};
+use trials::{Check, Comparison, Omission, Trial, status, trials};
 
 use std::time::Duration;
 
@@ -31,7 +31,8 @@ Examples:
   queens verify 16..21
 
 With --device, each device is verified too. In a given range the devices, or else the fastest method,
-count every N, and the others stop at about 20 s a count. The status is 1 on a mismatch.")]
+count every N, and the others stop at about 20 s a count. The report says what was skipped, and
+why. The status is 1 on a mismatch.")]
 pub struct Command {
     /// A board size or an inclusive range A..B [default: as far as each method is quick]
     #[arg(value_name = "N", allow_negative_numbers = true)]
@@ -65,33 +66,53 @@ impl Command {
             kernel: Kernel::Auto.resolve()?,
         };
         let request = |trial: Trial, n| {
-            let count = Count::new(n).method(trial.method).kernel(trial.kernel).cancel(stop.graceful());
+            let count = Count::new(n)
+                .variant(trial.check.variant())
+                .method(trial.method)
+                .kernel(trial.kernel)
+                .cancel(stop.graceful());
             let devices = trial.device.map(|device| Devices::Indices(vec![device.index]));
             count.maybe(self.threads.threads, Count::threads).maybe(devices, Count::devices)
         };
         let mut progress = self.watching.start(self.reporting.quiet);
         progress.warn_if_long(request(fastest, *range.end()).forecast()?);
 
-        let mut comparisons = Vec::new();
+        let (mut comparisons, mut omissions) = (Vec::new(), Vec::new());
         for trial in trials(fastest, &devices) {
             for n in range.clone() {
-                let Some((published, source)) = trial.check.published(n) else { continue };
+                let Some((published, source)) = trial.check.published(n) else {
+                    omissions.push(Omission { trial, n, reason: "we hold no published value" });
+                    continue;
+                };
                 let slowdown =
                     if trial.kernel == Kernel::Portable && trial.method != Method::Naive { 3 } else { 1 };
-                let can_be_slow =
-                    trial.check == Check::Solutions && trial != fastest && trial.device.is_none();
-                if can_be_slow && request(trial, n).forecast()? > patience / slowdown {
-                    break;
+                let is_total = matches!(trial.check, Check::Solutions | Check::Toroidal | Check::Superqueens);
+                let can_be_slow = is_total && trial != fastest && trial.device.is_none();
+                let reason = match () {
+                    () if trial.method != Method::Naive && trial.check.variant().rules_out(n) => {
+                        Some("0 by Pólya's theorem, with no search")
+                    }
+                    () if can_be_slow && request(trial, n).forecast()? > patience / slowdown => {
+                        Some("too slow")
+                    }
+                    () if trial.check.total().is_some() && total_of(trial, n, &comparisons).is_none() => {
+                        Some("its total was skipped")
+                    }
+                    () => None,
+                };
+                if let Some(reason) = reason {
+                    omissions.push(Omission { trial, n, reason });
+                    continue;
                 }
                 let counted = recount(trial, n, &request(trial, n), &comparisons, &mut progress)?;
                 comparisons.push(Comparison { trial, n, counted, published, source });
             }
         }
-        self.report(&comparisons)
+        self.report(&comparisons, &omissions)
     }
 
-    fn report(&self, comparisons: &[Comparison]) -> anyhow::Result<Status> {
-        let report = VerifyReport::new(comparisons);
+    fn report(&self, comparisons: &[Comparison], omissions: &[Omission]) -> anyhow::Result<Status> {
+        let report = VerifyReport::new(comparisons, omissions);
         self.reporting.print(&report, outcome(report.passed));
         for Comparison { trial, n, counted, published, source } in
             comparisons.iter().filter(|comparison| !comparison.agrees())
@@ -105,6 +126,12 @@ impl Command {
     }
 }
 
+/// The total that the same method and kernel have counted, for a check that follows from it.
+fn total_of(trial: Trial, n: u32, earlier: &[Comparison]) -> Option<u128> {
+    let of_total = Trial { check: trial.check.total()?, ..trial };
+    earlier.iter().find(|done| done.trial == of_total && done.n == n).map(|done| done.counted[0])
+}
+
 fn recount(
     trial: Trial,
     n: u32,
@@ -114,19 +141,18 @@ fn recount(
 ) -> Result<Vec<u128>, queens::Error> {
     let label = format!("N = {n} by {} on {}", trial.method, trial.counter());
     Ok(match trial.check {
-        Check::Solutions => vec![progress.watch(label, |observe| request.run_with(observe))?.solutions],
+        Check::Solutions | Check::Toroidal | Check::Superqueens => {
+            vec![progress.watch(label, |observe| request.run_with(observe))?.solutions]
+        }
         Check::FirstRow => {
             let branches = request.clone().split(Split::OneRow).run()?.branches;
             branches.into_iter().flatten().map(|branch| branch.solutions).collect()
         }
         Check::Levels => request.levels(|_| {})?,
-        Check::Unique => {
-            // From the total that this method and kernel have just counted. A wrong one may have no whole eighth.
-            let total = earlier
-                .iter()
-                .filter(|done| done.trial == Trial { check: Check::Solutions, ..trial } && done.n == n);
+        Check::Unique | Check::UniqueSuperqueens => {
+            // A wrong total may have no whole eighth.
             let symmetric = request.symmetric()?;
-            total.flat_map(|done| symmetric.unique(done.counted[0])).collect()
+            total_of(trial, n, earlier).into_iter().flat_map(|total| symmetric.unique(total)).collect()
         }
         Check::Symmetric => {
             request.symmetric().map(|symmetric| vec![symmetric.half_turn, symmetric.quarter_turn])?

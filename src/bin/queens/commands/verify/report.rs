@@ -2,9 +2,10 @@
 
 use std::io;
 
+use queens::Kernel;
 use serde::Serialize;
 
-use super::trials::{Comparison, status};
+use super::trials::{Comparison, Omission, status};
 use crate::{
     devices::names,
     output::{
@@ -18,6 +19,36 @@ use crate::{
 pub struct VerifyReport<'a> {
     pub passed: bool,
     results: Vec<Verified<'a>>,
+    skipped: Vec<Skipped>,
+    /// Those that this CPU lacks.
+    skipped_kernels: Vec<Kernel>,
+}
+
+/// Some sizes that one trial left out for one reason.
+#[derive(Serialize)]
+struct Skipped {
+    check: &'static str,
+    method: &'static str,
+    kernel: String,
+    sizes: Vec<usize>,
+    reason: &'static str,
+}
+
+impl Skipped {
+    fn all(omissions: &[Omission]) -> Vec<Skipped> {
+        let mut all: Vec<Skipped> = Vec::new();
+        for Omission { trial, n, reason } in omissions {
+            let (check, method, kernel) = (trial.check.name(), trial.method.name(), trial.counter());
+            let is_alike = |other: &&mut Skipped| {
+                (other.check, other.method, &other.kernel, other.reason) == (check, method, &kernel, *reason)
+            };
+            match all.iter_mut().find(is_alike) {
+                Some(alike) => alike.sizes.push(*n as usize),
+                None => all.push(Skipped { check, method, kernel, sizes: vec![*n as usize], reason }),
+            }
+        }
+        all
+    }
 }
 
 #[derive(Serialize)]
@@ -36,7 +67,7 @@ struct Verified<'a> {
 }
 
 impl<'a> VerifyReport<'a> {
-    pub fn new(comparisons: &'a [Comparison]) -> Self {
+    pub fn new(comparisons: &'a [Comparison], omissions: &[Omission]) -> Self {
         let listed = |values: &[u128]| values.iter().map(u128::to_string).collect::<Vec<_>>().join(" ");
         let verified = |comparison: &'a Comparison| Verified {
             check: comparison.trial.check.name(),
@@ -53,6 +84,8 @@ impl<'a> VerifyReport<'a> {
         VerifyReport {
             passed: status(comparisons) == Status::Done,
             results: comparisons.iter().map(verified).collect(),
+            skipped: Skipped::all(omissions),
+            skipped_kernels: Kernel::ALL.iter().copied().filter(|kernel| kernel.resolve().is_err()).collect(),
         }
     }
 }
@@ -79,7 +112,24 @@ impl Report for VerifyReport<'_> {
             alike[0].cells(&alike.iter().map(|result| result.n as usize).collect::<Vec<_>>())
         };
         let runs = self.results.chunk_by(|a, b| a.cells(&[]) == b.cells(&[]));
-        [Block::table(&["check", "method", "kernel", "N", "result", "source"], runs.map(cells))]
+        let mut blocks =
+            vec![Block::table(&["check", "method", "kernel", "N", "result", "source"], runs.map(cells))];
+        // Kernels that skipped the same share a row.
+        let mut skipped: Vec<Vec<String>> = Vec::new();
+        for Skipped { check, method, kernel, sizes, reason } in &self.skipped {
+            let row = [*check, method, kernel, &runs_of(sizes), reason].map(str::to_owned).to_vec();
+            match skipped.iter_mut().find(|other| other[..2] == row[..2] && other[3..] == row[3..]) {
+                Some(other) => other[2] += &format!(", {kernel}"),
+                None => skipped.push(row),
+            }
+        }
+        if !skipped.is_empty() {
+            blocks
+                .extend([Block::Gap, Block::table(&["skipped", "method", "kernel", "N", "reason"], skipped)]);
+        }
+        let lacking: Vec<&str> = self.skipped_kernels.iter().map(|kernel| kernel.name()).collect();
+        blocks.push(Block::Line(format!("Kernels that this CPU lacks: {}.", lacking.join(", "))));
+        blocks
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
@@ -89,7 +139,7 @@ impl Report for VerifyReport<'_> {
 
 #[cfg(test)]
 mod tests {
-    use queens::{Kernel, Method};
+    use queens::Method;
 
     use super::{
         super::trials::{Check, Trial},
@@ -107,7 +157,7 @@ mod tests {
         let comparisons = [compare(6, 4), compare(7, 40), compare(8, 93)];
         let table = {
             let mut text = Vec::new();
-            crate::output::text::write(&VerifyReport::new(&comparisons), None, &mut text).unwrap();
+            crate::output::text::write(&VerifyReport::new(&comparisons, &[]), None, &mut text).unwrap();
             String::from_utf8(text).unwrap()
         };
         assert!(table.contains("6-7  agrees") && table.contains("8  DIFFERS"), "{table}");

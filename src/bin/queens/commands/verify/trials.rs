@@ -1,7 +1,7 @@
 //! What `queens verify` recounts, and how each recount came out.
 
 use queens::{
-    Device, Kernel, Method,
+    Device, Kernel, Method, Variant,
     published::{self, Published},
 };
 
@@ -15,6 +15,9 @@ pub enum Check {
     Levels,
     Unique,
     Symmetric,
+    Toroidal,
+    Superqueens,
+    UniqueSuperqueens,
 }
 
 impl Check {
@@ -25,6 +28,26 @@ impl Check {
             Check::Levels => "levels",
             Check::Unique => "unique",
             Check::Symmetric => "symmetric",
+            Check::Toroidal => "toroidal",
+            Check::Superqueens => "superqueens",
+            Check::UniqueSuperqueens => "superqueens_unique",
+        }
+    }
+
+    pub fn variant(self) -> Variant {
+        match self {
+            Check::Toroidal => Variant::Toroidal,
+            Check::Superqueens | Check::UniqueSuperqueens => Variant::Superqueens,
+            _ => Variant::Plain,
+        }
+    }
+
+    /// The check of the totals that this one's values follow from.
+    pub fn total(self) -> Option<Check> {
+        match self {
+            Check::Unique => Some(Check::Solutions),
+            Check::UniqueSuperqueens => Some(Check::Superqueens),
+            _ => None,
         }
     }
 
@@ -32,10 +55,12 @@ impl Check {
         let one = |known: Published| (vec![known.value], known.source.to_owned());
         let many = |known: Published<&[u128]>| (known.value.to_vec(), known.source.to_owned());
         match self {
-            Check::Solutions => published::solutions(n).map(one),
+            Check::Solutions | Check::Toroidal | Check::Superqueens => {
+                published::solutions_of(self.variant(), n).map(one)
+            }
             Check::FirstRow => published::first_row(n).map(many),
             Check::Levels => published::levels(n).map(many),
-            Check::Unique => published::unique(n).map(one),
+            Check::Unique | Check::UniqueSuperqueens => published::unique_of(self.variant(), n).map(one),
             Check::Symmetric => {
                 let (half, quarter) = published::half_turn(n).zip(published::quarter_turn(n))?;
                 Some((vec![half.value, quarter.value], format!("{}, {}", half.source, quarter.source)))
@@ -106,7 +131,20 @@ pub fn trials<'a>(fastest: Trial<'a>, devices: &'a [Device]) -> Vec<Trial<'a>> {
         method: Method::Backtrack,
         kernel: Kernel::Portable,
     });
+    let on_cpu = |check, method, kernel| Trial { device: None, check, method, kernel };
+    for check in [Check::Toroidal, Check::Superqueens] {
+        trials.push(on_cpu(check, Method::Naive, Kernel::Portable));
+        trials.extend(Kernel::available().into_iter().map(|kernel| on_cpu(check, Method::Backtrack, kernel)));
+    }
+    trials.push(on_cpu(Check::UniqueSuperqueens, Method::Backtrack, fastest.kernel));
     trials
+}
+
+/// A size that a trial left out.
+pub struct Omission<'a> {
+    pub trial: Trial<'a>,
+    pub n: u32,
+    pub reason: &'static str,
 }
 
 pub fn status(comparisons: &[Comparison]) -> Status {

@@ -1,0 +1,56 @@
+//! The variants of the problem. `attack` has their rules.
+
+use super::MAX_N;
+use crate::{Error, names::named};
+
+/// How queens attack.
+///
+/// ```
+/// use queens::{Count, Variant};
+///
+/// assert_eq!(Count::new(11).variant(Variant::Toroidal).run()?.solutions, 88);
+/// assert_eq!(Count::new(11).variant(Variant::Superqueens).run()?.solutions, 44);
+/// # Ok::<(), queens::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Variant {
+    /// Along rows, columns and diagonals.
+    #[default]
+    Plain,
+    /// The diagonals also wrap around the board's edges.
+    Toroidal,
+    /// A queen also moves as a knight.
+    Superqueens,
+}
+
+named!(Variant, "variant", Plain = "plain", Toroidal = "toroidal", Superqueens = "superqueens");
+
+impl Variant {
+    /// Whether a theorem rules out any solution of size `n`, so that no search is made: Pólya's (1918),
+    /// for a torus whose size shares a factor with 6. The naive method searches all the same.
+    pub fn rules_out(self, n: u32) -> bool {
+        self == Variant::Toroidal && n > 0 && (n.is_multiple_of(2) || n.is_multiple_of(3))
+    }
+
+    /// Refuses a search past the vector code's size, unless it is of the plain variant.
+    pub(crate) fn check_size(self, n: u32) -> Result<(), Error> {
+        if self != Variant::Plain && n > MAX_N {
+            return Err(Error::invalid(format!("the {self} variant is searched up to N = {MAX_N}, not {n}")));
+        }
+        Ok(())
+    }
+
+    /// Refuses to sort its solutions by the board's eight symmetries, if it has more.
+    ///
+    /// # Errors
+    /// For a torus.
+    pub fn check_has_classes(self) -> Result<(), Error> {
+        if self == Variant::Toroidal {
+            return Err(Error::invalid(
+                "distinct and symmetric solutions are not counted or listed on a torus, whose shifts are symmetries too",
+            ));
+        }
+        Ok(())
+    }
+}
