@@ -97,6 +97,12 @@ const FORMS: &[&str] = &[
     "1. 2 4 1 3\n",
     "7) b4 d3 a2 c1.\n",
     "2. 4. 1. 3.\n",
+    "[1] 2 4 1 3\n",
+    "- 2 4 1 3\n",
+    "#1 2 4 1 3\n",
+    "x = <2, 4, 1, 3>\n",
+    "Homework 2013\n2 4 1 3\nElapsed: 0:00:00.001\n",
+    "{queen(1,2), queen(2,4), queen(3,1), queen(4,3)}\n",
     "\"2 4 1 3\"\n",
     "{2, 4, 1, 3}\n",
     "[|2; 4; 1; 3|]\n",
@@ -250,6 +256,11 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         ("2 4 1 3\ntwo four one three\n", "line 2, column 1:"),
         ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", "line 2, column 1:"),
         ("2 4 1 3\n// 1 2 3 4\n", "line 2, column 1:"),
+        ("2 4 1 3\nSolution 2 is 1234\n", "line 2, column 1:"),
+        ("2 4 1 3\nTry 1->2->3->4\n", "line 2, column 1:"),
+        ("2 4 1 3\nboard a1b2c3d4\n", "line 2, column 1:"),
+        ("2 4 1 3\ncolumns 1 3 -1 -1\n", "line 2, column 1:"),
+        ("2 4 1 3\n,Q,,,note\n", "line 2, column 6:"),
         ("2 4 1 3\nfirst=1 second=2 third=3 fourth=4\n", "line 2,"),
         ("2 4 1 3\nwrong ..Q. here\n", "line 2, column 1:"),
         ("2 4 1 3\nqueens at a1 b2 c3\n", "line 2, column 1:"),
@@ -305,6 +316,7 @@ fn boards_that_have_numbers_or_sentences_around_them() {
     assert_eq!(solved("1. 3 1 4 2 5\n2. 2 5 3 1 4\n10\n"), [true, true]);
     assert_eq!(solved("Solution 1: 2413\nSolution 2: 2414\nSolutions: 14200\n"), [true, false]);
     assert_eq!(solved("2413\n2414\n"), [true, false]);
+    assert_eq!(solved("1\n.Q..\n...Q\nQ...\n..Q.\n2\nQ...\n...Q\nQ...\n..Q.\n"), [true, false]);
     assert_eq!(solved("1 2 3 4 5\n.Q..\n...Q\nQ...\n..Q.\n"), [false, true]);
     assert_eq!(solved("2\n4\n1\n3\n\n3\n1\n4\n2\n"), [true, true]);
     assert_eq!(solved("b4\nd3\na2\nc1\n\nc4\na3\nd2\nb1\n"), [true, true]);

@@ -20,6 +20,7 @@ pub struct Boards<'a> {
     has_ended: bool,
     /// The size of the last board, and whether it was drawn.
     last: Option<(u32, bool)>,
+    boards: u64,
     grouping: Grouping,
     skipped: Skipped,
     /// The end of the last line that was skipped.
@@ -67,6 +68,7 @@ impl<'a> Boards<'a> {
             has_begun: false,
             has_ended: false,
             last: None,
+            boards: 0,
             grouping,
             skipped,
             skipped_to: None,
@@ -214,10 +216,17 @@ impl<'a> Boards<'a> {
                     && Layout::of(&next, rows).is_none()
             })
         };
+        // A 1 is a board too, so it counts the boards only if a 2 follows the first.
+        let counts_boards = |columns: usize| {
+            u64::from(number) == self.boards + 1
+                && columns != number as usize
+                && (number > 1
+                    || items.rows_ahead().nth(columns).is_some_and(|next| next.lone_number() == Some(2)))
+        };
         Ok(match number {
             _ if row.digits.as_ref().is_some_and(is_run_together) => Reading::Permutation,
             _ if goes_on() => Reading::Column,
-            _ if is_closing() => Reading::Title,
+            _ if is_closing() || columns_below().is_some_and(counts_boards) => Reading::Title,
             0 | 1 => Reading::Permutation,
             _ => Reading::Size(number),
         })
@@ -251,6 +260,7 @@ impl<'a> Boards<'a> {
         if let Some(n) = sizes.into_iter().flatten().find(|&n| n != board.n()) {
             return at.problem(format!("N is given as {n}, but the board is {0} x {0}", board.n()));
         }
+        self.boards += 1;
         self.last = Some((board.n(), is_drawn));
         Ok(Some(board))
     }
@@ -263,7 +273,8 @@ impl<'a> Boards<'a> {
             return;
         }
         let (before, after) = self.document.text.split_at(at.0 as usize);
-        let start = before.trim_end_matches(|c| !LINE_ENDS.contains(&c)).len();
+        // What came before it on its line has been read, unless that is only a bracket.
+        let start = before.trim_end_matches(['[', '(', '{']).len();
         let end = before.len() + after.find(LINE_ENDS).unwrap_or(after.len());
         let line = &self.document.text[start..end];
         self.skipped_to = Some(Place(end as u32));

@@ -179,7 +179,8 @@ pub(super) fn board(layout: Layout, first: &Row, mut fillers: Fillers, items: &m
             ""
         };
         return at.problem(format!(
-            "the board that starts here has {rows} rows of {n} squares, and must be square{hint}"
+            "the board that starts here has {rows} row{} of {n} squares, and must be square{hint}",
+            if rows == 1 { "" } else { "s" }
         ));
     }
     grid.place(&mut board, at).map(|()| board)

@@ -7,7 +7,7 @@ use super::{
     prose::{has_word, holds_run, is_file_labels, is_frame, states_size},
     quoted,
     squares::{self, Named},
-    token::{Token, is_decimal, is_digits, tokens, trim_blanks, words},
+    token::{Token, after_index, is_decimal, is_digits, tokens, trim_blanks, words},
 };
 use crate::Board;
 
@@ -99,7 +99,7 @@ impl Items<'_> {
         if states_size(whole) {
             return Ok(Content::Prose);
         }
-        let text = without_stop(without_number(whole));
+        let text = without_stop(without_number(without_bullet(after_index(whole).unwrap_or(whole))));
         let mut stray = match self.parse(line, text)? {
             Ok(content) if !text.trim().is_empty() || text.len() == whole.len() => return Ok(content),
             Ok(_) => return Ok(Content::Prose),
@@ -147,6 +147,10 @@ impl Items<'_> {
 
     /// `text` in the one notation that fits all of it, or else the first piece of it that fits none.
     fn parse<'t>(&self, line: &Line, text: &'t str) -> Parsed<Result<Content, &'t str>> {
+        // Other brackets have been taken off, unless they hold atoms.
+        let inside =
+            text.trim().strip_prefix(['<', '⟨', '{']).and_then(|rest| rest.strip_suffix(['>', '⟩', '}']));
+        let text = inside.unwrap_or(text);
         if let Some(board) = fen::parse(self.reader, line, text)? {
             return Ok(Ok(Content::Whole(board)));
         }
@@ -179,6 +183,18 @@ impl Items<'_> {
             tokens,
         })))
     }
+}
+
+/// A permutation without its bullet or its `#1`, which in a drawing would be squares.
+fn without_bullet(line: &str) -> &str {
+    let is_bullet =
+        |word: &str| ["-", "*", "•", ">"].contains(&word) || word.strip_prefix('#').is_some_and(is_digits);
+    let is_permutation =
+        |rest: &str| words(rest).all(is_digits) && words(rest).nth(2).is_some() && rest.contains('2');
+    line.trim_start()
+        .split_once(' ')
+        .filter(|&(first, rest)| is_bullet(first) && is_permutation(rest))
+        .map_or(line, |(_, rest)| rest)
 }
 
 /// `line` without its number, as in `1. `, `1) ` or `1: `. But NumPy writes `1. 3. 0. 2.`.

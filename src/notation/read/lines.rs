@@ -9,7 +9,7 @@ use super::{
     json,
     prose::holds_run,
     squares,
-    token::{has_boxed_cells, is_decimal, words},
+    token::{after_index, has_boxed_cells, is_decimal, words},
 };
 
 const OPENING: [char; 3] = ['[', '(', '{'];
@@ -140,7 +140,7 @@ impl<'a> Lines<'a> {
             true => before.is_empty() && !inside.starts_with(char::is_alphabetic),
             false => before.is_empty() || before.ends_with(['=', ':', '(']),
         };
-        let opens = is_plain || holds_run(self.reader, inside);
+        let opens = (is_plain || holds_run(self.reader, inside)) && after_index(line).is_none();
         (opens && !holds_run(self.reader, before) && !squares::starts_with_atom(line)).then_some(at)
     }
 

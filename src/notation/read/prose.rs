@@ -18,7 +18,7 @@ pub(super) fn holds_run(reader: &Reader, text: &str) -> bool {
     let (mut side_by_side, mut data, mut others, mut greatest) = (0, 0, 0, 0);
     let mut before = [""; 2];
     for piece in pieces.filter(|piece| !piece.is_empty()) {
-        let bare = piece.trim_end_matches(['.', ':', '!', '?']);
+        let bare = piece.trim_end_matches(['.', ':', '!', '?', '>']).trim_start_matches(['-', '<']);
         let spelt = || NUMBERS.iter().position(|name| name.eq_ignore_ascii_case(bare));
         let number = bare.parse().ok().or_else(spelt).or_else(|| is_decimal(piece).then_some(0));
         let marks = || piece.chars().map(|c| reader.mark_of(c));
@@ -26,6 +26,7 @@ pub(super) fn holds_run(reader: &Reader, text: &str) -> bool {
         let has = |meaning| marks().any(|mark| mark == Some(Mark::Known(meaning)));
         if is_drawn && marks().count() >= 4 && !piece.contains(char::is_numeric) && has(Meaning::Queen)
             || fen::has_queens(bare)
+            || joins_columns(bare)
         {
             return true;
         }
@@ -47,15 +48,42 @@ pub(super) fn holds_run(reader: &Reader, text: &str) -> bool {
             return true;
         }
     }
+    // A row of a spreadsheet has few words but many cells.
+    let cells =
+        || text.split([',', ';', '\t', '|']).map(str::trim).filter(|cell| cell.chars().nth(1).is_none());
+    let is_queen = |cell: &str| {
+        cell.starts_with(|c: char| !c.is_numeric() && reader.mark_of(c) == Some(Mark::Known(Meaning::Queen)))
+    };
+    if cells().nth(3).is_some() && cells().any(is_queen) {
+        return true;
+    }
     // Numbers that are apart count too, if they far outnumber the words or could all be columns.
     data >= 3 && data > 2 * others || data >= 4 && greatest <= data
+}
+
+/// Whether `word` has the columns of a board in it, as `2-4-1-3`, `a1b2c3d4` and `2413` do.
+fn joins_columns(word: &str) -> bool {
+    const YEARS: [&str; 2] = ["2013", "2031"];
+    let numbers = || word.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    let count = numbers().count();
+    // Times have leading zeros.
+    let is_column = |digits: &str| {
+        (digits == "0" || !digits.starts_with('0'))
+            && digits.parse().is_ok_and(|number: usize| number <= count)
+    };
+    let has_digits_from =
+        |first: u8| (first..).take(word.len()).all(|digit| word.as_bytes().contains(&digit));
+    count >= 4 && numbers().all(is_column)
+        || (4..=10).contains(&word.len())
+            && !YEARS.contains(&word)
+            && (has_digits_from(b'0') || has_digits_from(b'1'))
 }
 
 /// Whether `text` has a run of letters that no board would.
 pub(super) fn has_word(text: &str) -> bool {
     let is_word = |run: &str| {
         let unlike_marks = run.chars().filter(|c| !"qxoQXO".contains(*c)).count();
-        unlike_marks >= 2 && (run.chars().count() >= 3 || !run.is_ascii())
+        unlike_marks >= 2 && (run.chars().count() >= 3 || !run.is_ascii()) || ["No", "Nr"].contains(&run)
     };
     text.split(|c: char| !c.is_alphabetic()).any(is_word)
 }

@@ -68,7 +68,7 @@ fn atom(text: &str) -> Option<(Named, &str)> {
 }
 
 pub(super) fn starts_with_atom(line: &str) -> bool {
-    atom(line.trim_start()).is_some()
+    atom(line.trim_start().trim_start_matches('{')).is_some()
 }
 
 /// The squares of `text`; or else the first piece that is none, if some came before it.

@@ -75,6 +75,13 @@ pub(super) fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// What follows an index such as R's `[1]` at the start of `line`, if that is a number or a square.
+pub(super) fn after_index(line: &str) -> Option<&str> {
+    let rest = line.trim_start().strip_prefix(['[', '('])?.trim_start_matches(|c: char| c.is_ascii_digit());
+    rest.strip_prefix([']', ')'])
+        .filter(|rest| rest.starts_with(' ') && rest.trim_start().starts_with(char::is_alphanumeric))
+}
+
 /// Whether squares are drawn as `[Q][ ][ ]`.
 pub(super) fn has_boxed_cells(line: &str) -> bool {
     let is_box =
@@ -151,8 +158,10 @@ impl Scanner<'_> {
         /// More digits than a column has.
         const LONG: usize = 10;
         // As NumPy prints a scalar.
-        let typed =
-            word.strip_prefix("np.").map(|rest| rest.split_once('(').map_or(rest, |(_, inside)| inside));
+        let call = word
+            .split_once('(')
+            .filter(|(name, _)| ["np.", "numpy.", "int", "float"].iter().any(|kind| name.starts_with(kind)));
+        let typed = call.map(|(_, inside)| inside).or_else(|| word.strip_prefix("np."));
         let word = typed.map_or(word, |inside| inside.trim_end_matches([')', '_']));
         let is = |name: &str| name.eq_ignore_ascii_case(word);
         if is("true") || EMPTY.into_iter().any(is) {

@@ -8,8 +8,12 @@ use proptest::{
 };
 
 use super::{
-    CpuJoin,
+    CpuJoin, dense_join,
     join::Widths,
+    sliced::{
+        placements::{OWNER_SHIFT, Placements},
+        slots::Slots,
+    },
     table::{
         cell::{Cell, Width},
         weights::Weights,
@@ -29,7 +33,7 @@ use crate::{
     },
     platform::{
         pool::lock,
-        simd::{Isa, with_simd},
+        simd::{Isa, Simd, with_simd},
     },
     units::{
         cases::Case,
@@ -151,6 +155,41 @@ fn tiles_of_large_boards_match_the_scalar_search() {
             backend.budget.tunings[0].stretches = if n == 29 { [14, 28] } else { [1; 2] };
             assert_eq!(total(&backend), expected, "N = {n} on {isa:?}");
         }
+    }
+}
+
+/// Placements without queens are compatible with everything, so every count is as large as it can be.
+#[test]
+fn the_dense_join_counts_lanes_of_any_sizes() {
+    fn check<S: Simd>(simd: S, plan: &Plan, cells: usize, random: &mut fastrand::Rng) {
+        let (usual, largest, rarity) = (random.u32(..40), random.u32(1..250), random.u8(1..20));
+        let size = |lane| {
+            if lane == 0 || random.u8(..rarity) == 0 { random.u32(1..=largest) } else { random.u32(..=usual) }
+        };
+        let (sizes, mut survivors): (Vec<u32>, _) =
+            ((0..S::BYTES).map(size).collect(), Placements::default());
+        for (lane, &size) in (0..).zip(&sizes) {
+            (0..size).for_each(|_| survivors.push_empty(lane << OWNER_SHIFT));
+        }
+        let programs = plan.programs(random.usize(..plan.prefixes()), simd, &mut Builder::default());
+        let (mut table, mut expected) = (vec![0u32; cells * S::BYTES], vec![0; cells * S::BYTES]);
+        dense_join::join(simd, &survivors, programs, &mut Vec::new(), &mut Slots::new(), &mut table);
+        for (length, cells, entries) in programs.iter().flat_map(|program| program.groups()) {
+            for &cell in &cells[..entries.len() / length] {
+                let row = &mut expected[cell as usize * S::BYTES..];
+                row.iter_mut().zip(&sizes).for_each(|(count, size)| *count += length as u32 * size);
+            }
+        }
+        assert!(table == expected && table.iter().any(|&count| count > 0), "{sizes:?}");
+    }
+    let (part, cache, never) = (Part::new(20, 5), PlanCache::new(0, 0), Cancel::new());
+    let (tile, tuning) =
+        (Tile { us: 0..1, vs: 100..104, ..part.whole() }, Tuning::fastest(&part, 64, f64::INFINITY));
+    let task = Task::new(&part, &tile, &tuning, &[&Case::WHOLE], &cache, &never);
+    let plan = Plan::new(task.specs(&task.sides.probing, Stretch::WHOLE).remove(0).unwrap());
+    let mut random = fastrand::Rng::with_seed(8);
+    for isa in Isa::available() {
+        (0..300).for_each(|_| with_simd!(isa, simd => check(simd, &plan, 4 * tile.ys.len(), &mut random)));
     }
 }
 
