@@ -319,6 +319,7 @@ fn under_a_limit_on_the_address_space_a_count_runs_or_is_refused() {
     };
     assert_eq!(under(293, "24 --threads 8 --memory 100M --time-limit 1s", None), Some(3));
     assert_eq!(under(293, "28", None), Some(2));
+    assert_eq!(under(70, "25 --method backtrack --threads 2", None), Some(2));
     if cfg!(target_env = "gnu") {
         assert_eq!(under(293, "17 --threads 8", Some("16")), Some(2));
     }

@@ -197,8 +197,16 @@ impl Count {
 
     /// A bound on the bytes for listing the units, which comes before any budget.
     fn room_for_units(&self) -> u64 {
-        let are_many = self.n >= if self.squares || self.branches.is_some() { 20 } else { 26 };
-        if are_many { 400 << 20 } else { 32 << 20 }
+        let has_seeds = self.method == Method::Backtrack
+            || self.split.is_some()
+            || self.position.is_some()
+            || self.variant != Variant::Plain;
+        let many_from = match () {
+            () if self.squares || self.branches.is_some() => 20,
+            () if has_seeds => 22,
+            () => 26,
+        };
+        if self.n >= many_from { 400 << 20 } else { 32 << 20 }
     }
 
     pub(super) fn pool(&self, threads: usize) -> Pool<'_> {

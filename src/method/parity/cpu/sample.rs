@@ -42,8 +42,7 @@ pub(super) fn time_task<S: Simd>(
         if room.grows_for::<Tabled>(task.tile.tuples() as usize / task.tile.xs.len() * S::BYTES) {
             Joiner::<S>::empty_table::<Tabled>(task, &mut room);
         }
-        let room = &mut room;
-        let (table, clearing) = timed(move || { let room = room; Joiner::<S>::empty_table::<Tabled>(task, room) });
+        let (table, clearing) = timed(|| Joiner::<S>::empty_table::<Tabled>(task, &mut room));
         sampler
             .side(joiner, tabled, &mut |joiner, side, stretch| joiner.fill(task, side, vec![stretch], table))
             .and_then(|()| {
