@@ -316,6 +316,7 @@ fn boards_that_have_numbers_or_sentences_around_them() {
     assert_eq!(solved("1. 3 1 4 2 5\n2. 2 5 3 1 4\n10\n"), [true, true]);
     assert_eq!(solved("Solution 1: 2413\nSolution 2: 2414\nSolutions: 14200\n"), [true, false]);
     assert_eq!(solved("2413\n2414\n"), [true, false]);
+    assert_eq!(solved("2413.\n1234.\n"), [true, false]);
     assert_eq!(solved("1\n.Q..\n...Q\nQ...\n..Q.\n2\nQ...\n...Q\nQ...\n..Q.\n"), [true, false]);
     assert_eq!(solved("1 2 3 4 5\n.Q..\n...Q\nQ...\n..Q.\n"), [false, true]);
     assert_eq!(solved("2\n4\n1\n3\n\n3\n1\n4\n2\n"), [true, true]);

@@ -54,7 +54,7 @@ enum Reading {
     /// A permutation with one number to a line.
     Column,
     Size(u32),
-    Ruler,
+    /// Or labels of columns, or a total.
     Title,
 }
 
@@ -142,7 +142,6 @@ impl<'a> Boards<'a> {
                     announced = Some((at, n));
                     continue;
                 }
-                Reading::Ruler => continue,
                 Reading::Title => {
                     self.skip(at);
                     continue;
@@ -186,7 +185,7 @@ impl<'a> Boards<'a> {
         }
         let columns = trim_blanks(&row.tokens).len();
         if is_ruler(row, columns) && (columns_above == Some(columns) || columns_below() == Some(columns)) {
-            return Ok(Reading::Ruler);
+            return Ok(Reading::Title);
         }
         if is_pair(row) {
             let later: Vec<Row> = items.rows_ahead().take(2).take_while(is_pair).collect();

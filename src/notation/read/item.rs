@@ -170,16 +170,14 @@ impl Items<'_> {
         permutation::refuse_pairs(line, text)?;
         let bare = text.trim();
         let number = bare.strip_prefix('#').or_else(|| bare.strip_suffix('.'));
+        let only_word = words(text).next().filter(|_| trim_blanks(&tokens).len() == 1);
+        let digits = only_word.and_then(|word| permutation::run_together(line, word.trim_end_matches('.')));
+        let is_numbering = digits.is_none() && number.is_some_and(|number| is_digits(number.trim()));
         Ok(Ok(Content::Row(Row {
             end: line.place(&bare[bare.len()..]),
             groups: bare.split("  ").filter(|group| !group.trim().is_empty()).count(),
-            may_be_title: number.is_some_and(|number| is_digits(number.trim()))
-                || bare == "..."
-                || bare == "…",
-            digits: words(text)
-                .next()
-                .filter(|_| trim_blanks(&tokens).len() == 1)
-                .and_then(|word| permutation::run_together(line, word)),
+            may_be_title: is_numbering || bare == "..." || bare == "…",
+            digits,
             tokens,
         })))
     }
