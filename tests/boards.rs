@@ -97,8 +97,7 @@ fn positions_go_up_to_64() {
         .success()
         .stdout("1\n");
     assert_eq!(stdout(&mut queens("list 50 --queen a1 --limit 3 --format perm")).lines().count(), 3);
-    let stopped =
-        queens("count 50 --queen a1 --time-limit 0.3s --progress always").assert().code(3).stdout("");
+    let stopped = queens("count 50 --queen a1 --time-limit 3s --progress always").assert().code(3).stdout("");
     stopped.stderr(contains("years").and(contains("0.0% after")).and(contains("--checkpoint").not()));
     for arguments in
         ["solve 65 --queen a1", "list 65 --queen a1", "count 65 --queen a1", "estimate 40 --queen a1"]

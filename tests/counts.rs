@@ -216,15 +216,23 @@ fn the_memory_that_a_refusal_names_is_enough() {
 
 #[test]
 fn a_cap_that_costs_speed_names_one_that_does_not() {
-    let warnings = |memory: u64| {
+    let warnings = |kernel, memory: u64| {
         let mut warnings = Vec::new();
         let note = |event| warnings.extend(if let Event::Warning(text) = event { Some(text) } else { None });
-        Count::new(22).threads(4).memory(memory).estimate(Some(std::time::Duration::ZERO), 0, note).unwrap();
+        Count::new(22)
+            .kernel(kernel)
+            .threads(4)
+            .memory(memory)
+            .estimate(Some(std::time::Duration::ZERO), 0, note)
+            .unwrap();
         warnings
     };
-    let [warning] = &warnings(80 << 20)[..] else { panic!("one warning") };
-    let enough: u64 = warning.split("a cap of ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
-    assert_eq!(warnings(enough << 20), [""; 0]);
+    for kernel in kernels() {
+        let [warning] = &warnings(kernel, 80 << 20)[..] else { panic!("one warning") };
+        let enough: u64 =
+            warning.split("a cap of ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+        assert_eq!(warnings(kernel, enough << 20), [""; 0]);
+    }
 }
 
 #[test]

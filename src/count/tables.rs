@@ -41,7 +41,7 @@ impl Symmetric {
         observe(Event::Started { forecast, method: Method::Backtrack });
         let mut meter = Meter::new(1.0, 0.0, observe);
         // The quarter turn takes next to no time.
-        let quarter_turn = quarter.count(pool, &mut |_| {})?;
+        let quarter_turn = quarter.count(pool, &mut |_| meter.reach(0.0))?;
         let half_turn = half.count(pool, &mut |done| meter.reach(done))?;
         meter.finish();
         Ok(Symmetric { n: empty.n(), half_turn, quarter_turn })

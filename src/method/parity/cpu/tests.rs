@@ -307,8 +307,8 @@ fn the_model_bounds_a_plan() {
 /// The default cap of a machine with 24 GiB.
 #[test]
 fn a_tight_cap_cuts_plans_before_it_shrinks_tasks() {
-    let isa = Isa::select(Kernel::Auto).unwrap();
-    for (n, threads) in [(28, 64), (30, 16)] {
+    let wide = Isa::available().filter(|isa| isa.bytes() >= 32);
+    for (isa, (n, threads)) in wide.flat_map(|isa| [(isa, (28, 64)), (isa, (30, 16))]) {
         let tiles = Tiles::of_board(n);
         let budget = |memory| {
             CpuJoin::new(&tiles, &Resources { isa, threads, memory, devices: Vec::new() }).unwrap().budget
