@@ -5,9 +5,10 @@ use std::io;
 use queens::Count;
 use serde::Serialize;
 
+use super::each_size;
 use crate::{
     args::{Reporting, Sizes},
-    output::{Block, Decimal, Report, Rows, print},
+    output::{Block, Decimal, Report, Rows},
     progress::Progress,
     status::Status,
     tables::totals::{TableFields, TotalFields, Totals},
@@ -60,31 +61,28 @@ pub fn run(
     reporting: &Reporting,
     progress: &mut Progress,
 ) -> anyhow::Result<Status> {
-    let (mut results, mut agreed) = (Vec::new(), true);
-    let counted = sizes.range.clone().try_for_each(|n| {
-        let nodes = progress.watch(format!("N = {n}"), |observe| request(n).levels(observe))?;
-        let mut totals = Totals::new(n, nodes[n as usize], true);
-        totals.compare_levels(&nodes);
-        agreed &= totals.agree_or_tell();
-        let all = Decimal(nodes.iter().sum());
-        reporting.answer(sizes, n, all);
-        results.push(Tree {
-            n,
-            solutions: Decimal(totals.solutions),
-            nodes: all,
-            levels: nodes
-                .into_iter()
-                .enumerate()
-                .map(|(level, nodes)| Level { n, level, nodes: Decimal(nodes) })
-                .collect(),
-            total: totals.fields(),
-            table: totals.table_fields(),
-        });
-        anyhow::Ok(())
-    });
-    if !reporting.quiet && !results.is_empty() {
-        print(&LevelsReport { results }, reporting.format);
-    }
-    counted.or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
-    Ok(Status::of_check(agreed))
+    each_size::run(
+        sizes,
+        reporting,
+        |results| LevelsReport { results },
+        |n| {
+            let nodes = progress.watch(format!("N = {n}"), |observe| request(n).levels(observe))?;
+            let mut totals = Totals::new(n, nodes[n as usize], true);
+            totals.compare_levels(&nodes);
+            let all = Decimal(nodes.iter().sum());
+            let row = Tree {
+                n,
+                solutions: Decimal(totals.solutions),
+                nodes: all,
+                levels: nodes
+                    .into_iter()
+                    .enumerate()
+                    .map(|(level, nodes)| Level { n, level, nodes: Decimal(nodes) })
+                    .collect(),
+                total: totals.fields(),
+                table: totals.table_fields(),
+            };
+            Ok((row, totals, all.to_string()))
+        },
+    )
 }

@@ -1,5 +1,6 @@
 //! `queens count`.
 
+mod each_size;
 mod levels;
 mod report;
 mod symmetric;

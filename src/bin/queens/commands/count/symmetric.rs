@@ -5,9 +5,10 @@ use std::{io, time::Instant};
 use queens::{Count, Symmetric, Variant};
 use serde::Serialize;
 
+use super::each_size;
 use crate::{
     args::{Reporting, Sizes},
-    output::{Block, Decimal, Report, Rows, print, words::span},
+    output::{Block, Decimal, Report, Rows, words::span},
     progress::Progress,
     status::Status,
     tables::totals::{TableFields, Totals},
@@ -57,27 +58,25 @@ pub fn run(
     reporting: &Reporting,
     progress: &mut Progress,
 ) -> anyhow::Result<Status> {
-    let (mut results, mut agreed) = (Vec::new(), true);
-    let counted = sizes.range.clone().try_for_each(|n| {
-        let began = Instant::now();
-        let symmetric = progress.watch(format!("N = {n}"), |observe| request(n).symmetric_with(observe))?;
-        let totals = Totals::of_turns(variant, symmetric);
-        agreed &= totals.agree_or_tell();
-        let Symmetric { half_turn, quarter_turn, .. } = symmetric;
-        reporting.answer(sizes, n, format_args!("{half_turn} {quarter_turn}"));
-        results.push(Turns {
-            n,
-            half_turn: Decimal(half_turn),
-            quarter_turn: Decimal(quarter_turn),
-            wall_seconds: began.elapsed().as_secs_f64(),
-            table: totals.table_fields(),
-            variant,
-        });
-        anyhow::Ok(())
-    });
-    if !reporting.quiet && !results.is_empty() {
-        print(&SymmetricReport { results }, reporting.format);
-    }
-    counted.or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
-    Ok(Status::of_check(agreed))
+    each_size::run(
+        sizes,
+        reporting,
+        |results| SymmetricReport { results },
+        |n| {
+            let began = Instant::now();
+            let symmetric =
+                progress.watch(format!("N = {n}"), |observe| request(n).symmetric_with(observe))?;
+            let totals = Totals::of_turns(variant, symmetric);
+            let Symmetric { half_turn, quarter_turn, .. } = symmetric;
+            let row = Turns {
+                n,
+                half_turn: Decimal(half_turn),
+                quarter_turn: Decimal(quarter_turn),
+                wall_seconds: began.elapsed().as_secs_f64(),
+                table: totals.table_fields(),
+                variant,
+            };
+            Ok((row, totals, format!("{half_turn} {quarter_turn}")))
+        },
+    )
 }
