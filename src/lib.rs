@@ -35,6 +35,7 @@ pub mod published;
 pub mod scaling;
 mod search;
 mod solve;
+mod time_span;
 mod units;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Variant, Verdict};
@@ -56,6 +57,10 @@ pub use platform::{
     threads::MAX_THREADS,
 };
 pub use solve::{List, Solutions, Turn, solve};
+/// For the `queens` program alone, like `scaling`.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use time_span::span;
 pub use units::{Shard, Split};
 
 /// Runs the README's Rust examples as doc tests.

@@ -92,6 +92,12 @@ fn a_plan_is_of_the_largest_shard_and_warns_of_too_few_units() {
 }
 
 #[test]
+fn a_tight_memory_cap_is_named_with_each_size_that_it_slows() {
+    let estimated = queens("estimate 22..23 --memory 100M --threads 2 --budget 0.01s").assert().success();
+    estimated.stderr(contains("100 MiB costs some speed at N = 22").and(contains("speed at N = 23")));
+}
+
+#[test]
 fn status_tells_the_four_states_apart() {
     let folder = tempfile::tempdir().unwrap();
     let arguments = |index: u32| {

@@ -21,6 +21,7 @@ mod tables;
 #[cfg(test)]
 mod tests;
 mod wide;
+mod work;
 
 pub use audit::{Audit, AuditReport, Recount, Route, SymmetryCheck};
 pub use branches::Branch;

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use super::{Squares, branches::Branch, schedule::Span};
+use super::{Squares, branches::Branch, schedule::Span, work::Shift};
 use crate::{
     DeviceTime, Error, Kernel, Method, Shard, Variant,
+    checkpoint::Tally,
     published::{self, Published},
 };
 
@@ -61,6 +62,35 @@ pub struct Report {
 }
 
 impl Report {
+    /// Of a plain count in one run on the CPU, without tables.
+    pub(super) fn of_sum(
+        n: u32,
+        scope: Scope,
+        (method, kernel, threads): (Method, Kernel, usize),
+        sum: Tally,
+        wall: Duration,
+        Shift { threads_started, worker_time, spans }: Shift,
+    ) -> Report {
+        Report {
+            n,
+            scope,
+            solutions: sum.subtotal,
+            method,
+            kernel,
+            threads,
+            wall,
+            cpu: sum.cpu,
+            resumed: false,
+            branches: None,
+            worker_time,
+            threads_started,
+            squares: None,
+            devices: Vec::new(),
+            variant: Variant::Plain,
+            spans,
+        }
+    }
+
     /// The published value that `solutions` should equal, if there is one.
     pub fn published(&self) -> Option<Published> {
         published::solutions_of(self.variant, self.n).filter(|_| self.scope == Scope::Board)

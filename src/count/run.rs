@@ -5,14 +5,15 @@ use std::time::{Duration, Instant};
 use super::{
     Count, Event, Report, Scope, Squares, branches,
     choice::Choice,
-    progress::{Meter, seconds},
-    schedule::{Schedule, Step},
+    progress::seconds,
+    schedule::Schedule,
     self_check::{check_devices_at_size, self_check},
     spread::Spread,
+    work::Books,
 };
 use crate::{
     Error, Kernel, Method, Shard,
-    checkpoint::{Header, Journal, Ledger, Locked, Record, Tally},
+    checkpoint::{Header, Journal, Ledger, Locked, Tally},
     method::{
         self,
         backend::{Backend, Batch, MakeBackend, Resources},
@@ -67,101 +68,85 @@ impl Count {
         let (resources, shard) = (self.resources_here()?, self.shard.unwrap_or(Shard::WHOLE));
         let locked = self.checkpoint.as_deref().map(Locked::open).transpose()?;
         let recorded = locked.as_ref().and_then(|locked| locked.contents.header.as_ref());
-        let Choice { subject, units, parity_gain } =
-            self.choose(recorded.map(|header| header.subject.scheme))?;
+        let choice = self.choose(recorded.map(|header| header.subject.scheme))?;
+        let Choice { subject, units, .. } = &choice;
         let method = Method::of(subject.scheme);
+        let kernel = kernel_of(method, &resources);
         let cut_for = self.benchmark.cut_for.unwrap_or(resources.threads);
-        let backend = make_backend(&units, &Resources { threads: cut_for, ..resources.clone() })?;
+        let backend = make_backend(units, &Resources { threads: cut_for, ..resources.clone() })?;
         // Only a request that is accepted touches its checkpoint.
         let resume = |locked| resume(locked, &Header::new(subject.clone(), units.len(), shard)?, observe);
-        let (mut journal, earlier) = locked.map(resume).transpose()?.unzip();
+        let (journal, earlier) = locked.map(resume).transpose()?.unzip();
         let earlier = earlier.unwrap_or_default();
 
-        let mut tallies = vec![Tally::default(); units.len()];
-        earlier.records().for_each(|record| tallies[record.unit] = record.tally);
-        let earlier_wall = earlier.records().map(|record| record.wall).max();
         let mine = units.of_shard(shard);
         let (done, to_do): (Vec<usize>, Vec<usize>) =
             mine.iter().partition(|&&unit| earlier.get(unit).is_some());
-        let done = Batch::cost_of(&backend.batches(&done));
-        let schedule = Schedule { backend: &*backend, batches: backend.batches(&to_do), began };
-        if let Some(journal) = journal.as_mut().filter(|_| !to_do.is_empty()) {
+        let mut books = Books {
+            journal,
+            earlier_cost: Batch::cost_of(&backend.batches(&done)),
+            earlier_wall: earlier.records().map(|record| record.wall).max(),
+            ..Books::blank(units.len())
+        };
+        earlier.records().for_each(|record| books.tallies[record.unit] = record.tally);
+        if let Some(journal) = books.journal.as_mut().filter(|_| !to_do.is_empty()) {
             let names: Vec<&str> = resources.devices.iter().map(|device| device.name.as_str()).collect();
-            journal.announce(if names.is_empty() {
-                kernel_of(method, &resources).to_string()
-            } else {
-                names.join("; ")
-            });
+            journal.announce(if names.is_empty() { kernel.to_string() } else { names.join("; ") });
         }
-        if let Some(shard) = self.shard {
-            Spread::of(&units, shard)?
-                .warning(self.n)
-                .into_iter()
-                .map(Event::Warning)
-                .for_each(&mut *observe);
-        }
-        if let Some(factor) = parity_gain.filter(|_| !to_do.is_empty()) {
-            observe(Event::FasterMethod { method: Method::Parity, factor });
-        }
-        let forecast = schedule.forecast(resources.threads);
-        if schedule.cost() > LONG_COUNT && self.benchmark.cut_for.is_none() {
-            memory_warning(&*backend, &resources).into_iter().for_each(&mut *observe);
-        }
-        observe(Event::Started { forecast, method });
-        if schedule.cost() > LONG_COUNT && method != Method::Naive && !self.benchmark.timing {
-            self_check(&subject, &resources, make_backend)?;
-            check_devices_at_size(self, forecast, &resources)?;
-        }
-
-        let wall = || earlier_wall.unwrap_or_default() + began.elapsed();
-        let threads_started = schedule.workers(resources.threads);
-        let mut meter = Meter::new(done + schedule.cost(), done, observe);
-        let (mut worker_time, mut spans) = (Vec::new(), Vec::new());
-        let ran = schedule.run(self.pool(threads_started), &mut meter, |Step { span, finished }| {
-            if let Some(span) = span {
-                worker_time.resize(worker_time.len().max(span.worker + 1), Duration::ZERO);
-                worker_time[span.worker] += span.duration();
-                spans.extend(self.benchmark.timing.then_some(span));
-            }
-            for (unit, tally) in finished {
-                tallies[unit] = tally;
-                journal
-                    .iter_mut()
-                    .try_for_each(|journal| journal.append(Record { unit, tally, wall: wall() }))?;
-            }
-            journal.iter_mut().try_for_each(Journal::tend)?;
-            Ok(journal.iter_mut().flat_map(|journal| journal.warnings.drain(..)).collect())
-        });
-        let synced = journal.iter_mut().try_for_each(Journal::sync);
-        meter.warn(journal.iter_mut().flat_map(|journal| journal.warnings.drain(..)));
-        // A failure to save outranks being cancelled, which promises that the work is saved.
-        synced.and(ran)?;
-        meter.finish();
+        let schedule = Schedule { backend: &*backend, batches: backend.batches(&to_do), began };
+        self.start(&choice, &schedule, &resources, make_backend, observe)?;
+        let shift = self.work(schedule, resources.threads, &mut books, observe)?;
 
         let mut sum = Tally { subtotal: 0, cpu: own_cpu.elapsed() };
-        mine.iter().for_each(|&unit| sum += tallies[unit]);
-        let is_whole = self.shard.is_none();
-        let split = self.branch_table().filter(|_| is_whole);
-        let squares =
-            (is_whole && subject.scheme.has_squares()).then(|| Squares::tabulate(&subject, &units, &tallies));
-        Ok(Report {
-            n: self.n,
-            scope: self.scope(&subject),
-            solutions: if is_whole { subject.solutions(sum.subtotal) } else { sum.subtotal },
-            method,
-            kernel: kernel_of(method, &resources),
-            threads: self.resources()?.threads,
-            branches: split.and_then(|split| branches::tabulate(&subject, &units, split, &tallies)),
-            wall: wall(),
-            cpu: sum.cpu,
-            resumed: earlier_wall.is_some(),
-            worker_time,
-            threads_started,
-            squares: squares.transpose()?.filter(|_| self.squares),
+        mine.iter().for_each(|&unit| sum += books.tallies[unit]);
+        let wall = books.earlier_wall.unwrap_or_default() + began.elapsed();
+        let threads = self.resources()?.threads;
+        let mut report = Report {
+            resumed: books.earlier_wall.is_some(),
             devices: backend.device_times(),
             variant: subject.board.variant(),
-            spans,
-        })
+            ..Report::of_sum(self.n, self.scope(subject), (method, kernel, threads), sum, wall, shift)
+        };
+        if self.shard.is_none() {
+            report.solutions = subject.solutions(sum.subtotal);
+            report.branches = self
+                .branch_table()
+                .and_then(|split| branches::tabulate(subject, units, split, &books.tallies));
+            if subject.scheme.has_squares() {
+                report.squares =
+                    Some(Squares::tabulate(subject, units, &books.tallies)?).filter(|_| self.squares);
+            }
+        }
+        Ok(report)
+    }
+
+    /// Gives the advice that comes before the work, says that it starts, and checks the kernels if it is long.
+    fn start(
+        &self,
+        choice: &Choice,
+        schedule: &Schedule,
+        resources: &Resources,
+        make_backend: MakeBackend,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<(), Error> {
+        let (method, is_long) = (Method::of(choice.subject.scheme), schedule.cost() > LONG_COUNT);
+        if let Some(shard) = self.shard {
+            let uneven = Spread::of(&choice.units, shard)?.warning(self.n);
+            uneven.into_iter().map(Event::Warning).for_each(&mut *observe);
+        }
+        if let Some(factor) = choice.parity_gain.filter(|_| !schedule.batches.is_empty()) {
+            observe(Event::FasterMethod { method: Method::Parity, factor });
+        }
+        if is_long && self.benchmark.cut_for.is_none() {
+            memory_warning(self.n, schedule.backend, resources).into_iter().for_each(&mut *observe);
+        }
+        let forecast = schedule.forecast(resources.threads);
+        observe(Event::Started { forecast, method });
+        if is_long && method != Method::Naive && !self.benchmark.timing {
+            self_check(&choice.subject, resources, make_backend)?;
+            check_devices_at_size(self, forecast, resources)?;
+        }
+        Ok(())
     }
 
     fn scope(&self, subject: &Subject) -> Scope {
@@ -189,9 +174,9 @@ fn resume(
 }
 
 /// Says how much memory would give full speed, if the cap does not.
-pub(super) fn memory_warning(backend: &dyn Backend, resources: &Resources) -> Option<Event> {
+pub(super) fn memory_warning(n: u32, backend: &dyn Backend, resources: &Resources) -> Option<Event> {
     Some(Event::Warning(format!(
-        "the memory cap of {} MiB costs some speed with {} thread(s); a cap of {} MiB would not",
+        "the memory cap of {} MiB costs some speed at N = {n} with {} thread(s); a cap of {} MiB would not",
         resources.memory >> 20,
         resources.threads,
         backend.memory_for_full_speed()?.div_ceil(1 << 20)

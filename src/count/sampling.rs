@@ -84,7 +84,9 @@ impl Sampling<'_> {
         if let Some(factor) = choice.parity_gain {
             (self.observe)(Event::FasterMethod { method: Method::Parity, factor });
         }
-        memory_warning(&*backend, resources).into_iter().for_each(&mut *self.observe);
+        memory_warning(choice.subject.board.n(), &*backend, resources)
+            .into_iter()
+            .for_each(&mut *self.observe);
         let part = |unit: usize| match &choice.units {
             Units::Tiles(tiles) => tiles.parts[tiles.list[unit].part].k as usize,
             Units::FirstRow(_) | Units::Seeds(_) => 0,

@@ -2,16 +2,13 @@
 
 use std::time::{Duration, Instant};
 
-use super::{
-    Count, Event, Report, Scope,
-    progress::Meter,
-    schedule::{Schedule, Step},
-};
+use super::{Count, Event, Report, Scope, schedule::Schedule, work::Books};
 use crate::{
     Board, Devices, Error, Kernel, MAX_N, Method, Variant,
     checkpoint::Tally,
     method::{backend::Backend, backtrack::wide::WideSearch},
     search::wide::WideBoard,
+    span,
 };
 
 impl Count {
@@ -48,53 +45,22 @@ impl Count {
         let (began, own_cpu) = (Instant::now(), cpu_time::ThreadTime::now());
         let (backend, allowed) = (self.wide_search(board)?, self.resources_for_any_size()?);
         let threads = allowed.clone().on_this_machine(backend.memory() + (8 << 20))?.threads;
-        let schedule = Schedule { backend: &backend, batches: backend.batches(&backend.units()), began };
+        let units = backend.units();
+        let schedule = Schedule { backend: &backend, batches: backend.batches(&units), began };
         observe(Event::Started { forecast: schedule.forecast(threads), method: Method::Backtrack });
         let seconds = schedule.cost() / backend.cores(threads);
         if seconds > SOON {
             observe(Event::Warning(format!(
                 "this would take roughly {}, and nothing is saved if it is stopped: past N = {MAX_N} solutions are \
                  counted one by one, which suits only crowded positions",
-                roughly(seconds)
+                span(seconds.round())
             )));
         }
-        let threads_started = schedule.workers(threads);
-        let mut meter = Meter::new(schedule.cost(), 0.0, observe);
-        let (mut sum, mut worker_time) = (Tally::default(), vec![Duration::ZERO; threads_started]);
-        schedule.run(self.pool(threads_started), &mut meter, |Step { span, finished }| {
-            span.into_iter().for_each(|span| worker_time[span.worker] += span.duration());
-            finished.into_iter().for_each(|(_, tally)| sum += tally);
-            Ok(Vec::new())
-        })?;
-        meter.finish();
-        Ok(Report {
-            n: self.n,
-            scope: Scope::Position,
-            solutions: sum.subtotal,
-            method: Method::Backtrack,
-            kernel: Kernel::Portable,
-            threads: allowed.threads,
-            wall: began.elapsed(),
-            cpu: sum.cpu + own_cpu.elapsed(),
-            resumed: false,
-            branches: None,
-            worker_time,
-            threads_started,
-            squares: None,
-            devices: Vec::new(),
-            variant: Variant::Plain,
-            spans: Vec::new(),
-        })
-    }
-}
-
-fn roughly(seconds: f64) -> String {
-    let (hours, years) = (seconds / 3600.0, seconds / 31_557_600.0);
-    match () {
-        () if hours < 2.0 => format!("{:.0} min", seconds / 60.0),
-        () if hours < 100.0 => format!("{hours:.0} hours"),
-        () if years < 2.0 => format!("{:.0} days", hours / 24.0),
-        () if years < 1e4 => format!("{years:.0} years"),
-        () => format!("{years:.0e} years"),
+        let mut books = Books::blank(units.len());
+        let shift = self.work(schedule, threads, &mut books, observe)?;
+        let mut sum = Tally { subtotal: 0, cpu: own_cpu.elapsed() };
+        books.tallies.into_iter().for_each(|tally| sum += tally);
+        let route = (Method::Backtrack, Kernel::Portable, allowed.threads);
+        Ok(Report::of_sum(self.n, Scope::Position, route, sum, began.elapsed(), shift))
     }
 }

@@ -128,7 +128,7 @@ impl List {
         let threads = resolve_threads(self.threads)?;
         let board = self.board()?;
         if board.is_wide() || self.symmetric.is_some() || board.variant().rules_out(self.n) {
-            let ended = self.solutions()?.try_for_each(|solution| visit(&solution)).is_continue();
+            let ended = self.solutions_of(&board)?.try_for_each(|solution| visit(&solution)).is_continue();
             return if ended && self.cancel.is_cancelled() { Err(Error::cancelled()) } else { Ok(()) };
         }
         let start = Position::of(&board)?;
@@ -173,11 +173,15 @@ impl List {
     /// # Errors
     /// If the request is refused.
     pub fn solutions(&self) -> Result<Solutions, Error> {
-        let (board, cancel) = (self.board()?, self.cancel.clone());
+        self.solutions_of(&self.board()?)
+    }
+
+    fn solutions_of(&self, board: &Board) -> Result<Solutions, Error> {
+        let cancel = self.cancel.clone();
         if board.is_wide() && self.symmetric.is_none() {
-            return Solutions::of_wide(&board, cancel);
+            return Solutions::of_wide(board, cancel);
         }
-        let start = Position::of(&board)?;
+        let start = Position::of(board)?;
         Ok(match self.symmetric {
             None => Solutions::in_order(start, self.unique, cancel),
             Some(Turn::Half) => Solutions::symmetric(&start, Symmetry::HALF_TURN, self.unique, cancel),

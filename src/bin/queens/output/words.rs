@@ -2,16 +2,7 @@
 
 use std::{borrow::Cow, ffi::OsStr, time::SystemTime};
 
-/// Seconds in the largest unit that suits them.
-pub fn span(seconds: f64) -> String {
-    const UNITS: [(f64, &str); 4] =
-        [(365.25 * 86_400.0, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
-    match UNITS.iter().find(|(unit, _)| seconds >= 2.0 * unit) {
-        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
-        None if seconds.fract() == 0.0 => format!("{seconds} s"),
-        None => format!("{seconds:.3} s"),
-    }
-}
+pub use queens::span;
 
 pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
@@ -72,13 +63,5 @@ mod tests {
     #[test]
     fn runs_are_joined() {
         assert_eq!(runs_of(&[0, 3, 4, 5, 7, 8]), "0,3-5,7-8");
-    }
-
-    #[test]
-    fn spans_take_a_fitting_unit() {
-        assert_eq!(
-            [0.25, 90.0, 150.0, 9000.0, 1e6].map(span),
-            ["0.250 s", "90 s", "2.5 min", "2.5 h", "11.6 days"]
-        );
     }
 }

@@ -1,4 +1,4 @@
-//! Runs a count that has a report of its own over a range of sizes.
+//! Runs a count over a range of sizes, and reports it.
 
 use crate::{
     args::{Reporting, Sizes},
@@ -13,12 +13,12 @@ pub fn run<Row, Rows: Report>(
     sizes: &Sizes,
     reporting: &Reporting,
     report: impl FnOnce(Vec<Row>) -> Rows,
-    mut count: impl FnMut(u32) -> anyhow::Result<(Row, Totals, String)>,
+    mut count: impl FnMut(u32) -> anyhow::Result<(Row, Option<Totals>, String)>,
 ) -> anyhow::Result<Status> {
-    let (mut rows, mut agreed) = (Vec::new(), true);
+    let (mut rows, mut all_totals) = (Vec::new(), Vec::new());
     let counted = sizes.range.clone().try_for_each(|n| {
         let (row, totals, answer) = count(n)?;
-        agreed &= totals.agree_or_tell();
+        all_totals.extend(totals);
         reporting.answer(sizes, n, answer);
         rows.push(row);
         anyhow::Ok(())
@@ -26,6 +26,7 @@ pub fn run<Row, Rows: Report>(
     if !reporting.quiet && !rows.is_empty() {
         print(&report(rows), reporting.format);
     }
+    let agreed = all_totals.iter().filter(|totals| !totals.agree_or_tell()).count() == 0;
     // A wrong count matters more than whatever stopped the range.
     counted.or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
     Ok(Status::of_check(agreed))

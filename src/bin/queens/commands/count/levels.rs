@@ -82,7 +82,7 @@ pub fn run(
                 total: totals.fields(),
                 table: totals.table_fields(),
             };
-            Ok((row, totals, all.to_string()))
+            Ok((row, Some(totals), all.to_string()))
         },
     )
 }

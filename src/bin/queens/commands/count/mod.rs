@@ -16,7 +16,6 @@ use crate::{
     args::{self, Reporting, Watching},
     devices::gpu_hint,
     output::{
-        print,
         streams::tell,
         words::{command_line, percent},
     },
@@ -65,7 +64,7 @@ impl Command {
                 bail!("a shard has no table to plot; give --plot to `queens merge`");
             }
         }
-        let plot = self.plotting.claim(
+        let mut plot = self.plotting.claim(
             self.request.squares || self.request.branches.is_some(),
             self.request.checkpoint.as_slice(),
         )?;
@@ -98,30 +97,26 @@ impl Command {
             progress.warn_if_long(request(sizes.largest()).forecast()?);
         }
 
-        let (mut report, mut all_totals) = (CountReport { results: Vec::new() }, Vec::new());
-        let counted = sizes.range.clone().try_for_each(|n| {
+        let mut plotted = Ok(());
+        let count = |n| {
             let counted = self.count(n, &request(n), &mut progress)?;
             let breakdown = self.breakdown(&counted);
             let totals = self.totals(&counted, breakdown.as_ref(), &request(n), &mut progress)?;
+            // The plot comes first, so that a reader who holds up the report does not hold it up too.
+            if let Some((plot, breakdown)) = plot.take().zip(breakdown.as_ref()) {
+                plotted = plot.save(breakdown);
+            }
             let answer = totals.as_ref().map_or_else(
                 || format!("subtotal {}", counted.solutions),
                 |totals| totals.answer().to_string(),
             );
-            report.results.push(Counted::new(&counted, totals.as_ref(), breakdown));
-            all_totals.extend(totals);
-            self.reporting.answer(&sizes, n, answer);
-            anyhow::Ok(())
-        });
-        // The plot comes first, so that a reader who holds up the report does not hold it up too.
-        let breakdown = report.results.first().and_then(|result| result.breakdown.as_ref());
-        let plotted = plot.zip(breakdown).map_or(Ok(()), |(plot, breakdown)| plot.save(breakdown));
-        if !self.reporting.quiet && !report.results.is_empty() {
-            print(&report, self.reporting.format);
+            Ok((Counted::new(&counted, totals.as_ref(), breakdown), totals, answer))
+        };
+        match each_size::run(&sizes, &self.reporting, |results| CountReport { results }, count)? {
+            Status::Done => plotted.map(|()| Status::Done),
+            // A wrong count matters more than a plot that could not be saved.
+            failed => Ok(failed),
         }
-        let agreed = all_totals.iter().filter(|totals| !totals.agree_or_tell()).count() == 0;
-        // A wrong count matters more than whatever stopped the range.
-        plotted.and(counted).or_else(|error| if agreed { Err(error) } else { Ok(()) })?;
-        Ok(Status::of_check(agreed))
     }
 
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {

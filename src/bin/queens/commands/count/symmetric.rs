@@ -76,7 +76,7 @@ pub fn run(
                 table: totals.table_fields(),
                 variant,
             };
-            Ok((row, totals, format!("{half_turn} {quarter_turn}")))
+            Ok((row, Some(totals), format!("{half_turn} {quarter_turn}")))
         },
     )
 }
