@@ -214,7 +214,8 @@ impl Row {
 
 /// Some seconds and their range, in hours, to three significant digits of the middle value.
 fn hours(low: f64, middle: f64, high: f64) -> [String; 2] {
-    let decimals = (2.0 - (middle / 3600.0).log10().floor()).clamp(0.0, 9.0) as usize;
+    let magnitude = if middle > 0.0 { (middle / 3600.0).log10().floor() } else { 2.0 };
+    let decimals = (2.0 - magnitude).clamp(0.0, 9.0) as usize;
     let [low, middle, high] = [low, middle, high].map(|seconds| format!("{:.decimals$}", seconds / 3600.0));
     [middle, format!("{low} to {high}")]
 }
@@ -255,4 +256,10 @@ impl Report for EstimateReport<'_> {
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
         rows.add(self.results)
     }
+}
+
+#[test]
+fn hours_have_three_digits_unless_there_is_no_work() {
+    assert_eq!(hours(700.0, 756.0, 800.0), ["0.210", "0.194 to 0.222"]);
+    assert_eq!(hours(0.0, 0.0, 0.0), ["0", "0 to 0"]);
 }
