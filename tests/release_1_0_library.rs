@@ -20,13 +20,9 @@ use queens::{
     published::{self, Published},
 };
 
-/// Compiles only if each type has all the traits.
-macro_rules! have {
-    ([$($bounds:tt)+] $($type:ty),+) => {{
-        fn check<T: $($bounds)+>() {}
-        $(check::<$type>();)+
-    }};
-}
+#[macro_use]
+#[path = "common/have.rs"]
+mod have;
 
 const _: fn() = || {
     have!([Debug + Send + Sync + Unpin + 'static] Checkpoints, Error, Writer<Vec<u8>>);

@@ -41,10 +41,9 @@ impl Variant {
         Ok(())
     }
 
-    /// Refuses to sort its solutions by the board's eight symmetries, if it has more.
-    ///
-    /// # Errors
-    /// For a torus.
+    /// Refuses to sort its solutions by the board's eight symmetries, if it has more, as a torus does.
+    /// It is public for the `queens` program alone, which refuses before it counts the total.
+    #[doc(hidden)]
     pub fn check_has_classes(self) -> Result<(), Error> {
         if self == Variant::Toroidal {
             return Err(Error::invalid(

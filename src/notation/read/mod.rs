@@ -128,6 +128,8 @@ impl Document<'_> {
     }
 
     /// What to add to a message that it could not be read: advice on its encoding if that may be the cause.
+    /// It is public for the `queens` program alone.
+    #[doc(hidden)]
     pub fn advice(&self) -> &'static str {
         if self.is_suspect { decode::ADVICE } else { "" }
     }
