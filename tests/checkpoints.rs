@@ -335,6 +335,18 @@ fn the_samples_of_format_2_resume() {
 }
 
 #[test]
+fn the_sample_of_a_shard_of_tiles_resumes_and_merges() {
+    let folder = tempdir().unwrap();
+    let files = ["0", "1"].map(|name| folder.path().join(name));
+    fs::write(&files[1], fs::read(data("format-2/tiles-19-shard.ckpt")).unwrap()).unwrap();
+    let resumed = [0, 1].map(|index| {
+        let shard = Shard::new(index, 2).unwrap().of_tiles();
+        Count::new(19).shard(shard).checkpoint(&files[index as usize]).run().unwrap().resumed
+    });
+    assert_eq!((resumed, Checkpoints::read(&files).unwrap().solutions()), ([false, true], Some(q(19))));
+}
+
+#[test]
 fn the_samples_of_format_1_resume() {
     for (name, n) in
         [("parity-16", 16), ("parity-17", 17), ("backtrack-edges-10", 10), ("backtrack-rows-11", 11)]
