@@ -8,7 +8,7 @@ use crate::{
     checkpoint::Tally,
     method::{backend::Backend, backtrack::wide::WideSearch},
     search::wide::WideBoard,
-    span,
+    time_span::span,
 };
 
 impl Count {
