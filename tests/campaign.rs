@@ -251,3 +251,11 @@ fn the_recipe_for_gnu_parallel_keeps_its_checkpoints_together() {
         .unwrap();
     assert_eq!(String::from_utf8_lossy(&output.stdout), "14200\n", "{output:?}");
 }
+
+#[test]
+fn an_audit_says_why_a_torus_gets_no_check_by_symmetry() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |arguments| queens(arguments).current_dir(&folder).assert().success();
+    run("count 7 --variant toroidal --checkpoint torus");
+    run("audit torus").stdout(contains("not of a torus"));
+}

@@ -188,7 +188,7 @@ impl Report for AuditReport {
         };
         let origin = if self.counted_symmetric { "recounted" } else { "published" };
         let identity = self.identity_holds.map_or_else(
-            || "not checked: it needs a complete count of an empty board".to_owned(),
+            || "not checked: it needs a complete count of an empty board, and not of a torus".to_owned(),
             |holds| format!("{}, with the {origin} symmetric counts", outcome(holds)),
         );
         let facts = vec![
