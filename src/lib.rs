@@ -49,7 +49,7 @@ pub use method::Method;
 /// For the `queens` program alone, like `scaling`.
 #[cfg(feature = "cli")]
 #[doc(hidden)]
-pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow, is_limited as address_space_is_limited};
+pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow};
 pub use platform::simd::Kernel;
 pub use platform::{
     cancel::Cancel,

@@ -203,12 +203,13 @@ fn compare_overlays_plots_and_redraws_one_run() {
     let plots = ["new/speedup.svg", "new/timeline.svg"];
     let drawn = plots.map(read);
     plots.iter().for_each(|plot| std::fs::remove_file(folder.path().join(plot)).unwrap());
-    run("compare new").success().stderr(contains("redrew"));
+    run("compare new").code(2).stderr(contains("--overwrite"));
+    run("compare new --overwrite").success().stderr(contains("redrew"));
     assert_eq!(plots.map(read), drawn);
 
     // Release 1.0.0 drew a timeline, but did not save its figures.
     save(folder.path(), "new/bench.json", &[1.0, 1.1], |_| ());
-    run("compare new/bench.json").success();
+    run("compare new/bench.json --overwrite").success();
     assert!(read(plots[0]) != drawn[0] && read(plots[1]) == drawn[1]);
 }
 

@@ -80,20 +80,23 @@ fn squares_and_their_plots() {
     let folder = tempfile::tempdir().unwrap();
     let run = |arguments: &str| stdout(queens(arguments).current_dir(&folder));
     let plot = || std::fs::read_to_string(folder.path().join("plot.svg")).unwrap();
-    let csv = run("count 4 --squares --block c4 --format csv --plot plot.svg");
+    let csv = run("count 4 --squares --block c4 --format csv --plot plot.svg --overwrite");
     assert!(
         csv.starts_with("n,row,col,solutions,share\n4,1,1,0,0.0\n4,1,2,1,1.0\n4,1,3,0,0.0\n")
             && csv.lines().count() == 17
     );
     assert!(plot().contains("a queen on each square, N = 4"));
-    assert_eq!(run("count 0 --squares --format csv --plot plot.svg"), "n,row,col,solutions,share\n");
-    assert_eq!(run("count 8 --branches 1 -q --plot plot.svg"), "92\n");
+    assert_eq!(
+        run("count 0 --squares --format csv --plot plot.svg --overwrite"),
+        "n,row,col,solutions,share\n"
+    );
+    assert_eq!(run("count 8 --branches 1 -q --plot plot.svg --overwrite"), "92\n");
     assert!(plot().contains("19.57"), "18 of 92 is 19.57%");
 
     let shard = |index| run(&format!("count 8 --squares --shard {index}/2 --checkpoint {index} -q"));
     assert!(shard(0).starts_with("subtotal") && shard(1).starts_with("subtotal"));
     assert_eq!(
-        run("merge 0 1 --squares --format csv --plot plot.svg"),
+        run("merge 0 1 --squares --format csv --plot plot.svg --overwrite"),
         run("count 8 --squares --format csv")
     );
     assert!(plot().contains("N = 8") && run("merge 0 1 -q") == "92\n");

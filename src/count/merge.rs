@@ -98,6 +98,11 @@ impl Checkpoints {
         })
     }
 
+    /// Whether the file at `path` begins as a checkpoint does, or as the list of runs of an older one.
+    pub fn is_part_of_one(path: &Path) -> bool {
+        runs::is_list(path) || !matches!(Contents::of_file(path), Err(_) | Ok(Contents { header: None, .. }))
+    }
+
     /// The board that is being counted: empty, unless it is a position.
     pub fn board(&self) -> &Board {
         &self.subject.board

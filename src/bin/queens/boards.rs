@@ -88,7 +88,7 @@ pub fn read_input(path: &Path) -> anyhow::Result<Vec<u8>> {
 pub struct Position {
     /// Start from the board in FILE, or on stdin for -; # is a blocked square
     #[arg(long, value_name = "FILE")]
-    board: Option<PathBuf>,
+    pub board: Option<PathBuf>,
     /// Start with queens on these squares, as in a1,c2; a1 is the bottom left
     #[arg(long, value_name = "SQUARES", value_delimiter = ',')]
     queen: Vec<String>,

@@ -83,6 +83,11 @@ impl Request {
         Ok((Sizes::one(n), position))
     }
 
+    /// Those that it reads or keeps.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.checkpoint.iter().chain(&self.position.board).cloned().collect()
+    }
+
     /// The options that give `count` this request again, apart from its size, threads and files.
     pub fn options(&self, position: Option<&Board>) -> Vec<String> {
         let Algorithm { method, kernel, setup: Setup { on, split, memory } } = &self.algorithm;

@@ -11,7 +11,7 @@ use std::{
 
 use anyhow::Context;
 use queens::Cancel;
-use signal_hook::{consts, flag, low_level};
+use signal_hook::{consts::SIGINT, low_level};
 
 use crate::{
     output::streams::{is_writing, tell},
@@ -22,49 +22,56 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a write may take, once a signal has come.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// The signals that this process was started to ignore, as bits from signal 1. A shell does that to
-/// SIGINT for a command in the background. Only Linux tells without a call that is unsafe.
-fn ignored_signals() -> u128 {
+/// Gives a function that waits for a signal to stop, and says whether it was Ctrl-C.
+///
+/// The signals are blocked, here and so in every later thread, and taken from the queue. A handler would
+/// not do: an OpenCL driver that is built on LLVM replaces it with its own.
+#[cfg(unix)]
+fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+    use nix::sys::signal::{SigSet, Signal};
+
+    // A shell starts a background command with SIGINT ignored, and nohup does so with SIGHUP. Only Linux
+    // tells without a call that is unsafe.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    status
-        .lines()
-        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok())
-        .unwrap_or(0)
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let stops = Signal::SIGINT | Signal::SIGTERM | Signal::SIGHUP | Signal::SIGUSR1;
+    // That makes a file size limit an ordinary write error, as a full disk is.
+    (stops | Signal::SIGXFSZ).thread_block()?;
+    let is_heeded = move |signal: &Signal| ignored.unwrap_or(0) >> (*signal as i32 - 1) & 1 == 0;
+    Ok(move || std::iter::from_fn(|| SigSet::wait(&stops).ok()).find(is_heeded) == Some(Signal::SIGINT))
+}
+
+#[cfg(not(unix))]
+fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+    let raised = Arc::<AtomicBool>::default();
+    signal_hook::flag::register(SIGINT, Arc::clone(&raised))?;
+    Ok(move || {
+        while !raised.load(Ordering::Relaxed) {
+            thread::sleep(POLL);
+        }
+        true
+    })
 }
 
 /// Turns signals into a stop: a graceful one for work that asks, and otherwise an immediate one.
 #[derive(Clone, Default)]
 pub struct Stop {
     interrupted: Arc<AtomicBool>,
-    terminated: Arc<AtomicBool>,
     graceful: Arc<OnceLock<Cancel>>,
 }
 
 impl Stop {
+    /// It must come before any other thread is started.
     pub fn watch() -> anyhow::Result<Stop> {
-        let stop = Stop::default();
-        let signals = [
-            (consts::SIGINT, &stop.interrupted),
-            (consts::SIGTERM, &stop.terminated),
-            #[cfg(unix)]
-            (consts::SIGUSR1, &stop.terminated),
-            // Catching it makes a file size limit an ordinary write error, as a full disk is.
-            #[cfg(unix)]
-            (consts::SIGXFSZ, &Arc::default()),
-        ];
-        let ignored = ignored_signals();
-        for (signal, raised) in signals.into_iter().filter(|(signal, _)| ignored >> (signal - 1) & 1 == 0) {
-            flag::register(signal, Arc::clone(raised)).context("cannot handle signals")?;
-        }
+        let (stop, wait) = (Stop::default(), listen().context("cannot handle signals")?);
         let watcher = stop.clone();
-        thread::Builder::new().spawn(move || watcher.wait_for_signal()).context("cannot start a thread")?;
+        thread::Builder::new().spawn(move || watcher.obey(wait())).context("cannot start a thread")?;
         Ok(stop)
     }
 
-    fn wait_for_signal(&self) {
-        while !self.interrupted.load(Ordering::Relaxed) && !self.terminated.load(Ordering::Relaxed) {
-            thread::sleep(POLL);
-        }
+    fn obey(&self, is_interrupt: bool) {
+        self.interrupted.store(is_interrupt, Ordering::Relaxed);
         if let Some(cancel) = self.graceful.get() {
             cancel.cancel();
             // The command now ends by itself, unless a reader that does not read holds it up.
@@ -105,9 +112,9 @@ impl Stop {
         if self.interrupted.load(Ordering::Relaxed) {
             // Process 1, as in a container, cannot die by its own signal, so it gives the status that a shell would.
             if std::process::id() != 1 {
-                let _ = low_level::emulate_default_handler(consts::SIGINT);
+                let _ = low_level::emulate_default_handler(SIGINT);
             }
-            low_level::exit(128 + consts::SIGINT);
+            low_level::exit(128 + SIGINT);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::{
         streams::tell,
         words::{percent, runs_of, span},
     },
-    plot::file::Plotting,
+    plot::{breakdown, file::Plotting},
     status::Status,
     tables::{
         branches::BranchTable,
@@ -26,7 +26,7 @@ use crate::{
 
 /// Add up the checkpoints of one count
 #[derive(Args, Debug)]
-#[command(after_help = "\
+#[command(group = clap::ArgGroup::new("written").multiple(true), after_help = "\
 Examples:
   queens merge shards/*.ckpt
   queens merge shards/*.ckpt --output all.ckpt --unique
@@ -37,7 +37,7 @@ pub struct Command {
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Also write all the records to this one checkpoint
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "written")]
     output: Option<PathBuf>,
     /// Print the table of branches of a count that was split
     #[arg(long, value_name = "1|2", value_parser = args::split, group = "table")]
@@ -75,17 +75,25 @@ impl Command {
             variant.check_has_classes()?;
         }
         let checkpoint_paths = [&self.files[..], self.output.as_slice()].concat();
-        let plot = self.plotting.claim(self.squares || self.branches.is_some(), &checkpoint_paths)?;
+        let plot = self.plotting.claim(self.squares || self.branches.is_some(), checkpoint_paths)?;
         let breakdown = self.breakdown(&checkpoints)?;
         if let Some(path) = &self.output {
-            checkpoints.save(path)?;
+            match Checkpoints::is_part_of_one(path) {
+                true => checkpoints.save(path)?,
+                false => self
+                    .plotting
+                    .protection(self.files.clone())
+                    .claim(path)?
+                    .save_by(|new| checkpoints.save(new))?,
+            }
         }
+        let mut plotted = Ok(());
         let mut totals =
             checkpoints.solutions().map(|solutions| Totals::new(n, solutions, whole_board).of(variant));
         if let Some(totals) = &mut totals {
             if let Some(breakdown) = &breakdown {
                 totals.compare_first_row(&breakdown.first_row());
-                plot.map_or(Ok(()), |plot| plot.save(breakdown))?;
+                plotted = plot.map_or(Ok(()), |plot| plot.save(breakdown::draw(breakdown)?.as_bytes()));
             }
             if self.unique {
                 totals.add_classes(Count::new(n).variant(variant).symmetric()?)?;
@@ -105,7 +113,7 @@ impl Command {
             return Ok(Status::Incomplete);
         };
         self.reporting.print(&report, totals.answer());
-        Ok(Status::of_check(totals.agree_or_tell()))
+        if totals.agree_or_tell() { plotted.map(|()| Status::Done) } else { Ok(Status::CheckFailed) }
     }
 
     /// The table that is asked for, once the count is complete.

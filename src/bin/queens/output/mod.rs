@@ -1,8 +1,8 @@
 //! A command's result is a [`Report`], and each format has one writer for all of them.
 
 pub mod csv;
+pub mod files;
 mod fit;
-pub mod folder;
 pub mod json;
 pub mod markdown;
 mod report;

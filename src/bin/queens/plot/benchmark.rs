@@ -7,7 +7,7 @@ use super::{
     timeline,
 };
 use crate::{
-    output::folder::Output,
+    output::files::Output,
     saved::{Projected, Run, Timing, distinct},
 };
 

@@ -2,7 +2,7 @@
 
 mod axis;
 pub mod benchmark;
-mod breakdown;
+pub mod breakdown;
 mod curves;
 pub mod file;
 mod page;

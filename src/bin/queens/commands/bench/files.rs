@@ -4,7 +4,11 @@ use std::path::Path;
 
 use super::{report::BenchReport, results::Results};
 use crate::{
-    output::{Block, Report, csv, folder::Folder, json, markdown},
+    output::{
+        Block, Report, csv,
+        files::{Folder, Protection},
+        json, markdown,
+    },
     plot::benchmark,
     saved::{self, Run},
 };
@@ -13,7 +17,8 @@ pub const PROJECTIONS: &str = "projections.csv";
 const REPORTS: [&str; 4] = ["bench.csv", saved::FILE, "bench.md", PROJECTIONS];
 
 pub fn claim(path: &Path, overwrite: bool) -> anyhow::Result<Folder> {
-    Folder::claim(path, &[&REPORTS[..], &benchmark::FILES].concat(), overwrite)
+    Protection { overwrite, inputs: Vec::new() }
+        .claim_folder(path, &[&REPORTS[..], &benchmark::FILES].concat())
 }
 
 pub fn save(folder: &Folder, results: &Results) -> anyhow::Result<()> {
@@ -24,10 +29,10 @@ pub fn save(folder: &Folder, results: &Results) -> anyhow::Result<()> {
     let warnings = report.warnings.iter().map(|warning| Block::Line(format!("Warning: {warning}")));
     markdown::write("queens bench", report.blocks().into_iter().chain(warnings), &mut page)?;
     csv::write(&report.projections(), &mut projections)?;
-    let run = Run::parse(&data);
-    // The figures come first, so that no fault in a plot can lose them.
+    let plots = Run::parse(&data)
+        .and_then(|run| benchmark::draw(&[(run.label.as_deref().unwrap_or_default(), &run)]));
     let contents = [sheet, data, page, projections].map(|bytes| (!bytes.is_empty()).then_some(bytes));
-    folder.save(REPORTS.into_iter().zip(contents))?;
-    let run = run?;
-    folder.save(benchmark::draw(&[(run.label.as_deref().unwrap_or_default(), &run)])?)
+    // No fault in a plot may lose the figures.
+    folder.save(REPORTS.into_iter().zip(contents).chain(plots.iter().flatten().cloned()))?;
+    plots.map(drop)
 }

@@ -10,7 +10,7 @@ use clap::Args;
 use report::CompareReport;
 
 use crate::{
-    output::{Format, Report, folder::Folder, markdown, print, streams::tell, words::printable},
+    output::{Format, Report, files::Protection, markdown, print, streams::tell, words::printable},
     plot::benchmark,
     saved::{self, Run},
     status::Status,
@@ -24,7 +24,7 @@ const PAGE: &str = "compare.md";
 Examples:
   queens compare before after
   queens compare laptop.json server.json --output-dir both
-  queens compare before")]
+  queens compare before --overwrite")]
 pub struct Command {
     /// Folders that `queens bench` wrote, or its JSON files; the others are set against the first
     #[arg(value_name = "RUN", required = true)]
@@ -32,8 +32,8 @@ pub struct Command {
     /// Write compare.md and SVG plots of all the runs to this folder [default for one run: the plots go to its own]
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
-    /// Replace earlier results in that folder
-    #[arg(long, requires = "output_dir")]
+    /// Replace the files that are there
+    #[arg(long)]
     overwrite: bool,
     /// The form of the output
     #[arg(long, default_value = "table", ignore_case = true)]
@@ -70,11 +70,16 @@ impl Command {
         let report = CompareReport::new(&runs);
         match (&self.output_dir, &runs[..]) {
             (Some(folder), _) => self.save(folder, &runs, &report)?,
-            (None, [only]) => redraw(only)?,
+            (None, [only]) => redraw(only, &self.protection())?,
+            (None, _) if self.overwrite => bail!("--overwrite is for the files of --output-dir"),
             (None, _) => {}
         }
         print(&report, self.format);
         Ok(Status::Done)
+    }
+
+    fn protection(&self) -> Protection {
+        Protection { overwrite: self.overwrite, inputs: self.runs.clone() }
     }
 
     /// A run goes by its label, unless it has none or shares it.
@@ -99,7 +104,7 @@ impl Command {
                 folder.display()
             );
         }
-        let folder = Folder::claim(folder, &[&[PAGE][..], &benchmark::FILES].concat(), self.overwrite)?;
+        let folder = self.protection().claim_folder(folder, &[&[PAGE][..], &benchmark::FILES].concat())?;
         let plots =
             benchmark::draw(&runs.iter().map(|named| (&*named.name, &named.run)).collect::<Vec<_>>())?;
         let mut page = Vec::new();
@@ -110,7 +115,7 @@ impl Command {
 }
 
 /// Replaces the plots in a run's own folder. A timeline that the JSON cannot give again is left.
-fn redraw(Named { path, run, .. }: &Named) -> anyhow::Result<()> {
+fn redraw(Named { path, run, .. }: &Named, protection: &Protection) -> anyhow::Result<()> {
     let folder = match path.parent() {
         _ if path.is_dir() => path,
         Some(parent) if path.ends_with(saved::FILE) => &Path::new(".").join(parent),
@@ -122,7 +127,7 @@ fn redraw(Named { path, run, .. }: &Named) -> anyhow::Result<()> {
     let mut plots = benchmark::draw(&[(run.label.as_deref().unwrap_or_default(), run)])?;
     plots.retain(|(_, plot)| plot.is_some());
     let names: Vec<&str> = plots.iter().map(|(name, _)| *name).collect();
-    Folder::claim(folder, &names, true)?.save(plots)?;
+    protection.claim_folder(folder, &names)?.save(plots)?;
     tell(format_args!("note: redrew {} in {}", names.join(", "), folder.display()));
     Ok(())
 }

@@ -9,17 +9,16 @@ use std::time::Duration;
 
 use anyhow::{Context, bail};
 use clap::Args;
-use queens::{Count, Devices, ErrorKind, Event, MAX_N, Method, Scope};
+use queens::{Count, ErrorKind, MAX_N, Method, Scope};
 use report::{CountReport, Counted};
 
 use crate::{
     args::{self, Reporting, Watching},
-    devices::gpu_hint,
     output::{
         streams::tell,
         words::{command_line, percent},
     },
-    plot::file::Plotting,
+    plot::{breakdown, file::Plotting},
     progress::Progress,
     request::Request,
     status::Status,
@@ -58,16 +57,15 @@ pub struct Command {
 impl Command {
     pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
         let (sizes, position) = self.request.boards()?;
-        if self.plotting.is_wanted() {
+        if self.plotting.plot.is_some() {
             sizes.single("a plot")?;
             if self.request.shard.is_some() {
                 bail!("a shard has no table to plot; give --plot to `queens merge`");
             }
         }
-        let mut plot = self.plotting.claim(
-            self.request.squares || self.request.branches.is_some(),
-            self.request.checkpoint.as_slice(),
-        )?;
+        let mut plot = self
+            .plotting
+            .claim(self.request.squares || self.request.branches.is_some(), self.request.files())?;
         let cancel = stop.graceful();
         if let Some(limit) = self.time_limit {
             stop.after(limit)?;
@@ -104,7 +102,7 @@ impl Command {
             let totals = self.totals(&counted, breakdown.as_ref(), &request(n), &mut progress)?;
             // The plot comes first, so that a reader who holds up the report does not hold it up too.
             if let Some((plot, breakdown)) = plot.take().zip(breakdown.as_ref()) {
-                plotted = plot.save(breakdown);
+                plotted = breakdown::draw(breakdown).and_then(|svg| plot.save(svg.as_bytes()));
             }
             let answer = totals.as_ref().map_or_else(
                 || format!("subtotal {}", counted.solutions),
@@ -120,22 +118,11 @@ impl Command {
     }
 
     fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
-        // Looking for a GPU loads its driver, which takes hundreds of megabytes of address space.
-        let may_hint =
-            self.request.algorithm.setup.on.devices == Devices::Cpu && !queens::address_space_is_limited();
-        let gpus = || Devices::Gpus.resolve().unwrap_or_default().into_iter().map(|gpu| gpu.name).collect();
         let name = self
             .request
             .shard
             .map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
-        let counted = progress.watch(name.clone(), |observe| {
-            request.run_with(|event| {
-                if let (Event::Started { forecast, method: Method::Parity, .. }, true) = (&event, may_hint) {
-                    gpu_hint(n, *forecast, gpus).into_iter().for_each(tell);
-                }
-                observe(event);
-            })
-        });
+        let counted = progress.watch(name.clone(), |observe| request.run_with(observe));
         let report = match counted {
             Err(error) if error.kind() == ErrorKind::Cancelled => {
                 let advice = match &self.request.checkpoint {
