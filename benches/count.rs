@@ -1,7 +1,7 @@
 //! Each method on each kernel that this CPU has, on one thread.
 
 use criterion::{BenchmarkId, Criterion};
-use queens::{Count, Kernel, Method, Split};
+use queens::{Count, Goal, Kernel, Method, Split};
 
 fn main() {
     let mut criterion = Criterion::default().sample_size(10).configure_from_args();
@@ -10,10 +10,10 @@ fn main() {
 
     let counts = [
         ("backtrack/15", Count::new(15).method(Method::Backtrack)),
-        ("backtrack-by-rows/15", Count::new(15).split(Split::TwoRows)),
+        ("backtrack-by-rows/15", Count::new(15).divide_at(Split::TwoRows)),
         ("parity/17", Count::new(17).method(Method::Parity)),
         ("parity/18", Count::new(18).method(Method::Parity)),
-        ("parity-row-set/24", Count::new(24).row_set(0x006b_b59c)),
+        ("parity-row-set/24", Count::new(24).goal(Goal::RowSet(0x006b_b59c))),
     ];
     for (name, count) in counts {
         let mut group = criterion.benchmark_group(name);

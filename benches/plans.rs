@@ -4,7 +4,7 @@ fn main() {
     const SAMPLES: usize = 40;
     println!(" N  card, GiB  core-hours  standard error");
     for (n, gibibytes) in [(24, 80), (26, 80), (28, 80), (28, 4)] {
-        let hours: Vec<f64> = queens::scaling::time_plans(n, gibibytes << 30, SAMPLES)
+        let hours: Vec<f64> = queens::benchmark::time_plans(n, gibibytes << 30, SAMPLES)
             .unwrap()
             .iter()
             .map(|seconds| seconds / 3600.0)

@@ -7,7 +7,7 @@
 #
 #     sbatch --array=0-7 --ntasks=1 --gpus-per-task=1 --cpus-per-task=16 count.sbatch 29 8:tiles FOLDER --device gpu
 #
-# Before its time limit a task saves and requeues itself. Submitting again, whole or in part, resumes.
+# Before its time limit a task saves, and requeues itself if it got further. Submitting again, whole or in part, resumes.
 # The last task to finish merges the shards into FOLDER/report.txt.
 #
 # `queens sbatch` prints this script, and `queens estimate N --shards K` the line that submits it.
@@ -26,9 +26,12 @@ n=${1:?$usage} shards=${2:?$usage} folder=${3:?$usage}
 shift 3
 queens=${QUEENS:-queens}
 shard=$((${SLURM_ARRAY_TASK_ID:?$usage} + ${FIRST_SHARD:-0}))
-mkdir -p "$folder"
 # Unless its TaskPlugin is set, Slurm confines a task to nothing, and the default would be every core of the node.
 export RAYON_NUM_THREADS=${SLURM_CPUS_PER_TASK:-${SLURM_CPUS_ON_NODE:-1}}
+
+# Only a record begins with a digit.
+records() { grep -sc '^[0-9]' "$folder/$shard.ckpt" || true; }
+before=$(records)
 
 "$queens" count "$n" --shard "$shard/$shards" --checkpoint "$folder/$shard.ckpt" "$@" &
 counter=$!
@@ -43,6 +46,10 @@ status=0
 wait "$counter" || status=$?
 
 if [ "$status" -eq 3 ] && $out_of_time; then
+  if [ "$(records)" -le "${before:-0}" ]; then
+    echo "count.sbatch: no unit was finished within the time limit, so this task is not requeued; give it a longer --time" >&2
+    exit 3
+  fi
   # Slurm does not requeue a job that runs into its limit.
   exec scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
 fi
@@ -53,9 +60,10 @@ finished=("$folder"/*.done)
 if [ "${#finished[@]}" -ge "${shards%:tiles}" ]; then
   table=()
   case " $* " in
-    *" --branches 1 "*) table=(--branches 1) ;;
-    *" --branches 2 "*) table=(--branches 2) ;;
+    *" --branches"[\ =]"1 "*) table=(--branches 1) ;;
+    *" --branches"[\ =]"2 "*) table=(--branches 2) ;;
     *" --squares "*) table=(--squares) ;;
+    *" --unique "*) table=(--unique) ;;
   esac
   # Two tasks may get here at once, so each writes its own file and renames it.
   "$queens" merge "$folder"/*.ckpt ${table[@]+"${table[@]}"} | tee "$folder/report.$shard"

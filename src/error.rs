@@ -114,3 +114,9 @@ impl Error {
         Self { source: Some(AssertUnwindSafe(cause)), ..Self::new(ErrorKind::Io, message) }
     }
 }
+
+/// The refusal of `text` as the name of one of the choices `T`.
+pub(crate) fn unknown_name<T: strum::VariantArray + fmt::Display>(text: &str) -> Error {
+    let names: Vec<String> = T::VARIANTS.iter().map(T::to_string).collect();
+    Error::invalid(format!("{text:?} is none of: {}", names.join(", ")))
+}

@@ -9,59 +9,68 @@
 //! |---|---|
 //! | count with options, progress, cancelling or a checkpoint | [`Count`] |
 //! | count on a GPU | [`Count::devices`], [`Device::all`] |
-//! | add up, watch and audit checkpoints | [`Checkpoints`] |
+//! | count on other machines | [`Journal`], [`Worker`] |
+//! | add up, watch and audit checkpoints | [`Checkpoints`], [`Audit`] |
 //! | get solutions | [`List`], [`solve`], [`Board::complete`] |
 //! | check a board | [`Board::check`] |
 //! | read and write boards | [`notation`] |
-//! | compare with the literature | [`published`] |
+//! | compare with the literature | [`published`], [`Report::differences`], [`Verification`] |
 //!
-//! With the `serde` feature, boards, solutions, verdicts and the named choices can be serialized.
+//! With the `serde` feature, boards, solutions, verdicts, the named choices and the reports can be
+//! serialized, and `benchmark` measures how a machine scales.
 //!
 //! The library never prints, and never exits the process. Rows and columns count from 0 here, and
 //! from 1 in all text.
 
+#[cfg(feature = "serde")]
+pub mod benchmark;
 mod board;
+mod campaign;
 mod checkpoint;
 mod count;
 mod error;
+mod estimate;
+#[cfg(feature = "serde")]
+mod fields;
 mod method;
-mod names;
 pub mod notation;
 mod platform;
+mod progress;
 pub mod published;
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-#[allow(missing_docs)]
-pub mod scaling;
+mod report;
+mod request;
+mod run;
 mod search;
 mod solve;
-mod time_span;
+mod statistics;
 mod units;
+mod verify;
 
 pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Variant, Verdict};
-pub use checkpoint::Run;
-pub use count::{
-    Audit, AuditReport, Branch, Checkpoints, Count, Estimate, Event, Goal, Recount, Report, Route, Scope,
-    ShardState, ShardStatus, Squares, Status, Symmetric, SymmetryCheck, count,
+pub use campaign::{
+    Audit, AuditReport, Checkpoints, Evidence, Merge, Recount, Route, ShardState, ShardStatus, Status,
+    SymmetryCheck,
 };
+pub use checkpoint::{Conflict, Entry, Run};
+pub use count::{Count, count};
 pub use error::{Error, ErrorKind};
-pub use method::Method;
-/// For the `queens` program alone, like `scaling`.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use platform::address_space::{ARENAS_VARIABLE, arenas_to_allow};
-pub use platform::simd::Kernel;
+pub use estimate::Estimate;
 pub use platform::{
     cancel::Cancel,
-    devices::{Device, DeviceTime, Devices},
+    device::{Device, DeviceTime},
+    devices::Devices,
+    machine::Machine,
+    resources::Setup,
+    simd::Kernel,
     threads::MAX_THREADS,
 };
+pub use progress::Event;
+pub use report::{Branch, Comparison, Report, Scope, Span, Squares, Symmetric};
+pub use request::Goal;
+pub use run::{Journal, Worker};
 pub use solve::{List, Solutions, Turn, solve};
-/// For the `queens` program alone, like `scaling`.
-#[cfg(feature = "cli")]
-#[doc(hidden)]
-pub use time_span::span;
-pub use units::{Shard, Split};
+pub use units::{Method, Shard, Split};
+pub use verify::{Trial, Verification};
 
 /// Runs the README's Rust examples as doc tests.
 #[cfg(doctest)]

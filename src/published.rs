@@ -1,7 +1,7 @@
 //! Published values with their sources, to compare counts against. No method reads them.
 //!
 //! ```
-//! let known = queens::published::solutions(8).unwrap();
+//! let known = queens::published::solutions(queens::Variant::Plain, 8).unwrap();
 //! assert_eq!((known.value, known.source), (92, "OEIS A000170"));
 //! ```
 
@@ -19,34 +19,24 @@ pub struct Published<T = u128> {
     pub confirmed: bool,
 }
 
-/// Q(`n`), for `n` up to 29.
-pub fn solutions(n: u32) -> Option<Published> {
-    let source = match n {
-        28 => "peterallenwebb/pnqueens and SergeyChere/colorsplit-nqueens, 2026",
-        29 => "peterallenwebb/pnqueens alone, 2026",
-        _ => "OEIS A000170",
-    };
-    look_up(&SOLUTIONS, 0, n, source).map(|found| Published { confirmed: n != 29, ..found })
-}
-
-/// The solutions that are distinct under the eight symmetries, for `n` from 1 to 27.
-pub fn unique(n: u32) -> Option<Published> {
-    look_up(&UNIQUE, 1, n, "OEIS A002562")
-}
-
-/// The solutions of a variant: on a torus for `n` from 1 to 32, and of superqueens from 1 to 26.
-pub fn solutions_of(variant: Variant, n: u32) -> Option<Published> {
-    match variant {
-        Variant::Plain => solutions(n),
-        Variant::Toroidal => look_up(&TOROIDAL, 1, n, "OEIS A051906"),
-        Variant::Superqueens => look_up(&SUPERQUEENS, 1, n, "OEIS A051223"),
+/// The solutions: Q(`n`) for `n` up to 29, on a torus from 1 to 32, and of superqueens from 1 to 26.
+pub fn solutions(variant: Variant, n: u32) -> Option<Published> {
+    match (variant, n) {
+        (Variant::Plain, 28) => {
+            look_up(&SOLUTIONS, 0, n, "peterallenwebb/pnqueens and SergeyChere/colorsplit-nqueens, 2026")
+        }
+        (Variant::Plain, 29) => look_up(&SOLUTIONS, 0, n, "peterallenwebb/pnqueens alone, 2026")
+            .map(|found| Published { confirmed: false, ..found }),
+        (Variant::Plain, _) => look_up(&SOLUTIONS, 0, n, "OEIS A000170"),
+        (Variant::Toroidal, _) => look_up(&TOROIDAL, 1, n, "OEIS A051906"),
+        (Variant::Superqueens, _) => look_up(&SUPERQUEENS, 1, n, "OEIS A051223"),
     }
 }
 
-/// Those that are distinct under the eight symmetries: of superqueens for `n` from 1 to 26.
-pub fn unique_of(variant: Variant, n: u32) -> Option<Published> {
+/// Those that are distinct under the eight symmetries, for `n` from 1 to 27, or to 26 of superqueens.
+pub fn unique(variant: Variant, n: u32) -> Option<Published> {
     match variant {
-        Variant::Plain => unique(n),
+        Variant::Plain => look_up(&UNIQUE, 1, n, "OEIS A002562"),
         Variant::Toroidal => None,
         Variant::Superqueens => look_up(&UNIQUE_SUPERQUEENS, 1, n, "OEIS A051224"),
     }

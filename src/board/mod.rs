@@ -100,6 +100,11 @@ impl Board {
         &self.blocked
     }
 
+    /// The names of some of its `squares`, as in `a8,c3`.
+    pub fn names(&self, squares: &[Square]) -> String {
+        squares.iter().map(|square| square.algebraic(self.n)).collect::<Vec<_>>().join(",")
+    }
+
     /// Whether there is no queen and no blocked square.
     pub fn is_empty(&self) -> bool {
         self.queens.is_empty() && self.blocked.is_empty()

@@ -81,6 +81,10 @@ impl Position {
             .collect()
     }
 
+    pub fn first_open_row(&self) -> Option<u32> {
+        members(self.open_rows).next()
+    }
+
     /// The open row with the fewest choices; of several, the highest on the board.
     pub fn tightest_row(&self) -> Option<u32> {
         members(self.open_rows).min_by_key(|&row| self.allowed[row as usize].count_ones())

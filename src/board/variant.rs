@@ -1,7 +1,7 @@
 //! The variants of the problem. `attack` has their rules.
 
 use super::MAX_N;
-use crate::{Error, names::named};
+use crate::{Error, error::unknown_name};
 
 /// How queens attack.
 ///
@@ -12,7 +12,22 @@ use crate::{Error, names::named};
 /// assert_eq!(Count::new(11).variant(Variant::Superqueens).run()?.solutions, 44);
 /// # Ok::<(), queens::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Variant>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Variant {
     /// Along rows, columns and diagonals.
@@ -23,8 +38,6 @@ pub enum Variant {
     /// A queen also moves as a knight.
     Superqueens,
 }
-
-named!(Variant, "variant", Plain = "plain", Toroidal = "toroidal", Superqueens = "superqueens");
 
 impl Variant {
     /// Whether a theorem rules out any solution of size `n`, so that no search is made: Pólya's (1918),
@@ -42,9 +55,7 @@ impl Variant {
     }
 
     /// Refuses to sort its solutions by the board's eight symmetries, if it has more, as a torus does.
-    /// It is public for the `queens` program alone, which refuses before it counts the total.
-    #[doc(hidden)]
-    pub fn check_has_classes(self) -> Result<(), Error> {
+    pub(crate) fn check_has_classes(self) -> Result<(), Error> {
         if self == Variant::Toroidal {
             return Err(Error::invalid(
                 "distinct and symmetric solutions are not counted or listed on a torus, whose shifts are symmetries too",

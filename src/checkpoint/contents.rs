@@ -1,11 +1,18 @@
 //! Reads a checkpoint.
 
 use std::{
+    fs::File,
     io::{BufRead, BufReader, Read},
     path::Path,
 };
 
-use super::{Header, Record, header, line};
+use super::{
+    header::{self, Header},
+    line,
+    record::Record,
+    run::Run,
+    runs_file,
+};
 use crate::{Error, Shard};
 
 /// Far past any real checkpoint, or line of one.
@@ -15,12 +22,13 @@ const MAX_HEADER_BYTES: u64 = 1 << 14;
 /// What one file holds.
 #[derive(Default)]
 pub(crate) struct Contents {
-    /// `None` if the file is empty, or was cut off within its header.
-    pub header: Option<Header>,
-    /// In that last case, the start of the header.
+    /// The first says what the file is for. Joining files adds more, and so does resuming an older format.
+    /// There is none if the file is empty, or was cut off within its first line.
+    pub headers: Vec<Header>,
+    /// In that last case, the start of the line.
     torn_header: Vec<u8>,
-    /// The shard of each further header, in files that were joined end to end.
-    pub later_shards: Vec<Shard>,
+    /// Each with the shard of the header above it.
+    pub runs: Vec<(Shard, Run)>,
     /// Each with its line number.
     pub records: Vec<(usize, Record)>,
     /// The lines that fail their checksum, apart from a torn last one.
@@ -29,96 +37,112 @@ pub(crate) struct Contents {
     pub(super) sound_bytes: u64,
     /// Whether those lack only their last newline.
     needs_newline: bool,
-    /// How many lines they are.
-    pub(super) lines: usize,
 }
 
 impl Contents {
     pub fn of_file(path: &Path) -> Result<Contents, Error> {
-        Contents::read(path, &std::fs::File::open(path).map_err(|cause| Error::io("open", path, cause))?)
+        Contents::read(path, reader(path)?)
     }
 
     /// As of an empty file, if there is none.
     pub fn if_any(path: &Path) -> Result<Contents, Error> {
-        let exists = path.try_exists().map_err(|cause| Error::io("open", path, cause))?;
-        if exists { Contents::of_file(path) } else { Ok(Contents::default()) }
+        if exists(path)? { Contents::of_file(path) } else { Ok(Contents::default()) }
     }
 
-    fn read(path: &Path, file: &std::fs::File) -> Result<Contents, Error> {
+    /// Of the file at `path`, if there is one and it has one.
+    pub fn first_header(path: &Path) -> Result<Option<Header>, Error> {
+        let start = exists(path)?.then(|| Contents::read(path, reader(path)?.take(MAX_HEADER_BYTES)));
+        Ok(start.transpose()?.and_then(|start| start.headers.into_iter().next()))
+    }
+
+    /// What `reader` gives, which messages call `path`.
+    pub fn read(path: &Path, mut reader: impl BufRead) -> Result<Contents, Error> {
         let unreadable = |cause| Error::io("read", path, cause);
-        if file.metadata().map_err(unreadable)?.len() > MAX_FILE_BYTES {
-            return Err(Error::checkpoint(path, "it is over 1 GiB, which no checkpoint is"));
-        }
-        let mut reader = BufReader::new(file.take(MAX_FILE_BYTES));
         let mut text = Vec::new();
         reader.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut text).map_err(unreadable)?;
-        let header = match Header::from_line(text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text)) {
-            Ok(header) => header,
+        let mut contents = match Header::from_line(&text) {
+            Ok(header) => Contents { headers: vec![header], ..Contents::default() },
             Err(_) if (text.len() as u64) < MAX_HEADER_BYTES && header::is_torn(&text) => {
                 return Ok(Contents { torn_header: text, ..Contents::default() });
             }
             Err(problem) => return Err(Error::checkpoint(path, problem)),
         };
-        let mut contexts = vec![header.context()];
-        let mut contents = Contents::default();
-        contents.keep(&text);
+        let mut contexts = vec![contents.headers[0].context.clone()];
+        // How many records come before any further header.
+        let mut old_records = 0;
         for number in 2.. {
+            contents.sound_bytes += text.len() as u64;
+            contents.needs_newline = !text.ends_with(b"\n");
             text.clear();
             if reader.read_until(b'\n', &mut text).map_err(unreadable)? == 0 {
                 break;
             }
-            match contexts.iter().find_map(|context| line::unseal(context, &text)).map(Record::from_text) {
-                Some(Some(record)) if record.unit < header.units => contents.records.push((number, record)),
-                Some(_) => {
-                    return Err(Error::checkpoint(
-                        path,
-                        format!(
-                            "line {number} has a right checksum but is no record of this count; delete it"
-                        ),
-                    ));
-                }
-                None if line::is_torn(&text) => break,
-                None if text.trim_ascii().is_empty() => {}
+            let added = match contexts.iter().find_map(|context| line::unseal(context, &text)) {
+                Some(text) => contents.add_line(number, text),
                 None => match Header::from_line(&text) {
-                    Ok(later) if later.subject != header.subject => {
-                        let problem = format!(
-                            "line {number} begins another count ({}); keep each count in its own files",
-                            later.subject
-                        );
-                        return Err(Error::checkpoint(path, problem));
-                    }
                     Ok(later) => {
-                        contexts.extend(Some(later.context()).filter(|context| !contexts.contains(context)));
-                        contents.later_shards.push(later.shard);
+                        contexts.extend(
+                            Some(later.context.clone()).filter(|context| !contexts.contains(context)),
+                        );
+                        contents.add_header(later)
                     }
-                    Err(_) => contents.damaged.push(number),
+                    Err(_) if line::is_torn(&text) => break,
+                    Err(_) => {
+                        contents.damaged.extend((!text.trim_ascii().is_empty()).then_some(number));
+                        Ok(())
+                    }
                 },
-            }
-            contents.keep(&text);
+            };
+            added.map_err(|problem| Error::checkpoint(path, format!("line {number} {problem}")))?;
+            old_records = if contents.headers.len() == 1 { contents.records.len() } else { old_records };
         }
-        contents.header = Some(header);
+        if let first = &contents.headers[0]
+            && first.is_old()
+        {
+            let runs = runs_file::attribute(path, &mut contents.records[..old_records]);
+            contents.runs.extend(runs.into_iter().map(|run| (first.shard, run)));
+        }
         Ok(contents)
     }
 
-    fn keep(&mut self, line: &[u8]) {
-        self.lines += 1;
-        self.sound_bytes += line.len() as u64;
-        self.needs_newline = !line.ends_with(b"\n");
+    fn add_line(&mut self, number: usize, text: &str) -> Result<(), String> {
+        let header = &self.headers[self.headers.len() - 1];
+        match (Record::from_text(text), Run::from_text(text)) {
+            (Some(record), _) if record.unit < header.units => self.records.push((number, record)),
+            (_, Some(run)) => self.runs.push((header.shard, run)),
+            _ => return Err("has a right checksum but is no record of this count; delete it".to_owned()),
+        }
+        Ok(())
     }
 
-    /// What must follow the sound bytes before a record of the count with this `header` can.
+    fn add_header(&mut self, later: Header) -> Result<(), String> {
+        if later.difference(&self.headers[0], "").is_some() {
+            return Err(format!(
+                "begins another count ({}); keep each count in its own files",
+                later.subject
+            ));
+        }
+        self.headers.push(later);
+        Ok(())
+    }
+
+    /// What must follow the sound bytes before a line of the count with this `header` can.
     ///
     /// # Errors
     /// If the file at `path`, which these are of, is anything but that count's or the start of its header.
     pub fn opening(&self, header: &Header, path: &Path) -> Result<String, Error> {
-        match &self.header {
-            Some(found) => found.expect(header, path).map(|()| "\n".repeat(self.needs_newline.into())),
-            None if header.to_line().as_bytes().starts_with(&self.torn_header) => Ok(header.to_line()),
-            None => Err(Error::checkpoint(
-                path,
-                "line 1 is the start of another count's header; delete the file, or use another",
-            )),
+        if !header.may_begin_with(&self.torn_header) {
+            let problem = "line 1 is the start of another count's header; delete the file, or use another";
+            return Err(Error::checkpoint(path, problem));
         }
+        self.headers.iter().take(1).try_for_each(|found| found.expect(header, path))?;
+        let line = if self.headers.last() == Some(header) { String::new() } else { header.to_line() };
+        Ok("\n".repeat(self.needs_newline.into()) + &line)
+    }
+
+    /// Whether no line of `text`, which these are of, was passed over.
+    pub fn is_whole(&self, text: &str) -> bool {
+        self.damaged.is_empty() && self.sound_bytes == text.len() as u64
     }
 
     /// What to tell the user about lines that were passed over.
@@ -130,4 +154,21 @@ impl Contents {
             path.display()
         ))
     }
+}
+
+fn exists(path: &Path) -> Result<bool, Error> {
+    match path.metadata() {
+        Ok(found) if !found.is_file() => {
+            Err(Error::checkpoint(path, "a checkpoint must be an ordinary file"))
+        }
+        found => Ok(found.is_ok()),
+    }
+}
+
+fn reader(path: &Path) -> Result<impl BufRead, Error> {
+    let file = File::open(path).map_err(|cause| Error::io("open", path, cause))?;
+    if file.metadata().is_ok_and(|found| found.len() > MAX_FILE_BYTES) {
+        return Err(Error::checkpoint(path, "it is over 1 GiB, which no checkpoint is"));
+    }
+    Ok(BufReader::new(file.take(MAX_FILE_BYTES)))
 }

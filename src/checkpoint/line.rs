@@ -1,6 +1,4 @@
-//! Checksummed lines, and the record of one unit.
-
-use std::time::Duration;
+//! Checksummed lines.
 
 /// `text`, a space, the CRC-32 of `context` followed by `text`, and a newline.
 pub(super) fn seal(context: &str, text: &str) -> String {
@@ -13,13 +11,18 @@ pub(super) fn unseal<'a>(context: &str, line: &'a [u8]) -> Option<&'a str> {
     (stated == checksum(context, text)).then_some(text)
 }
 
-/// Whether `line` may be a record that was cut short, perhaps with the zeros that a power cut leaves.
+/// Whether `line` may be one that was cut short, perhaps with the zeros that a power cut leaves.
 /// Anything longer may hold records whose line ends were lost, and is never dropped.
 pub(super) fn is_torn(line: &[u8]) -> bool {
-    let written = &line[..line.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let text = String::from_utf8_lossy(line);
+    let text = text.trim_end_matches('\0');
+    let ends_soon_after = |last: &str| text.split_once(last).is_none_or(|(_, checksum)| checksum.len() <= 8);
     !line.ends_with(b"\n")
-        && written.len() <= 128
-        && written.iter().filter(|&&byte| byte == b' ').count() <= 4
+        && match text.split(' ').next() {
+            Some("queens-checkpoint") => ends_soon_after("crc32 "),
+            Some("run") => ends_soon_after("\"} "),
+            _ => text.len() <= 128 && text.matches(' ').count() <= 5,
+        }
 }
 
 fn checksum(context: &str, text: &str) -> String {
@@ -27,54 +30,4 @@ fn checksum(context: &str, text: &str) -> String {
     hasher.update(context.as_bytes());
     hasher.update(text.as_bytes());
     format!("{:08x}", hasher.finalize())
-}
-
-/// What a unit, or part of one, came to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Tally {
-    pub subtotal: u128,
-    pub cpu: Duration,
-}
-
-impl std::ops::AddAssign for Tally {
-    fn add_assign(&mut self, other: Tally) {
-        self.subtotal += other.subtotal;
-        self.cpu += other.cpu;
-    }
-}
-
-/// A finished unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Record {
-    pub unit: usize,
-    pub tally: Tally,
-    /// The wall time of all the runs on this file, up to the end of this unit.
-    pub wall: Duration,
-}
-
-impl Record {
-    /// Far above any real subtotal or time, and low enough that no sum of them can wrap.
-    const MAX_SUBTOTAL: u128 = 1 << 100;
-    const MAX_SECONDS: f64 = 1e12;
-
-    pub(super) fn to_text(self) -> String {
-        let Record { unit, tally: Tally { subtotal, cpu }, wall } = self;
-        format!("{unit} {subtotal} {:.6} {:.3}", cpu.as_secs_f64(), wall.as_secs_f64())
-    }
-
-    pub(super) fn from_text(text: &str) -> Option<Record> {
-        let [unit, subtotal, cpu, wall] = text.split(' ').collect::<Vec<_>>()[..] else {
-            return None;
-        };
-        let time = |text: &str| {
-            let seconds = text.parse().ok().filter(|&seconds| seconds <= Self::MAX_SECONDS)?;
-            Duration::try_from_secs_f64(seconds).ok()
-        };
-        let subtotal = subtotal.parse().ok().filter(|&subtotal| subtotal <= Self::MAX_SUBTOTAL)?;
-        Some(Record {
-            unit: unit.parse().ok()?,
-            tally: Tally { subtotal, cpu: time(cpu)? },
-            wall: time(wall)?,
-        })
-    }
 }

@@ -1,128 +1,105 @@
-//! Keeps a checkpoint to one writer, and shows others that it has one.
+//! Keeps a checkpoint to one writer, without keeping its readers out.
 //!
-//! The lock is on a hidden file beside it. Locks are mandatory on Windows and over SMB, so one on
-//! the checkpoint itself would keep `merge` and `status` from reading a count that runs.
+//! The lock is on the file itself, so it holds under every link, and ends with its process.
 
 use std::{
-    ffi::OsString,
-    fs::{File, TryLockError},
-    path::{Path, PathBuf},
-    time::{Duration, Instant, SystemTime},
+    fs::{File, OpenOptions, TryLockError},
+    path::Path,
 };
 
-use same_file::Handle;
+/// Closing the file would not do: a child process that is being started shares its lock.
+pub(super) use system::release;
 
 use crate::Error;
 
-/// How often a writer shows that it is alive, and after how long a silent one is taken to hang.
-const HEARTBEAT: Duration = Duration::from_secs(10);
-const SILENCE: Duration = Duration::from_secs(120);
-
-/// The file called `before` NAME `after` beside the one that `checkpoint` leads to.
-pub(super) fn beside(checkpoint: &Path, before: &str, after: &str) -> PathBuf {
-    let real = checkpoint.canonicalize().unwrap_or_else(|_| checkpoint.to_owned());
-    real.with_file_name(OsString::from_iter([
-        before.as_ref(),
-        real.file_name().unwrap_or_default(),
-        after.as_ref(),
-    ]))
-}
-
-fn lock_path(checkpoint: &Path) -> PathBuf {
-    beside(checkpoint, ".", ".lock")
-}
-
-/// Whether `file` is still the one that `path` leads to.
-pub(super) fn is_at(file: &File, path: &Path) -> bool {
-    let own = file.try_clone().and_then(Handle::from_file).ok();
-    own.is_some() && own == Handle::from_path(path).ok()
-}
-
-/// Its file is removed when it is dropped. One that a killed process left behind is taken over.
-pub(super) struct Lock {
-    /// `None` if the lock is on the checkpoint itself.
-    path: Option<PathBuf>,
-    file: File,
-    beat: Instant,
-}
-
-impl Lock {
-    pub fn take(checkpoint: &Path) -> Result<Lock, Error> {
-        /// `status` holds the lock for a moment, to see whether it is free.
-        const ATTEMPTS: u32 = 10;
-        let path = lock_path(checkpoint);
-        for _ in 0..ATTEMPTS {
-            let opened = File::options().read(true).write(true).create(true).truncate(false).open(&path);
-            let file = match opened {
-                Ok(file) => file,
-                Err(_) if checkpoint.exists() => return Lock::on_itself(checkpoint),
-                Err(cause) => return Err(Error::io("create", checkpoint, cause)),
-            };
-            match file.try_lock() {
-                // The last holder may have removed it since it was opened.
-                Ok(()) if is_at(&file, &path) => {
-                    let mut lock = Lock { path: Some(path), file, beat: Instant::now() };
-                    lock.touch();
-                    // Release 1.0.0 locks the checkpoint itself.
-                    return if is_locked(checkpoint) { Err(in_use(checkpoint)) } else { Ok(lock) };
-                }
-                Ok(()) | Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(10)),
-                Err(TryLockError::Error(cause)) => {
-                    return Err(Error::checkpoint(
-                        checkpoint,
-                        format!("it cannot be locked ({cause}); use a file system that has locks"),
-                    ));
-                }
-            }
+/// Opens the checkpoint at `path` for this writer alone. It is created, with its folder, if it is not there.
+pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
+    let created = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    created.map_err(|cause| Error::io("create the folder of", path, cause))?;
+    let opened = system::open(File::options().write(true).create(true).truncate(false), path);
+    opened.map_err(|failure| match failure {
+        TryLockError::WouldBlock => {
+            Error::checkpoint(path, "another process is writing it; wait for that one, or stop it")
         }
-        Err(in_use(checkpoint))
-    }
+        TryLockError::Error(cause) => Error::io("open and lock", path, cause),
+    })
+}
 
-    /// For a checkpoint that may be written, in a folder that may not.
-    fn on_itself(checkpoint: &Path) -> Result<Lock, Error> {
-        let file = File::options()
-            .write(true)
-            .open(checkpoint)
-            .map_err(|cause| Error::io("open", checkpoint, cause))?;
-        file.try_lock().map_err(|_| in_use(checkpoint))?;
-        Ok(Lock { path: None, file, beat: Instant::now() })
-    }
+/// Whether some process has `path` open in that way.
+pub(crate) fn has_writer(path: &Path) -> bool {
+    path.is_file() && system::is_held(path)
+}
 
-    /// Shows now and then that the writer is alive.
-    pub fn tend(&mut self) {
-        if self.path.is_some() && self.beat.elapsed() >= HEARTBEAT {
-            self.touch();
+/// Over SMB a lock bars reading what it covers, so this one covers a byte that no file reaches.
+#[cfg(target_os = "linux")]
+mod system {
+    use nix::{
+        errno::Errno,
+        fcntl::{FcntlArg, fcntl},
+        libc::{F_UNLCK, F_WRLCK, SEEK_SET, flock},
+    };
+
+    use super::{File, OpenOptions, Path, TryLockError};
+
+    const FAR_BYTE: flock =
+        flock { l_type: F_WRLCK as _, l_whence: SEEK_SET as _, l_start: 3 << 29, l_len: 1, l_pid: 0 };
+
+    pub fn open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+        let file = options.open(path).map_err(TryLockError::Error)?;
+        match fcntl(&file, FcntlArg::F_OFD_SETLK(&FAR_BYTE)) {
+            Ok(_) => Ok(file),
+            Err(Errno::EAGAIN | Errno::EACCES) => Err(TryLockError::WouldBlock),
+            Err(cause) => Err(TryLockError::Error(cause.into())),
         }
     }
 
-    fn touch(&mut self) {
-        self.beat = Instant::now();
-        // At worst `status` calls the count stalled, which is no reason to stop it.
-        let _ = self.file.set_modified(SystemTime::now());
+    pub fn release(file: &File) {
+        let _ = fcntl(file, FcntlArg::F_OFD_SETLK(&flock { l_type: F_UNLCK as _, ..FAR_BYTE }));
+    }
+
+    pub fn is_held(path: &Path) -> bool {
+        let mut found = FAR_BYTE;
+        File::open(path).is_ok_and(|file| fcntl(&file, FcntlArg::F_OFD_GETLK(&mut found)).is_ok())
+            && i32::from(found.l_type) != F_UNLCK
     }
 }
 
-impl Drop for Lock {
-    fn drop(&mut self) {
-        if let Some(path) = self.path.as_ref().filter(|path| is_at(&self.file, path)) {
-            let _ = std::fs::remove_file(path);
-        }
+#[cfg(not(target_os = "linux"))]
+mod system {
+    use super::{File, OpenOptions, Path, TryLockError};
+
+    pub fn open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+        // `is_held` takes the lock for a moment.
+        try_open(options, path).or_else(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(100));
+            try_open(options, path)
+        })
     }
-}
 
-fn in_use(checkpoint: &Path) -> Error {
-    Error::checkpoint(checkpoint, "another process is writing it; wait for that one, or stop it")
-}
+    pub fn release(file: &File) {
+        let _ = file.unlock();
+    }
 
-fn is_locked(path: &Path) -> bool {
-    File::open(path).is_ok_and(|file| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
-}
+    pub fn is_held(path: &Path) -> bool {
+        matches!(try_open(File::options().read(true), path), Err(TryLockError::WouldBlock))
+    }
 
-/// Whether a process that is alive, and does not hang, is writing `checkpoint`.
-pub(crate) fn has_writer(checkpoint: &Path) -> bool {
-    let path = lock_path(checkpoint);
-    match path.metadata().and_then(|found| found.modified()) {
-        Ok(beat) if is_locked(&path) => beat.elapsed().unwrap_or_default() < SILENCE,
-        _ => is_locked(checkpoint),
+    #[cfg(not(windows))]
+    fn try_open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+        let file = options.open(path).map_err(TryLockError::Error)?;
+        file.try_lock().map(|()| file)
+    }
+
+    /// Windows' locks keep readers out, and its ways of sharing a file need not.
+    #[cfg(windows)]
+    fn try_open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+        const SHARE_READ_AND_DELETE: u32 = 1 | 4;
+        const SHARING_VIOLATION: i32 = 32;
+        let opened =
+            std::os::windows::fs::OpenOptionsExt::share_mode(options, SHARE_READ_AND_DELETE).open(path);
+        opened.map_err(|cause| match cause.raw_os_error() {
+            Some(SHARING_VIOLATION) => TryLockError::WouldBlock,
+            _ => TryLockError::Error(cause),
+        })
     }
 }

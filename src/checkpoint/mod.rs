@@ -1,19 +1,22 @@
-//! The checkpoint file: a header line, then one checksummed line for each finished unit.
+//! The checkpoint file: a header, then a checksummed line for each run and for each finished unit.
 //! docs/checkpoints.md defines the format.
 
-mod activity;
+mod appender;
 mod contents;
 mod header;
-mod journal;
 mod ledger;
 mod line;
 mod lock;
-pub(crate) mod runs;
+mod record;
+mod run;
+mod runs_file;
 
-pub(crate) use activity::Activity;
+pub(crate) use appender::Appender;
 pub(crate) use contents::Contents;
-pub(crate) use header::Header;
-pub(crate) use journal::{Journal, Locked};
+pub(crate) use header::{Header, begins_one};
 pub(crate) use ledger::Ledger;
-pub(crate) use line::{Record, Tally};
-pub use runs::Run;
+pub use ledger::{Conflict, Entry};
+pub(crate) use lock::has_writer;
+pub(crate) use record::Record;
+pub use run::Run;
+pub(crate) use runs_file::is_runs_file;

@@ -4,76 +4,10 @@
 //! which threads take. Neither choice changes a subtotal, so both may depend on the machine.
 
 use crate::{
-    Cancel, Device, DeviceTime, Devices, Error, Kernel,
-    platform::{
-        address_space,
-        clock::timed,
-        limits,
-        simd::Isa,
-        threads::{resolve_threads, usable_cores, worth_starting},
-    },
-    units::Units,
+    Cancel, DeviceTime, Error,
+    platform::{clock::timed, threads::usable_cores},
+    search::tree::Descent,
 };
-
-/// What a count runs on.
-#[derive(Clone)]
-pub(crate) struct Resources {
-    pub isa: Isa,
-    pub threads: usize,
-    pub memory: u64,
-    /// None for a count on the CPU.
-    pub devices: Vec<Device>,
-}
-
-impl Resources {
-    /// With the defaults for what is not given.
-    ///
-    /// # Errors
-    /// If this machine lacks the kernel or a device, or the threads are out of range.
-    pub fn new(
-        kernel: Kernel,
-        threads: Option<usize>,
-        memory: Option<u64>,
-        devices: &Devices,
-    ) -> Result<Resources, Error> {
-        let threads = resolve_threads(threads)?;
-        let default = || match devices {
-            Devices::Cpu => limits::default_memory(threads),
-            _ => limits::default_memory_for_devices(),
-        };
-        Ok(Resources {
-            isa: Isa::select(kernel)?,
-            threads,
-            memory: memory.unwrap_or_else(default),
-            devices: devices.resolve()?,
-        })
-    }
-
-    /// With no more threads than are worth starting here, and no more memory than can be addressed.
-    ///
-    /// # Errors
-    /// If the limit on the address space leaves less than `least` bytes beside the threads.
-    pub fn on_this_machine(self, least: u64) -> Result<Resources, Error> {
-        let threads = worth_starting(self.threads);
-        let memory = address_space::room(threads, least)?.map_or(self.memory, |room| room.min(self.memory));
-        Ok(Resources { threads, memory, ..self })
-    }
-
-    /// The refusal of some `work` that needs more memory than the cap.
-    pub fn too_little_memory(&self, work: &str, needed: u64) -> Error {
-        let limit = if address_space::is_limited() {
-            ", and the limit on the address space (ulimit -v),"
-        } else {
-            ""
-        };
-        Error::unsupported(format!(
-            "{work} needs at least {} MiB with {} thread(s), and the memory cap is {} MiB; raise the cap{limit} or use fewer threads",
-            needed.div_ceil(1 << 20),
-            self.threads,
-            self.memory >> 20
-        ))
-    }
-}
 
 /// What some work takes.
 #[derive(Clone, Copy, Debug)]
@@ -85,6 +19,15 @@ pub(crate) struct Timing {
 impl Timing {
     pub fn on_cpu(core_seconds: f64) -> Timing {
         Timing { core_seconds, device_seconds: 0.0 }
+    }
+
+    /// Times the `search` at the end of a random `path`, and scales that to the whole tree.
+    pub fn of_path<Node>(
+        path: Descent<Node>,
+        search: impl FnOnce(Node) -> Option<u128>,
+    ) -> Result<Timing, Error> {
+        let (counted, seconds) = path.end.map_or((Some(0), 0.0), |end| timed(|| search(end)));
+        counted.map(|_| Timing::on_cpu(seconds * path.width)).ok_or_else(Error::cancelled)
     }
 
     pub fn times(self, factor: f64) -> Timing {
@@ -114,17 +57,24 @@ impl Batch {
         Batch::new(&[unit], tasks, cost)
     }
 
+    /// The share of its cost that passes on these many `threads` before it is done.
+    pub fn share_until_done(&self, threads: usize) -> f64 {
+        self.tasks.div_ceil(threads.max(1)) as f64 / self.tasks as f64
+    }
+
     pub fn cost_of(batches: &[Batch]) -> f64 {
         batches.iter().fold(0.0, |sum, batch| sum + batch.cost)
     }
 }
 
-pub(crate) trait Backend: Sync {
+pub(crate) trait Backend: Send + Sync {
     /// Puts each of `units`, which are in order, into one batch.
     fn batches(&self, units: &[usize]) -> Vec<Batch>;
 
     /// A bound on the memory that counting takes.
-    fn memory(&self) -> u64;
+    fn memory(&self) -> u64 {
+        0
+    }
 
     /// The least memory cap that would cost no speed, if the present one costs some.
     fn memory_for_full_speed(&self) -> Option<u64> {
@@ -150,9 +100,6 @@ pub(crate) trait Backend: Sync {
     fn counter(&self, worker: usize) -> Result<Box<dyn Counter + '_>, Error>;
 }
 
-/// Makes a back end for some units.
-pub(crate) type MakeBackend = for<'a> fn(&'a Units, &Resources) -> Result<Box<dyn Backend + 'a>, Error>;
-
 /// One thread's means of counting. Once `stop` is raised, its methods end with
 /// [`ErrorKind::Cancelled`](crate::ErrorKind::Cancelled). Any other error is a failure of the back end.
 pub(crate) trait Counter {
@@ -167,6 +114,7 @@ pub(crate) trait Counter {
 }
 
 /// The subtotals of `units`, counted on the calling thread.
+#[cfg(test)]
 pub(crate) fn subtotals(backend: &dyn Backend, units: &[usize]) -> Result<Vec<u128>, Error> {
     let (mut counter, never) = (backend.counter(0)?, Cancel::new());
     let mut subtotals = vec![0; units.len()];

@@ -2,92 +2,75 @@
 
 pub(crate) mod backend;
 pub(crate) mod backtrack;
-pub(crate) mod naive;
+mod naive;
 pub(crate) mod parity;
-pub(crate) mod symmetric;
+mod symmetric;
 
-use backend::{Backend, Resources};
+use backend::{Backend, Batch};
 
 use crate::{
     Error,
-    board::Position,
-    names::named,
-    units::{Scheme, Units},
+    platform::resources::Resources,
+    units::{Listing, Scheme, Units},
 };
 
-/// How to count.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Method {
-    /// The fastest that fits the request.
-    #[default]
-    Auto,
-    /// The textbook search on a two-dimensional board: the reference for the others.
-    Naive,
-    /// Bitboard backtracking, on many partial boards at a time.
-    Backtrack,
-    /// Joins the queens on white squares with those on black, without visiting the solutions.
-    Parity,
-}
-
-named!(Method, "method", Auto = "auto", Naive = "naive", Backtrack = "backtrack", Parity = "parity");
-
-impl Method {
-    /// The method that counts the units of `scheme`.
-    pub(crate) fn of(scheme: Scheme) -> Method {
-        match scheme {
-            Scheme::FirstRow => Method::Naive,
-            Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::SquareSeeds => Method::Backtrack,
-            Scheme::BoardTiles
-            | Scheme::RowSetTiles(_)
-            | Scheme::PositionTiles
-            | Scheme::BranchTiles(_)
-            | Scheme::SquareTiles => Method::Parity,
-        }
-    }
-}
+/// Makes a back end for some units.
+pub(crate) type MakeBackend = fn(&Units, &Resources) -> Result<Box<dyn Backend>, Error>;
 
 /// The back end that counts `units` on the `resources`: on their devices if there are any.
 ///
 /// # Errors
 /// If the `resources` are too few.
-pub(crate) fn backend_for<'a>(
-    units: &'a Units,
-    resources: &Resources,
-) -> Result<Box<dyn Backend + 'a>, Error> {
-    Ok(match units {
+pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dyn Backend>, Error> {
+    let board = &units.subject.board;
+    let backend: Box<dyn Backend> = match (&units.listing, units.subject.scheme) {
         #[cfg(feature = "opencl")]
-        Units::Tiles(tiles) if !resources.devices.is_empty() => {
-            Box::new(parity::gpu::GpuJoin::new(tiles, resources)?)
+        (Listing::Tiles(tiles), _) if !resources.devices.is_empty() => {
+            return Ok(Box::new(parity::gpu::GpuJoin::new(tiles, resources)?));
         }
         _ if !resources.devices.is_empty() => {
             return Err(Error::invalid(
                 "a device counts by the parity method only; the others run on the CPU",
             ));
         }
-        Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
-        Units::Seeds(seeds) => Box::new(backtrack::Backtrack::new(seeds, resources)),
-        Units::Tiles(tiles) => Box::new(parity::cpu::CpuJoin::new(tiles, resources)?),
-    })
+        (Listing::Tiles(tiles), _) => return Ok(Box::new(parity::cpu::CpuJoin::new(tiles, resources)?)),
+        (Listing::Seeds(seeds), _) => Box::new(backtrack::Backtrack::new(seeds, resources)),
+        (_, Scheme::Levels) => Box::new(backtrack::levels::LevelSearch::new(board.n(), resources.isa)),
+        (_, Scheme::Turns) => Box::new(symmetric::Turns::new(board)?),
+        (_, Scheme::Wide) => Box::new(backtrack::wide::WideSearch::new(board)?),
+        (Listing::Numbered(_), _) => Box::new(naive::Naive::new(board)?),
+    };
+    // These cannot fit themselves to a cap, as the parity method does.
+    match backend.memory() {
+        needed if needed > resources.memory => Err(resources.too_little_memory("this search", needed)),
+        _ => Ok(backend),
+    }
 }
 
 /// The back end that counts `units` by a scalar search, which shares nothing with the vector code.
-pub(crate) fn reference(units: &Units) -> Result<Box<dyn Backend + '_>, Error> {
-    Ok(match units {
-        Units::FirstRow(board) => Box::new(naive::Naive::new(board)?),
-        Units::Seeds(seeds) => Box::new(backtrack::RowByRow::new(seeds)),
-        Units::Tiles(tiles) => Box::new(parity::reference::ColourByColour::new(tiles)),
-    })
+pub(crate) fn reference(units: &Units, resources: &Resources) -> Result<Box<dyn Backend>, Error> {
+    match &units.listing {
+        Listing::Seeds(seeds) => Ok(Box::new(backtrack::RowByRow::new(seeds))),
+        Listing::Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles))),
+        Listing::Numbered(_) => backend_for(units, resources),
+    }
 }
 
-/// The seconds that each unit takes on one core, by a model. It needs no back end, so it serves to
-/// choose a method, and to say how far a count has come.
-pub(crate) fn modelled_seconds(units: &Units) -> Result<Vec<f64>, Error> {
-    Ok(match units {
-        Units::FirstRow(board) => {
-            vec![naive::seconds(Position::of(board)?) / units.len() as f64; units.len()]
-        }
-        Units::Seeds(seeds) => backtrack::cost::seconds(seeds),
-        Units::Tiles(tiles) => parity::cost::seconds(tiles),
-    })
+/// Each unit's part of the work, by a model. It needs no back end, so it serves to say how far a
+/// recorded count has come.
+pub(crate) fn modelled_seconds(units: &Units) -> Vec<f64> {
+    match &units.listing {
+        Listing::Seeds(seeds) => backtrack::cost::seconds(seeds),
+        Listing::Tiles(tiles) => parity::cost::seconds(tiles),
+        Listing::Numbered(units) => vec![1.0; *units],
+    }
+}
+
+/// The kind of work that `batch` is. The model is wrong by about the same factor throughout one kind.
+pub(crate) fn kind_of(units: &Units, batch: &Batch) -> usize {
+    match (&units.listing, units.subject.scheme) {
+        (Listing::Tiles(tiles), _) => tiles.get(batch.units[0]).0.k as usize,
+        (_, Scheme::Turns) => batch.units[0],
+        _ => 0,
+    }
 }

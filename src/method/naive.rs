@@ -1,7 +1,7 @@
 //! The textbook search: a 0/1 board, a safety check, and place, recurse, remove.
 
 use super::backend::{Backend, Batch, Counter, Timing};
-use crate::{Board, Cancel, Error, Square, Variant, board::Position, platform::clock::timed, search};
+use crate::{Board, Cancel, Error, Square, Variant, board::Position, search};
 
 /// One unit for each square of the first row.
 pub(crate) struct Naive {
@@ -105,10 +105,6 @@ impl Backend for Naive {
         units.iter().map(batch).collect()
     }
 
-    fn memory(&self) -> u64 {
-        0
-    }
-
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
@@ -123,17 +119,14 @@ impl Counter for &Naive {
     }
 
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
-        const ROWS_TO_TIME: usize = 12;
-        let (mut position, mut columns, mut weight) = (self.position, Vec::new(), 1.0);
-        for row in 0..self.n.saturating_sub(ROWS_TO_TIME).max(1).min(self.n) as u32 {
-            let choices: Vec<_> =
-                position.choices(row).filter(|at| row > 0 || at.column as usize == batch.units[0]).collect();
-            weight *= choices.len() as f64;
-            let Some(queen) = random.choice(choices) else { return Ok(Timing::on_cpu(0.0)) };
-            position = position.with_queen(queen);
-            columns.push(queen.column as usize);
-        }
-        let (counted, seconds) = timed(|| self.count_after(&columns, stop));
-        counted.map(|_| Timing::on_cpu(seconds * weight)).ok_or_else(Error::cancelled)
+        const ROWS_TO_TIME: u32 = 12;
+        let Some(start) = self.after_first(batch.units[0]) else { return Ok(Timing::on_cpu(0.0)) };
+        Timing::of_path(search::descend(start, Position::first_open_row, ROWS_TO_TIME, random), |end| {
+            let rows = end.first_open_row().unwrap_or(end.n) as usize;
+            self.count_after(
+                &Vec::from_iter(end.queens().take(rows).map(|queen| queen.column as usize)),
+                stop,
+            )
+        })
     }
 }

@@ -1,14 +1,27 @@
 //! Counts the solutions of an empty board that a half or a quarter turn leaves unchanged.
 
+use super::backend::{Backend, Batch, Counter, Timing};
 use crate::{
-    Cancel, Error,
+    Board, Cancel, Error,
     board::{Position, Symmetry},
-    platform::{clock::timed, pool::Pool},
-    search::orbits::{Node, Orbits},
+    search::{
+        orbits::{Node, Orbits},
+        tree::{self, Descent},
+    },
 };
 
+/// A search for each of the two units.
+pub(crate) struct Turns([TurnSearch; 2]);
+
+impl Turns {
+    pub fn new(empty: &Board) -> Result<Turns, Error> {
+        let position = Position::of(empty)?;
+        Ok(Turns([Symmetry::HALF_TURN, Symmetry::QUARTER_TURN].map(|turn| TurnSearch::new(&position, turn))))
+    }
+}
+
 /// The search of one turn, cut into tasks.
-pub(crate) struct TurnSearch {
+struct TurnSearch {
     n: u32,
     orbits: Orbits,
     tasks: Vec<Node>,
@@ -17,67 +30,70 @@ pub(crate) struct TurnSearch {
 }
 
 impl TurnSearch {
-    pub fn new(empty: &Position, turn: Symmetry) -> TurnSearch {
+    fn new(empty: &Position, turn: Symmetry) -> TurnSearch {
         /// Enough to keep many threads even, and to show progress.
         const ENOUGH: usize = 20_000;
         /// Shorter searches are not worth handing out.
         const LEAST_OPEN_ROWS: u32 = 12;
         let (n, orbits) = (empty.n, Orbits::new(empty, turn));
         let mut tasks = Vec::from_iter(orbits.root());
-        let deepen =
-            |tasks: Vec<Node>| tasks.into_iter().flat_map(|node| orbits.children(node)).collect::<Vec<_>>();
         // A mirror image has the same symmetry, so the first queen is kept to the left half.
         let is_mirrored = n >= 2;
         if is_mirrored {
-            tasks = deepen(tasks);
+            tasks = tasks.into_iter().flat_map(|node| orbits.children(node)).collect();
             tasks.retain(|node| u32::from(node.columns(n)[0]) < n / 2);
         }
-        while tasks.len() < ENOUGH && tasks.first().is_some_and(|node| n - node.queens() > LEAST_OPEN_ROWS) {
-            tasks = deepen(tasks);
-        }
+        let tasks = tree::deepen(tasks, ENOUGH, |node| {
+            (n - node.queens() > LEAST_OPEN_ROWS).then(|| orbits.children(node))
+        });
         TurnSearch { n, orbits, tasks, weight: 1 + u128::from(is_mirrored) }
     }
 
-    /// Tells `progress` what share is done.
-    pub fn count(&self, pool: &Pool, progress: &mut dyn FnMut(f64)) -> Result<u128, Error> {
-        let (mut total, mut done) = (0, 0);
-        let add = |found: Option<u128>| {
-            (total, done) = (total + found.unwrap_or(0), done + usize::from(found.is_some()));
-            progress(done as f64 / self.tasks.len().max(1) as f64);
-            Ok(())
+    /// A random path from one of the tasks, until `rows_left` rows are open.
+    fn descend(&self, rows_left: u32, random: &mut fastrand::Rng) -> Descent<Node> {
+        let Some(&start) = random.choice(&self.tasks) else {
+            return Descent { end: None, width: 0.0, nodes: 0.0 };
         };
-        let solve = |&node, stop: &Cancel| self.orbits.count(node, stop).ok_or_else(Error::cancelled);
-        pool.for_at_most(self.tasks.len()).for_each(self.tasks.iter(), |_| Ok(solve), add)?;
-        Ok(self.weight * total)
+        let children =
+            |&node: &Node| (self.n - node.queens() > rows_left).then(|| self.orbits.children(node));
+        tree::descend(start, random, children, |_, child| child)
     }
+}
 
-    /// A random path until `rows_left` rows are open: where it ended, unless at a dead end, the product
-    /// of its numbers of choices, and the sum of those products on the way (Knuth, 1975).
-    fn descend(&self, rows_left: u32, random: &mut fastrand::Rng) -> (Option<Node>, f64, f64) {
-        let (mut node, mut width) = (random.choice(&self.tasks).copied(), self.tasks.len() as f64);
-        let mut nodes = width;
-        while let Some(parent) = node.filter(|node| self.n - node.queens() > rows_left) {
-            let children: Vec<Node> = self.orbits.children(parent).collect();
-            width *= children.len() as f64;
-            (node, nodes) = (random.choice(children), nodes + width);
-        }
-        (node, width, nodes)
-    }
-
-    /// The core-seconds of the count, by a model.
-    pub fn seconds(&self) -> f64 {
+impl Backend for Turns {
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
         const PROBES: u32 = 256;
         const SECONDS_PER_NODE: f64 = 20e-9;
-        let mut random = fastrand::Rng::with_seed(0);
-        (0..PROBES).map(|_| self.descend(0, &mut random).2).sum::<f64>() / f64::from(PROBES)
-            * SECONDS_PER_NODE
+        let batch = |&unit: &usize| {
+            let (search, mut random) = (&self.0[unit], fastrand::Rng::with_seed(0));
+            let nodes =
+                (0..PROBES).map(|_| search.descend(0, &mut random).nodes).sum::<f64>() / f64::from(PROBES);
+            Batch::of_one(
+                unit,
+                search.tasks.len().max(1),
+                nodes * search.tasks.len() as f64 * SECONDS_PER_NODE,
+            )
+        };
+        units.iter().map(batch).collect()
     }
 
-    /// The same from timing the end of one random path.
-    pub fn sample(&self, random: &mut fastrand::Rng, stop: &Cancel) -> Result<f64, Error> {
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Counter for &Turns {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let TurnSearch { orbits, tasks, weight, .. } = &self.0[batch.units[0]];
+        let found = tasks.get(task).map_or(Some(0), |&node| orbits.count(node, stop));
+        Ok(vec![weight * found.ok_or_else(Error::cancelled)?])
+    }
+
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         const ROWS_TO_TIME: u32 = 22;
-        let (Some(node), width, _) = self.descend(ROWS_TO_TIME, random) else { return Ok(0.0) };
-        let (counted, seconds) = timed(|| self.orbits.count(node, stop));
-        counted.map(|_| seconds * width).ok_or_else(Error::cancelled)
+        let search = &self.0[batch.units[0]];
+        let of_task =
+            Timing::of_path(search.descend(ROWS_TO_TIME, random), |node| search.orbits.count(node, stop))?;
+        Ok(of_task.times(batch.tasks as f64))
     }
 }

@@ -6,10 +6,24 @@ use super::{
     drawing::{self, Figure, MAX_DRAWN, Style},
     svg,
 };
-use crate::{Board, Error, Solution, Square, board::file_name, names::named};
+use crate::{Board, Error, Solution, Square, board::file_name, error::unknown_name};
 
 /// A way to write solutions.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Notation>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Notation {
     /// Rows of `Q` and `.`, with a blank line between boards. Up to N = 1,000.
@@ -28,18 +42,6 @@ pub enum Notation {
     /// One sheet of up to 1,000 boards. Up to N = 200.
     Svg,
 }
-
-named!(
-    Notation,
-    "notation",
-    Grid = "grid",
-    Matrix = "matrix",
-    Perm = "perm",
-    Algebraic = "algebraic",
-    Fen = "fen",
-    Json = "json",
-    Svg = "svg"
-);
 
 /// Writes the solutions of one board size. Call [`Writer::finish`] after the last.
 #[derive(Debug)]

@@ -8,8 +8,6 @@ use std::sync::LazyLock;
 
 use crate::Error;
 
-/// The variable that caps glibc's arenas. It is read once, as a process starts.
-pub const ARENAS_VARIABLE: &str = "MALLOC_ARENA_MAX";
 const ARENA: u64 = if cfg!(all(target_env = "gnu", target_pointer_width = "64")) { 64 << 20 } else { 0 };
 /// Rust's default, with its guard and its stack for signals.
 const STACK: u64 = (2 << 20) + (64 << 10);
@@ -17,14 +15,15 @@ const STACK: u64 = (2 << 20) + (64 << 10);
 /// `None` if there is none, or the system does not enforce it.
 pub(crate) fn limit() -> Option<u64> {
     #[cfg(target_os = "linux")]
-    return rustix::process::getrlimit(rustix::process::Resource::As).current;
+    {
+        use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+        getrlimit(Resource::RLIMIT_AS)
+            .ok()
+            .filter(|&(soft, _)| soft != RLIM_INFINITY)
+            .map(|(soft, _)| soft as _)
+    }
     #[cfg(not(target_os = "linux"))]
     None
-}
-
-/// Whether there is a limit.
-pub fn is_limited() -> bool {
-    limit().is_some()
 }
 
 /// What the process took before its first count. Later ones use that count's arenas and stacks again.
@@ -35,16 +34,17 @@ static TAKEN: LazyLock<u64> = LazyLock::new(|| {
     size.unwrap_or(0u64) << 10
 });
 
-fn arenas_allowed() -> u64 {
-    let set = std::env::var(ARENAS_VARIABLE).ok().and_then(|text| text.parse().ok());
-    set.filter(|&arenas| arenas > 0).unwrap_or(u64::MAX)
-}
-
-/// A cap on the arenas that leaves them an eighth of the limit, if there is a limit and no cap yet.
-#[cfg(feature = "cli")]
-pub fn arenas_to_allow() -> Option<u64> {
-    let limit = limit().filter(|_| ARENA > 0 && std::env::var_os(ARENAS_VARIABLE).is_none())?;
-    Some((limit / 8 / ARENA.max(1)).max(1))
+/// Leaves the arenas an eighth of the `limit`, unless the user has capped them. Gives how many there may be.
+#[allow(unsafe_code)]
+fn cap_arenas(limit: u64) -> u64 {
+    let chosen = std::env::var("MALLOC_ARENA_MAX").ok().and_then(|text| text.parse().ok());
+    let arenas = chosen.filter(|&arenas| arenas > 0).unwrap_or((limit / 8 / ARENA.max(1)).clamp(1, 1 << 16));
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it only sets a number, under the allocator's own lock.
+    unsafe {
+        nix::libc::mallopt(nix::libc::M_ARENA_MAX, arenas as _);
+    }
+    arenas
 }
 
 /// The bytes that are left for work on these many `threads`; `None` if there is no limit.
@@ -54,14 +54,12 @@ pub fn arenas_to_allow() -> Option<u64> {
 pub(crate) fn room(threads: usize, least: u64) -> Result<Option<u64>, Error> {
     let Some(limit) = limit() else { return Ok(None) };
     // The first arena is the main thread's heap. A new one is mapped at twice its size, to align it.
-    let arenas = (threads as u64).min(arenas_allowed() - 1);
+    let arenas = (threads as u64).min(cap_arenas(limit) - 1);
     let taken = *TAKEN + threads as u64 * STACK + (arenas + arenas.min(1)) * ARENA;
     if limit < taken + least {
-        let fewer_arenas =
-            if arenas * ARENA > 0 { format!(", set {ARENAS_VARIABLE}=1") } else { String::new() };
         return Err(Error::unsupported(format!(
             "this needs at least {} MiB of address space with {threads} thread(s), and the limit is {} MiB; \
-             raise that limit (ulimit -v){fewer_arenas} or use fewer threads",
+             raise that limit (ulimit -v) or use fewer threads",
             (taken + least).div_ceil(1 << 20),
             limit >> 20
         )));

@@ -1,7 +1,8 @@
 //! Which devices count: the user's name for them, and those that the machine has.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{fmt, str::FromStr};
 
+use super::device::{DRIVER_ADVICE, Device};
 use crate::Error;
 
 /// What the parity method counts on.
@@ -22,32 +23,6 @@ pub enum Devices {
     Gpus,
     /// These OpenCL devices, of any kind, by their [`Device::index`].
     Indices(Vec<usize>),
-}
-
-/// An OpenCL device.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Device {
-    /// Its place in [`Device::all`].
-    pub index: usize,
-    /// As its driver gives it.
-    pub name: String,
-    /// In bytes.
-    pub memory: u64,
-    /// The platform, and the driver's version.
-    pub driver: String,
-    /// False for a CPU or an accelerator.
-    pub is_gpu: bool,
-}
-
-/// How long a device spent on a count's kernels, by its own clock.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct DeviceTime {
-    /// The device.
-    pub device: Device,
-    /// In this run.
-    pub busy: Duration,
 }
 
 impl Device {
@@ -98,10 +73,6 @@ impl Devices {
         }
     }
 }
-
-pub(super) const DRIVER_ADVICE: &str = "install your card's OpenCL driver: on Debian, nvidia-opencl-icd, mesa-opencl-icd or \
-    intel-opencl-icd. If it is there but not registered, as in a container, name its library in a file in \
-    /etc/OpenCL/vendors; for NVIDIA that is nvidia.icd, with the line libnvidia-opencl.so.1";
 
 impl fmt::Display for Devices {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -40,7 +40,6 @@ fn memory_limit(root: &Path) -> Option<u64> {
 }
 
 /// The tightest CPU quota of this process's groups, in cores.
-#[cfg(any(test, feature = "cli"))]
 pub(crate) fn cpu_quota(root: &Path) -> Option<f64> {
     let quota = |group: PathBuf| {
         let read = |name| std::fs::read_to_string(group.join(name)).ok();

@@ -9,7 +9,7 @@ use std::{
     time::Duration,
 };
 
-use super::cancel::Cancel;
+use super::{address_space, cancel::Cancel};
 use crate::{Error, ErrorKind};
 
 /// How often the calling thread looks up from the workers' results.
@@ -19,17 +19,9 @@ pub(crate) const TICK: Duration = Duration::from_millis(50);
 #[derive(Clone, Copy)]
 pub(crate) struct Pool<'a> {
     pub threads: usize,
-    pub pinning: Option<&'a Pinning>,
+    /// The CPUs that the workers keep to, in turn; none to leave them free.
+    pub cpus: &'a [usize],
     pub cancel: &'a Cancel,
-}
-
-/// Keeps each worker on one CPU.
-#[derive(Clone, Debug)]
-pub(crate) struct Pinning {
-    /// The workers take these in turn.
-    pub cpus: Vec<usize>,
-    /// Pins the calling thread to a CPU, or gives false.
-    pub pin: fn(usize) -> bool,
 }
 
 /// Stops the other threads if this one unwinds, so that a panic surfaces at once.
@@ -44,11 +36,6 @@ impl Drop for StopOnPanic<'_> {
 }
 
 impl Pool<'_> {
-    /// With no more threads than there are `items` of work.
-    pub fn for_at_most(self, items: usize) -> Self {
-        Pool { threads: self.threads.min(items), ..self }
-    }
-
     /// Runs `work` once on each worker, with its index, and `oversee` on the calling thread with
     /// a flag that stops them. They are stopped when it returns.
     pub fn run_beside<R>(
@@ -57,6 +44,7 @@ impl Pool<'_> {
         oversee: impl FnOnce(&Cancel) -> R,
     ) -> Result<R, Error> {
         let threads = self.threads.max(1);
+        address_space::room(threads, 0)?;
         let builder = rayon::ThreadPoolBuilder::new()
             .num_threads(threads)
             .thread_name(|index| format!("queens-{index}"));
@@ -68,9 +56,8 @@ impl Pool<'_> {
         let result = pool.in_place_scope(|scope| {
             scope.spawn_broadcast(|_, worker| {
                 let _guard = StopOnPanic(&stop);
-                if let Some(Pinning { cpus, pin }) = self.pinning
-                    && !cpus.iter().cycle().nth(worker.index()).is_some_and(|&cpu| pin(cpu))
-                {
+                let cpu = self.cpus.iter().cycle().nth(worker.index());
+                if cpu.is_some_and(|&id| !core_affinity::set_for_current(core_affinity::CoreId { id })) {
                     unpinned.store(true, Ordering::Relaxed);
                     stop.cancel();
                 }

@@ -1,9 +1,12 @@
 //! Scalar walks over a position, shared by counting, solving and auditing.
 
 pub(crate) mod orbits;
+pub(crate) mod tree;
 pub(crate) mod wide;
 
 use std::ops::ControlFlow;
+
+use tree::Descent;
 
 use crate::{
     Cancel, MAX_N,
@@ -92,41 +95,24 @@ pub(crate) fn openings(position: Position, rows: u32) -> impl Iterator<Item = Po
     })
 }
 
-/// Gives `row` a queen at random, and returns the number of choices; `None` if there was none.
-pub(crate) fn place_at_random(position: &mut Position, row: u32, random: &mut fastrand::Rng) -> Option<f64> {
-    let choices = position.allowed[row as usize].count_ones();
-    let queen = position.choices(row).nth(random.usize(..choices.max(1) as usize))?;
-    position.place(queen);
-    Some(choices.into())
-}
-
-/// A random path down the tree of `position`, tightest row first, until only `rows_left` rows are
-/// open. Gives where it ended, and the product of the numbers of choices on the way: what is
-/// measured there, times that, is an unbiased estimate for the whole tree (Knuth, 1975).
-/// `None` at a dead end.
-pub(crate) fn random_descent(
-    mut position: Position,
+/// A random path down the tree of `position`, by the `next_row` of each node, until only `rows_left` are open.
+pub(crate) fn descend(
+    position: Position,
+    next_row: fn(&Position) -> Option<u32>,
     rows_left: u32,
     random: &mut fastrand::Rng,
-) -> Option<(Position, f64)> {
-    let mut weight = 1.0;
-    while position.open_rows.count_ones() > rows_left {
-        let row = position.tightest_row()?;
-        weight *= place_at_random(&mut position, row, random)?;
-    }
-    Some((position, weight))
+) -> Descent<Position> {
+    let choices = |position: &Position| {
+        next_row(position)
+            .filter(|_| position.open_rows.count_ones() > rows_left)
+            .map(|row| position.choices(row))
+    };
+    tree::descend(position, random, choices, Position::with_queen)
 }
 
 /// About how many nodes the row-by-row tree of `position` has, from one random path.
-pub(crate) fn probe_nodes(mut position: Position, random: &mut fastrand::Rng) -> f64 {
-    let (mut nodes, mut width) = (1.0, 1.0);
-    while position.open_rows != 0 {
-        let row = position.open_rows.trailing_zeros();
-        let Some(choices) = place_at_random(&mut position, row, random) else { break };
-        width *= choices;
-        nodes += width;
-    }
-    nodes
+pub(crate) fn probe_nodes(position: Position, random: &mut fastrand::Rng) -> f64 {
+    descend(position, Position::first_open_row, 0, random).nodes
 }
 
 /// About how many nodes the row-by-row tree of `position` has.

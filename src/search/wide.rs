@@ -16,12 +16,12 @@ pub(crate) struct WideBoard {
     rows: [u64; SIDE],
     columns: [u64; SIDE],
     /// The given queens.
-    pub start: Node,
+    pub start: WideNode,
 }
 
 /// Some queens, as the lines that they leave open and the diagonals that they take.
 #[derive(Clone, Copy)]
-pub(crate) struct Node {
+pub(crate) struct WideNode {
     open_rows: u64,
     open_columns: u64,
     sums: u128,
@@ -79,8 +79,14 @@ impl WideBoard {
     pub fn of(board: &Board) -> Result<WideBoard, Error> {
         board.check_peaceful()?;
         let (n, all) = (board.n(), u64::MAX >> (u64::BITS - board.n()));
-        let start =
-            Node { open_rows: all, open_columns: all, sums: 0, diffs: 0, diffs_reversed: 0, queens: [0; _] };
+        let start = WideNode {
+            open_rows: all,
+            open_columns: all,
+            sums: 0,
+            diffs: 0,
+            diffs_reversed: 0,
+            queens: [0; _],
+        };
         let mut wide = WideBoard { n, rows: [all; _], columns: [all; _], start };
         for square in board.blocked() {
             wide.rows[square.row as usize] &= !(1 << square.column);
@@ -90,7 +96,7 @@ impl WideBoard {
         Ok(wide)
     }
 
-    pub fn with_queen(&self, mut node: Node, queen: Square) -> Node {
+    pub fn with_queen(&self, mut node: WideNode, queen: Square) -> WideNode {
         let Crossing { row, column, sum, diff } = Crossing::at(self.n, queen);
         node.open_rows &= !(1 << row);
         node.open_columns &= !(1 << column);
@@ -103,7 +109,7 @@ impl WideBoard {
 
     /// The open line with the fewest open squares; `None` if `node` is a solution.
     #[inline(always)]
-    pub fn tightest(&self, node: &Node) -> Option<Choices> {
+    pub fn tightest(&self, node: &WideNode) -> Option<Choices> {
         let (mut tightest, mut fewest) = (None, u32::MAX);
         let rows = (true, node.open_rows, &self.rows, node.open_columns, node.diffs);
         let columns = (false, node.open_columns, &self.columns, node.open_rows, node.diffs_reversed);
@@ -124,18 +130,6 @@ impl WideBoard {
         tightest
     }
 
-    /// About how many nodes the tree of `node` has, from one random path (Knuth, 1975).
-    pub fn probe_nodes(&self, mut node: Node, random: &mut fastrand::Rng) -> f64 {
-        let (mut nodes, mut width) = (1.0, 1.0);
-        while let Some(choices) = self.tightest(&node).filter(|choices| choices.len() > 0) {
-            width *= f64::from(choices.len());
-            nodes += width;
-            let queen = choices.squares().nth(random.usize(..choices.len() as usize));
-            node = self.with_queen(node, queen.expect("one of the choices"));
-        }
-        nodes
-    }
-
     /// One solution, if there is any.
     ///
     /// With many solutions, an early queen can still doom a huge subtree. So the whole search takes
@@ -148,56 +142,56 @@ impl WideBoard {
         /// After so many turns the short searches get only one in ten.
         const EAGER_TURNS: u64 = 100;
         let (mut whole, mut random) =
-            (Walk::new(self.clone(), self.start, None), fastrand::Rng::with_seed(0));
+            (WideWalk::new(self.clone(), self.start, None), fastrand::Rng::with_seed(0));
         for turn in 0.. {
             cancel.check().ok_or_else(Error::cancelled)?;
             let mut step = whole.advance(TURN);
-            if matches!(step, Step::Paused) && (turn < EAGER_TURNS || turn % 10 == 0) {
+            if matches!(step, WalkEnd::Paused) && (turn < EAGER_TURNS || turn % 10 == 0) {
                 let firsts = [(); 2].map(|()| (0..self.n).map(|_| random.u32(..self.n)).collect());
-                step = Walk::new(self.clone(), self.start, Some(firsts)).advance(TURN);
+                step = WideWalk::new(self.clone(), self.start, Some(firsts)).advance(TURN);
             }
             match step {
-                Step::Solved(node) => return Ok(Some(self.solution(&node))),
-                Step::Ended => break,
-                Step::Paused => {}
+                WalkEnd::Solved(node) => return Ok(Some(self.solution(&node))),
+                WalkEnd::Ended => break,
+                WalkEnd::Paused => {}
             }
         }
         Ok(None)
     }
 
-    pub fn solution(&self, node: &Node) -> Solution {
+    pub fn solution(&self, node: &WideNode) -> Solution {
         Solution::of_bytes(&node.queens[..self.n as usize])
     }
 
     /// A search of every solution that begins with `first`. Its neighbours come next, which are rich in others.
-    pub fn walk_from(self, first: &Solution) -> Walk {
+    pub fn walk_from(self, first: &Solution) -> WideWalk {
         let mut rows = vec![0; self.n as usize];
         first.queens().for_each(|queen| rows[queen.column as usize] = queen.row);
         let start = self.start;
-        Walk::new(self, start, Some([rows, first.columns().to_vec()]))
+        WideWalk::new(self, start, Some([rows, first.columns().to_vec()]))
     }
 }
 
 /// A depth-first search that can be paused.
-pub(crate) struct Walk {
+pub(crate) struct WideWalk {
     pub board: WideBoard,
     isa: Isa,
     /// For each column and for each row, the square that is tried first.
     firsts: Option<[Vec<u32>; 2]>,
     /// The node to visit next, and those above it with their untried squares.
-    next: Option<Node>,
-    path: Vec<(Node, Choices)>,
+    next: Option<WideNode>,
+    path: Vec<(WideNode, Choices)>,
 }
 
-pub(crate) enum Step {
-    Solved(Node),
+pub(crate) enum WalkEnd {
+    Solved(WideNode),
     Paused,
     Ended,
 }
 
-impl Walk {
-    pub fn new(board: WideBoard, start: Node, firsts: Option<[Vec<u32>; 2]>) -> Walk {
-        Walk {
+impl WideWalk {
+    pub fn new(board: WideBoard, start: WideNode, firsts: Option<[Vec<u32>; 2]>) -> WideWalk {
+        WideWalk {
             board,
             isa: Isa::available().last().expect("the portable kernel"),
             firsts,
@@ -207,21 +201,21 @@ impl Walk {
     }
 
     /// Goes on to the next solution, for at most so many `steps`.
-    pub fn advance(&mut self, steps: u64) -> Step {
+    pub fn advance(&mut self, steps: u64) -> WalkEnd {
         // For the instruction that counts bits, which the vector kernels bring.
         with_simd!(self.isa, simd => simd.enter(#[inline(always)] || self.take_steps(steps)))
     }
 
     #[inline(always)]
-    fn take_steps(&mut self, steps: u64) -> Step {
+    fn take_steps(&mut self, steps: u64) -> WalkEnd {
         for _ in 0..steps {
             if let Some(node) = self.next.take() {
                 match self.board.tightest(&node) {
-                    None => return Step::Solved(node),
+                    None => return WalkEnd::Solved(node),
                     Some(choices) => self.path.push((node, choices)),
                 }
             }
-            let Some((node, untried)) = self.path.last_mut() else { return Step::Ended };
+            let Some((node, untried)) = self.path.last_mut() else { return WalkEnd::Ended };
             let first = self
                 .firsts
                 .as_ref()
@@ -231,21 +225,21 @@ impl Walk {
                 self.path.pop();
             }
         }
-        Step::Paused
+        WalkEnd::Paused
     }
 
     /// The next solution.
     ///
     /// # Errors
     /// If cancelled.
-    pub fn next_solved(&mut self, cancel: &Cancel) -> Result<Option<Node>, Error> {
+    pub fn next_solved(&mut self, cancel: &Cancel) -> Result<Option<WideNode>, Error> {
         const BETWEEN_CHECKS: u64 = 10_000;
         loop {
             cancel.check().ok_or_else(Error::cancelled)?;
             match self.advance(BETWEEN_CHECKS) {
-                Step::Solved(node) => return Ok(Some(node)),
-                Step::Ended => return Ok(None),
-                Step::Paused => {}
+                WalkEnd::Solved(node) => return Ok(Some(node)),
+                WalkEnd::Ended => return Ok(None),
+                WalkEnd::Paused => {}
             }
         }
     }

@@ -15,7 +15,7 @@ use super::Solutions;
 use crate::{
     Board, Cancel, Error, Solution, Variant,
     board::{Position, Symmetry, check_searchable},
-    names::named,
+    error::unknown_name,
     platform::{
         pool::{Pool, TICK, lock},
         threads::resolve_threads,
@@ -23,21 +23,34 @@ use crate::{
     search,
 };
 
-/// The most solutions in a batch, the batches that may wait for one opening, and the openings that
+/// The most solutions in a parcel, the parcels that may wait for one opening, and the openings that
 /// may wait for each worker.
-const BATCH: usize = 1024;
-const BATCHES: usize = 8;
+const PARCEL: usize = 1024;
+const PARCELS: usize = 8;
 const OPENINGS: usize = 4;
 
 /// Some solutions' columns, end to end.
 #[derive(Default)]
-struct Batch {
+struct Parcel {
     solutions: usize,
     columns: Vec<u8>,
 }
 
 /// A turn of the board.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Turn>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Turn {
     /// By 180 degrees.
@@ -45,8 +58,6 @@ pub enum Turn {
     /// By 90 degrees.
     Quarter,
 }
-
-named!(Turn, "turn", Half = "half", Quarter = "quarter");
 
 /// A request for solutions in lexicographic order of their columns, from the top row down.
 ///
@@ -145,8 +156,8 @@ impl List {
         let take = || {
             let mut queue = lock(&queue);
             let (openings, announce) = queue.as_mut()?;
-            let (sender, batches) = mpsc::sync_channel(BATCHES);
-            let opening = openings.next().filter(|_| announce.send(batches).is_ok());
+            let (sender, parcels) = mpsc::sync_channel(PARCELS);
+            let opening = openings.next().filter(|_| announce.send(parcels).is_ok());
             if opening.is_none() {
                 *queue = None;
             }
@@ -157,7 +168,7 @@ impl List {
                 self.search(&opening, &sender, stop);
             }
         };
-        let pool = Pool { threads, pinning: None, cancel: &self.cancel };
+        let pool = Pool { threads, cpus: &[], cancel: &self.cancel };
         pool.run_beside(work, |_| self.deliver(announced, &mut visit))?
     }
 
@@ -204,41 +215,41 @@ impl List {
         board.variant().check_size(self.n).map(|()| board)
     }
 
-    fn search(&self, opening: &Position, sender: &SyncSender<Batch>, stop: &Cancel) {
+    fn search(&self, opening: &Position, sender: &SyncSender<Parcel>, stop: &Cancel) {
         // Small openings end quickly. In a large one solutions may be seconds apart, so the first
         // go at once.
-        let mut size = if self.n > 18 { 1 } else { BATCH };
-        let mut batch = Batch::default();
+        let mut size = if self.n > 18 { 1 } else { PARCEL };
+        let mut parcel = Parcel::default();
         let walked = search::in_order(opening, stop, &mut |columns| {
             if !self.unique || Solution::is_least_of_class(columns) {
-                batch.columns.extend_from_slice(columns);
-                batch.solutions += 1;
+                parcel.columns.extend_from_slice(columns);
+                parcel.solutions += 1;
             }
-            if batch.solutions == size {
-                size = BATCH.min(size + 1);
-                if sender.send(std::mem::take(&mut batch)).is_err() {
+            if parcel.solutions == size {
+                size = PARCEL.min(size + 1);
+                if sender.send(std::mem::take(&mut parcel)).is_err() {
                     return ControlFlow::Break(());
                 }
             }
             ControlFlow::Continue(())
         });
-        if walked.is_continue() && batch.solutions > 0 {
+        if walked.is_continue() && parcel.solutions > 0 {
             // This fails only if the caller has had enough.
-            let _ = sender.send(batch);
+            let _ = sender.send(parcel);
         }
     }
 
     /// Dropping the channels on return releases any worker that is blocked on one.
     fn deliver(
         &self,
-        announced: Receiver<Receiver<Batch>>,
+        announced: Receiver<Receiver<Parcel>>,
         visit: &mut dyn FnMut(&Solution) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let (n, mut solution) = (self.n as usize, Solution::new(Vec::new()));
-        while let Some(batches) = self.receive(&announced)? {
-            while let Some(batch) = self.receive(&batches)? {
-                for index in 0..batch.solutions {
-                    solution.set(&batch.columns[index * n..][..n]);
+        while let Some(parcels) = self.receive(&announced)? {
+            while let Some(parcel) = self.receive(&parcels)? {
+                for index in 0..parcel.solutions {
+                    solution.set(&parcel.columns[index * n..][..n]);
                     if visit(&solution).is_break() {
                         return Ok(());
                     }

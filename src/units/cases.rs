@@ -1,6 +1,6 @@
 //! Cases: the entries of a table that are counted. The other entries are their images.
 
-use super::Split;
+use super::split::Split;
 use crate::{
     Square,
     board::{Position, Symmetry},

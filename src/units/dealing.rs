@@ -14,33 +14,36 @@ pub(crate) struct Rank {
 }
 
 /// The units in the order in which they are dealt, each after its bundle.
-pub(crate) struct Dealing(Vec<(usize, usize)>);
+pub(crate) struct Dealing {
+    units: Vec<(usize, usize)>,
+    shards: u32,
+}
 
 impl Dealing {
     /// From the rank of each unit. A bundle's size is that of all its units.
-    pub(super) fn new(ranks: Vec<Rank>) -> Dealing {
+    pub(super) fn new(ranks: Vec<Rank>, shards: u32) -> Dealing {
         let mut sizes = vec![0; ranks.len()];
         ranks.iter().for_each(|rank| sizes[rank.bundle] += rank.size);
         let mut units: Vec<(usize, usize)> = ranks.iter().map(|rank| rank.bundle).zip(0..).collect();
         units.sort_by_key(|&(bundle, _)| (ranks[bundle].class, Reverse(sizes[bundle]), bundle));
-        Dealing(units)
+        Dealing { units, shards }
     }
 
     /// Each unit with the index of its shard. They are dealt back and forth, so that a shard which
     /// gets the largest bundle of one round gets the smallest of the next.
-    pub fn deal(&self, shards: u32) -> impl Iterator<Item = (usize, u32)> + '_ {
-        let owners = (0..shards).chain((0..shards).rev()).cycle();
-        let bundles = self.0.chunk_by(|a, b| a.0 == b.0).zip(owners);
+    pub fn deal(&self) -> impl Iterator<Item = (usize, u32)> + '_ {
+        let owners = (0..self.shards).chain((0..self.shards).rev()).cycle();
+        let bundles = self.units.chunk_by(|a, b| a.0 == b.0).zip(owners);
         bundles.flat_map(|(units, owner)| units.iter().map(move |&(_, unit)| (unit, owner)))
     }
 
     pub fn bundles(&self) -> usize {
-        self.0.chunk_by(|a, b| a.0 == b.0).count()
+        self.units.chunk_by(|a, b| a.0 == b.0).count()
     }
 
     /// In order.
     pub fn units_of(&self, shard: Shard) -> Vec<usize> {
-        let owned = self.deal(shard.of()).filter(|&(_, owner)| owner == shard.index());
+        let owned = self.deal().filter(|&(_, owner)| owner == shard.index());
         let mut units: Vec<usize> = owned.map(|(unit, _)| unit).collect();
         units.sort_unstable();
         units

@@ -1,18 +1,38 @@
-//! The kinds of unit, and the checkpoint format that records each.
+//! The kinds of unit, and the methods that count them.
+
+use std::fmt;
 
 use super::split::Split;
-use crate::Board;
+use crate::{Board, Square, Variant, error::unknown_name};
 
-/// A released version of the checkpoint file. A file has the format of its scheme, so a new one
-/// stands beside the old ones and never replaces them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
-    One = 1,
-    Two = 2,
-}
-
-impl Format {
-    pub const NEWEST: Format = Format::Two;
+/// How to count.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Method>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
+#[non_exhaustive]
+pub enum Method {
+    /// The fastest that fits the request.
+    #[default]
+    Auto,
+    /// The textbook search on a two-dimensional board: the reference for the others.
+    Naive,
+    /// Bitboard backtracking, on many partial boards at a time.
+    Backtrack,
+    /// Joins the queens on white squares with those on black, without visiting the solutions.
+    Parity,
 }
 
 /// A way to cut a count into units. Once a release has written one to a checkpoint, it is frozen.
@@ -26,6 +46,8 @@ pub(crate) enum Scheme {
     /// Seeds by the queens on the four edges, one of each class under all eight symmetries. That
     /// leaves far less to search, but a solution is no longer found in its own branch.
     EdgeSeeds,
+    /// Seeds that begin with a queen on one square of each class.
+    SquareSeeds,
     /// Tiles of the parity sum, with all eight symmetries.
     BoardTiles,
     /// Tiles of the parity sum whose white queens are in exactly these rows.
@@ -36,20 +58,48 @@ pub(crate) enum Scheme {
     BranchTiles(Split),
     /// Such tiles, each with a unit for every square that shares it.
     SquareTiles,
-    /// Seeds that begin with a queen on one square of each class.
-    SquareSeeds,
+    /// One unit for each level of the plain tree, whose subtotal is its nodes.
+    Levels,
+    /// Two units: the solutions that a half turn leaves unchanged, and those that a quarter turn does.
+    Turns,
+    /// One unit, for a position past N = 32.
+    Wide,
 }
 
 impl Scheme {
-    /// `None` if no checkpoint records these units.
-    pub fn format(self) -> Option<Format> {
+    /// What a checkpoint's header calls it.
+    pub fn name(self) -> &'static str {
         match self {
-            Scheme::FirstRow | Scheme::RowSetTiles(_) => None,
-            Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::BoardTiles => Some(Format::One),
-            Scheme::PositionTiles | Scheme::BranchTiles(_) | Scheme::SquareTiles | Scheme::SquareSeeds => {
-                Some(Format::Two)
-            }
+            Scheme::FirstRow => "first-row",
+            Scheme::RowSeeds => "row-seeds",
+            Scheme::EdgeSeeds => "edge-seeds",
+            Scheme::SquareSeeds => "square-seeds",
+            Scheme::BoardTiles => "board-tiles",
+            Scheme::RowSetTiles(_) => "row-set-tiles",
+            Scheme::PositionTiles => "position-tiles",
+            Scheme::BranchTiles(Split::OneRow) => "branch-tiles-1",
+            Scheme::BranchTiles(Split::TwoRows) => "branch-tiles-2",
+            Scheme::SquareTiles => "square-tiles",
+            Scheme::Levels => "levels",
+            Scheme::Turns => "turns",
+            Scheme::Wide => "wide",
         }
+    }
+
+    /// The method that counts its units.
+    pub fn method(self) -> Method {
+        match self {
+            Scheme::FirstRow => Method::Naive,
+            Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::SquareSeeds => Method::Backtrack,
+            Scheme::Levels | Scheme::Turns | Scheme::Wide => Method::Backtrack,
+            Scheme::BoardTiles | Scheme::RowSetTiles(_) | Scheme::PositionTiles => Method::Parity,
+            Scheme::BranchTiles(_) | Scheme::SquareTiles => Method::Parity,
+        }
+    }
+
+    /// Whether its units are counted without vector instructions.
+    pub fn is_scalar(self) -> bool {
+        matches!(self, Scheme::FirstRow | Scheme::Turns | Scheme::Wide)
     }
 
     /// Whether every unit lies within one branch of `split`.
@@ -62,27 +112,49 @@ impl Scheme {
         matches!(self, Scheme::SquareTiles | Scheme::SquareSeeds)
     }
 
-    /// Whether it can cut up a board with queens or blocked squares.
-    pub fn takes_positions(self) -> bool {
-        match self {
-            Scheme::FirstRow | Scheme::RowSeeds | Scheme::SquareSeeds => true,
-            Scheme::PositionTiles | Scheme::BranchTiles(_) | Scheme::SquareTiles => true,
-            Scheme::EdgeSeeds | Scheme::BoardTiles | Scheme::RowSetTiles(_) => false,
-        }
+    /// Whether it serves the position and the variant of `board`.
+    pub fn can_cut(self, board: &Board) -> bool {
+        let needs_empty = matches!(
+            self,
+            Scheme::EdgeSeeds | Scheme::BoardTiles | Scheme::RowSetTiles(_) | Scheme::Levels | Scheme::Turns
+        );
+        (board.is_empty() || !needs_empty)
+            && (board.variant() == Variant::Plain || self.method() != Method::Parity)
+    }
+
+    /// A bound on the bytes for listing its units on a board of size `n`, which comes before any budget.
+    pub fn bytes_to_list(self, n: u32) -> u64 {
+        let many_from = match self {
+            Scheme::BranchTiles(_) | Scheme::SquareTiles | Scheme::SquareSeeds => 20,
+            Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::PositionTiles => 22,
+            Scheme::BoardTiles => 26,
+            Scheme::FirstRow | Scheme::RowSetTiles(_) | Scheme::Levels | Scheme::Turns | Scheme::Wide => {
+                u32::MAX
+            }
+        };
+        if n >= many_from { 400 << 20 } else { 32 << 20 }
     }
 }
 
-/// All that defines a count's units and their subtotals.
+/// All that defines a count's units and their subtotals. It displays as in a checkpoint's header.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Subject {
     pub board: Board,
     pub scheme: Scheme,
 }
 
-impl Subject {
-    /// The solutions, from the `sum` of all the subtotals. A table of squares counts each solution
-    /// once for every queen.
-    pub fn solutions(&self, sum: u128) -> u128 {
-        if self.scheme.has_squares() { sum / u128::from(self.board.n().max(1)) } else { sum }
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Subject { board, scheme } = self;
+        let list =
+            |squares: &[Square]| if squares.is_empty() { "-".to_owned() } else { board.names(squares) };
+        write!(f, "n={} method={} scheme={} ", board.n(), scheme.method(), scheme.name())?;
+        write!(
+            f,
+            "queens={} blocked={} variant={}",
+            list(board.queens()),
+            list(board.blocked()),
+            board.variant()
+        )
     }
 }

@@ -4,6 +4,7 @@ use super::cases::{self, Case, first_rows, precedes_its_mirror};
 use crate::{
     MAX_N, Square, Variant,
     board::{Position, Symmetry, Taken},
+    search::tree,
 };
 
 const NO_QUEEN: u8 = u8::MAX;
@@ -85,32 +86,17 @@ impl Seeds {
 }
 
 /// Replaces `seeds` by their children until there are enough.
-fn deepen(base: &Position, mut seeds: Vec<Seed>) -> Vec<Seed> {
+fn deepen(base: &Position, seeds: Vec<Seed>) -> Vec<Seed> {
     /// Smaller subtrees would not fill the vector queues.
     const LEAST_OPEN_ROWS: u32 = 12;
     if base.is_ruled_out() {
         return Vec::new();
     }
-    let enough = if base.n < 22 { 4096 } else { 32768 };
-    while seeds.len() < enough {
-        let mut deeper = Vec::new();
-        let mut any_cut = false;
-        for seed in seeds {
-            let position = seed.position(base);
-            match position.tightest_row().filter(|_| position.open_rows.count_ones() > LEAST_OPEN_ROWS) {
-                Some(row) => {
-                    deeper.extend(position.choices(row).map(|queen| seed.with(queen)));
-                    any_cut = true;
-                }
-                None => deeper.push(seed),
-            }
-        }
-        seeds = deeper;
-        if !any_cut {
-            break;
-        }
-    }
-    seeds
+    tree::deepen(seeds, if base.n < 22 { 4096 } else { 32768 }, |seed| {
+        let position = seed.position(base);
+        let row = position.tightest_row().filter(|_| position.open_rows.count_ones() > LEAST_OPEN_ROWS)?;
+        Some(position.choices(row).map(move |queen| seed.with(queen)))
+    })
 }
 
 fn row_seeds(base: &Position) -> Vec<Seed> {

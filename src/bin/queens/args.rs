@@ -1,17 +1,18 @@
 //! The arguments that several commands share, and their parsers.
 
-use std::{fmt::Display, ops::RangeInclusive, str::FromStr, time::Duration};
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr, sync::Once, time::Duration};
 
 use anyhow::bail;
 use clap::{
     Args,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use queens::{Count, Devices, Kernel, MAX_N, MAX_POSITION_N, MAX_THREADS, Method, Split, Variant};
+use queens::{Count, Devices, MAX_N, MAX_POSITION_N, MAX_THREADS, Setup, Split, Variant};
+use strum::VariantArray;
 
 use crate::{
     output::{
-        Format, Report, print,
+        Format, Printout, print,
         streams::{say, tell},
     },
     progress::{Progress, When},
@@ -126,50 +127,31 @@ pub fn bytes(text: &str) -> Result<u64, String> {
 }
 
 /// A parser of the library's named choices, which also lists them in help and completions.
-pub fn choice<T>(all: &[T], name: fn(T) -> &'static str) -> impl TypedValueParser<Value = T>
+pub fn choice<T>() -> impl TypedValueParser<Value = T>
 where
-    T: FromStr<Err = queens::Error> + Copy + Send + Sync + 'static,
+    T: VariantArray + FromStr<Err = queens::Error> + Into<&'static str> + Copy + Send + Sync,
 {
-    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(|text| text.parse::<T>())
+    PossibleValuesParser::new(T::VARIANTS.iter().map(|&one| one.into())).try_map(|text| text.parse::<T>())
 }
 
-/// The algorithm.
+/// What shapes a count's work, beside its method, kernel and threads.
 #[derive(Args, Debug)]
-pub struct Algorithm {
-    /// How to count; auto is the fastest that fits the request
-    #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Method::ALL, Method::name))]
-    pub method: Method,
-    /// The instruction set; auto is the widest that this CPU has
-    #[arg(long, default_value = "auto", ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
-    pub kernel: Kernel,
-    #[command(flatten)]
-    pub setup: Setup,
-}
-
-impl Algorithm {
-    pub fn count(&self, n: u32) -> Count {
-        self.setup.count(n).method(self.method).kernel(self.kernel)
-    }
-}
-
-/// The rest of the algorithm, beside its method and kernel.
-#[derive(Args, Debug)]
-pub struct Setup {
+pub struct Shaping {
     #[command(flatten)]
     pub on: OnDevices,
     /// Divide the work by the queens of the first one or two rows; by backtracking, unless --method says
     /// otherwise. This changes how a total is counted, where `count --branches` prints each branch's count
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
-    /// Cap the parity method's memory, as in 512M [default: 1G a thread and at least 4G, or 48G with a device; less on a smaller machine]
+    /// Cap the memory, as in 512M [default: 1G a thread and at least 4G, or 48G with a device; less on a smaller machine]
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     pub memory: Option<u64>,
 }
 
-impl Setup {
-    pub fn count(&self, n: u32) -> Count {
-        let count = Count::new(n).devices(self.on.devices.clone());
-        count.maybe(self.split, Count::split).maybe(self.memory, Count::memory)
+impl Shaping {
+    pub fn count(&self, n: u32, setup: Setup) -> Count {
+        let setup = Setup { devices: self.on.devices.clone(), memory: self.memory, ..setup };
+        Count::new(n).setup(setup).maybe(self.split, Count::divide_at)
     }
 }
 
@@ -182,25 +164,26 @@ pub struct OnDevices {
 
 #[derive(Args, Debug)]
 pub struct Threads {
-    /// Worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may use]
+    /// The most worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may use]
     #[arg(long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
 }
 
 #[derive(Args, Debug)]
-pub struct Rules {
+pub struct VariantChoice {
     /// How queens attack: on a torus the diagonals wrap around, and a superqueen also moves as a knight
-    #[arg(long, default_value = "plain", ignore_case = true, value_parser = choice(Variant::ALL, Variant::name))]
+    #[arg(long, default_value = "plain", ignore_case = true, value_parser = choice::<Variant>())]
     pub variant: Variant,
 }
 
-impl Rules {
-    /// Says so, if a theorem and no search gives the answer for some of these `sizes`.
-    pub fn tell_if_ruled_out(&self, sizes: RangeInclusive<u32>) {
-        if sizes.into_iter().any(|n| self.variant.rules_out(n)) {
-            tell(
+impl VariantChoice {
+    /// Says so, once, if a theorem and no search gives the answer for `n`.
+    pub fn tell_if_ruled_out(&self, n: u32) {
+        static ONCE: Once = Once::new();
+        if self.variant.rules_out(n) {
+            ONCE.call_once(|| tell(
                 "note: by Pólya's theorem a torus whose size shares a factor with 6 has no solution, so none is searched for",
-            );
+            ));
         }
     }
 }
@@ -230,7 +213,7 @@ pub struct Reporting {
 
 impl Reporting {
     /// Prints `report`, or with -q only its `answer`.
-    pub fn print(&self, report: &impl Report, answer: impl Display) {
+    pub fn print(&self, report: &impl Printout, answer: impl Display) {
         if self.quiet { say(answer) } else { print(report, self.format) }
     }
 

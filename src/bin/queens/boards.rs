@@ -19,7 +19,7 @@ use crate::{
 };
 
 #[derive(Args, Debug)]
-pub struct Marks {
+pub struct MarkOptions {
     /// What a character in a drawn board means: queen, blocked or empty, as in 'x=blocked'
     #[arg(long = "mark", value_name = "CHAR=MEANING", value_parser = mark, allow_hyphen_values = true)]
     marks: Vec<(char, Meaning)>,
@@ -35,7 +35,7 @@ fn mark(text: &str) -> Result<(char, Meaning), String> {
     }
 }
 
-impl Marks {
+impl MarkOptions {
     pub fn reader(&self, n: Option<u32>) -> Reader {
         let reader = Reader::new().maybe(n, Reader::size);
         self.marks.iter().fold(reader, |reader, &(mark, meaning)| reader.mark(mark, meaning))
@@ -85,7 +85,7 @@ pub fn read_input(path: &Path) -> anyhow::Result<Vec<u8>> {
 /// Queens that must stay, and squares that must stay empty.
 #[derive(Args, Debug)]
 #[command(next_help_heading = "Position")]
-pub struct Position {
+pub struct PositionOptions {
     /// Start from the board in FILE, or on stdin for -; # is a blocked square
     #[arg(long, value_name = "FILE")]
     pub board: Option<PathBuf>,
@@ -96,10 +96,10 @@ pub struct Position {
     #[arg(long, value_name = "SQUARES", value_delimiter = ',')]
     block: Vec<String>,
     #[command(flatten)]
-    marks: Marks,
+    marks: MarkOptions,
 }
 
-impl Position {
+impl PositionOptions {
     pub fn is_given(&self) -> bool {
         self.board.is_some() || !self.queen.is_empty() || !self.block.is_empty()
     }
@@ -128,6 +128,9 @@ impl Position {
     pub fn read(&self, n: Option<u32>, largest: u32) -> anyhow::Result<(u32, Option<Board>)> {
         let mut board = match (&self.board, n) {
             (Some(path), _) => self.read_file(path, n, largest)?,
+            (None, _) if !self.marks.marks.is_empty() => {
+                bail!("--mark is for a board that is read from a file, and none is")
+            }
             (None, Some(n)) => Board::new(n)?,
             (None, None) => bail!("give N, or a board with --board"),
         };
@@ -149,16 +152,16 @@ impl Position {
 }
 
 #[derive(Args, Debug)]
-pub struct Drawing {
+pub struct Writing {
     /// The notation of the output
-    #[arg(long, default_value = "grid", ignore_case = true, value_parser = choice(Notation::ALL, Notation::name))]
+    #[arg(long, default_value = "grid", ignore_case = true, value_parser = choice::<Notation>())]
     format: Notation,
     /// Add ranks and files to a grid, and show given queens as ♛ and blocked squares as #
     #[arg(long)]
     labels: bool,
 }
 
-impl Drawing {
+impl Writing {
     /// A writer of the solutions that complete `position`.
     pub fn writer(
         &self,

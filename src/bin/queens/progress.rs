@@ -9,7 +9,10 @@ use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use queens::Event;
 
-use crate::output::{streams::tell, words::span};
+use crate::output::{
+    streams::tell,
+    words::{percent, span},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum When {
@@ -29,7 +32,8 @@ pub struct Progress {
     /// When, from the start, there is next something to show.
     next: Duration,
     bar: Option<ProgressBar>,
-    pub warned_of_length: bool,
+    /// From what forecast to warn, once, and what to add to the warning.
+    pub long_work: Option<(Duration, String)>,
     /// The last share done that was heard of.
     pub done: f64,
 }
@@ -42,7 +46,7 @@ impl Progress {
             began: Instant::now(),
             next: Duration::ZERO,
             bar: None,
-            warned_of_length: false,
+            long_work: Some((Duration::from_secs(12 * 3600), String::new())),
             done: 0.0,
         }
     }
@@ -50,21 +54,22 @@ impl Progress {
     /// Runs `work` with an observer that shows its events, and clears the bar afterwards.
     pub fn watch<T>(&mut self, label: String, work: impl FnOnce(&mut dyn FnMut(Event)) -> T) -> T {
         self.begin(label);
-        let result = work(&mut |event| match event {
-            Event::Started { forecast, .. } => self.warn_if_long(forecast),
-            Event::Progress { done, left, .. } => self.show(done, left),
-            Event::Warning(warning) => tell(format_args!("warning: {warning}")),
-            Event::FasterMethod { method, factor, .. } => tell(format_args!(
-                "note: --method {method} would be about {factor:.0} times as fast. With --checkpoint it is not the \
-                 default, so that shards of earlier releases still merge; give it to every shard, with new files"
-            )),
-            _ => {}
-        });
+        let result = work(&mut |event| self.observe(event));
         self.end();
         result
     }
 
+    pub fn observe(&mut self, event: Event) {
+        match event {
+            Event::Started { forecast, .. } => self.warn_if_long(forecast),
+            Event::Progress { done, left, .. } => self.show(done, left),
+            Event::Warning(warning) => tell(format_args!("warning: {warning}")),
+            _ => {}
+        }
+    }
+
     pub fn begin(&mut self, label: String) {
+        self.end();
         (self.label, self.began, self.done) = (label, Instant::now(), 0.0);
         self.next = Duration::from_secs((self.when == When::Auto).into());
     }
@@ -83,17 +88,11 @@ impl Progress {
         }
     }
 
-    /// Says so, once, if work would take the best part of a day or more.
     pub fn warn_if_long(&mut self, forecast: Duration) {
-        if forecast > Duration::from_secs(12 * 3600) && !std::mem::replace(&mut self.warned_of_length, true) {
-            let days = forecast.as_secs_f64() / 86_400.0;
-            let length = if days < 1000.0 {
-                format!("{days:.1} days")
-            } else {
-                format!("{days:.1e} days ({})", span(forecast.as_secs_f64()))
-            };
+        if let Some((_, advice)) = self.long_work.take_if(|(from, _)| forecast > *from) {
             tell(format_args!(
-                "warning: this would take roughly {length}; see `queens estimate`, and --checkpoint and --shard of `queens count`"
+                "warning: this would take roughly {}{advice}",
+                span(forecast.as_secs_f64().round())
             ));
         }
     }
@@ -106,7 +105,7 @@ impl Progress {
         }
         let left =
             left.map_or_else(String::new, |left| format!(", about {} left", span(left.as_secs_f64().ceil())));
-        let state = format!("{:.1}% after {}{left}", 100.0 * done, span(elapsed.as_secs_f64().floor()));
+        let state = format!("{} after {}{left}", percent(done), span(elapsed.as_secs_f64().floor()));
         if std::io::stderr().is_terminal() {
             let bar = self.bar.get_or_insert_with(|| {
                 let style =

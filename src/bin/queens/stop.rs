@@ -14,8 +14,8 @@ use queens::Cancel;
 use signal_hook::{consts::SIGINT, low_level};
 
 use crate::{
+    exit::Exit,
     output::streams::{is_writing, tell},
-    status::Status,
 };
 
 const POLL: Duration = Duration::from_millis(20);
@@ -88,7 +88,7 @@ impl Stop {
         while telling.as_ref().is_ok_and(|telling| !telling.is_finished()) && began.elapsed() < PATIENCE {
             thread::sleep(POLL);
         }
-        low_level::exit(Status::Incomplete as i32);
+        low_level::exit(Exit::Incomplete as i32);
     }
 
     /// From now on a signal raises this flag, and the command must end by itself.

@@ -1,13 +1,9 @@
 //! What backtracking costs, by formula. No count depends on this.
 
-use crate::{
-    board::{Position, members},
-    search,
-    units::seeds::Seeds,
-};
+use crate::{board::members, search, units::seeds::Seeds};
 
 /// The time for a node of the plain tree, with 256-bit vectors.
-const SECONDS_PER_NODE: f64 = 0.8e-9;
+pub(super) const SECONDS_PER_NODE: f64 = 0.8e-9;
 /// How many times slower a scalar search is.
 pub(super) const SCALAR_SLOWDOWN: f64 = 10.0;
 
@@ -30,9 +26,4 @@ pub(crate) fn seconds(seeds: &Seeds) -> Vec<f64> {
         modelled += sizes[unit];
     }
     sizes.into_iter().map(|size| size * (nodes / modelled) * SECONDS_PER_NODE).collect()
-}
-
-/// The seconds that the nodes of every level take on one core. The mirror symmetry halves the work.
-pub(crate) fn of_levels(n: u32) -> f64 {
-    search::estimate_nodes(Position::empty(n)) / 2.0 * SECONDS_PER_NODE
 }

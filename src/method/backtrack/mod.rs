@@ -1,21 +1,22 @@
 //! Bitboard backtracking: a vector kernel searches on from each seed.
 
 pub(crate) mod cost;
-mod levels;
+pub(crate) mod levels;
 mod reference;
 mod vector_search;
 pub(crate) mod wide;
 
-pub(crate) use levels::{levels, sample_levels};
 pub(crate) use reference::RowByRow;
 use vector_search::{Pruning, VectorSearch};
 
-use super::backend::{Backend, Batch, Counter, Resources, Timing};
+use std::sync::Arc;
+
+use super::backend::{Backend, Batch, Counter, Timing};
 use crate::{
     Cancel, Error,
     board::Position,
     platform::{
-        clock::timed,
+        resources::Resources,
         simd::{Isa, Simd, with_simd},
     },
     search,
@@ -25,8 +26,8 @@ use crate::{
 /// Trees with no more open rows than this are too small to fill the vector queues if cut.
 const WORTH_SPLITTING: u32 = 10;
 
-pub(crate) struct Backtrack<'a> {
-    seeds: &'a Seeds,
+pub(crate) struct Backtrack {
+    seeds: Arc<Seeds>,
     isa: Isa,
     /// For each seed, by the model.
     seconds: Vec<f64>,
@@ -34,12 +35,12 @@ pub(crate) struct Backtrack<'a> {
     cut: bool,
 }
 
-impl Backtrack<'_> {
-    pub fn new<'a>(seeds: &'a Seeds, resources: &Resources) -> Backtrack<'a> {
+impl Backtrack {
+    pub fn new(seeds: &Arc<Seeds>, resources: &Resources) -> Backtrack {
         /// With fewer, the last tasks would leave a good part of the threads idle.
         const TASKS_PER_THREAD: usize = 64;
         let cut = seeds.list.len() < TASKS_PER_THREAD * resources.threads;
-        Backtrack { seeds, isa: resources.isa, seconds: cost::seconds(seeds), cut }
+        Backtrack { seeds: Arc::clone(seeds), isa: resources.isa, seconds: cost::seconds(seeds), cut }
     }
 
     /// One for each free square of the first open row, if the seed is cut there.
@@ -50,7 +51,7 @@ impl Backtrack<'_> {
     }
 }
 
-impl Backend for Backtrack<'_> {
+impl Backend for Backtrack {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch = |&unit| Batch::of_one(unit, self.tasks(unit), self.seconds[unit]);
         units.iter().map(batch).collect()
@@ -63,7 +64,7 @@ impl Backend for Backtrack<'_> {
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(
-            with_simd!(self.isa, simd => Box::new(Searcher { seeds: self.seeds, vectors: VectorSearch::new(simd) })),
+            with_simd!(self.isa, simd => Box::new(Searcher { seeds: &self.seeds, vectors: VectorSearch::new(simd) })),
         )
     }
 }
@@ -107,10 +108,7 @@ impl<S: Simd> Counter for Searcher<'_, S> {
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         const ROWS_TO_TIME: u32 = 17;
         let seed = self.seeds.position(batch.units[0]);
-        let Some((position, weight)) = search::random_descent(seed, ROWS_TO_TIME, random) else {
-            return Ok(Timing::on_cpu(0.0));
-        };
-        let (counted, seconds) = timed(|| self.search(&position, stop));
-        counted.map(|_| Timing::on_cpu(seconds * weight)).ok_or_else(Error::cancelled)
+        let path = search::descend(seed, Position::tightest_row, ROWS_TO_TIME, random);
+        Timing::of_path(path, |position| self.search(&position, stop))
     }
 }

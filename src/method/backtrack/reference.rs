@@ -1,5 +1,7 @@
 //! The audit's route to a seed's subtotal: a scalar search, row by row.
 
+use std::sync::Arc;
+
 use super::cost;
 use crate::{
     Cancel, Error,
@@ -9,14 +11,14 @@ use crate::{
     units::seeds::Seeds,
 };
 
-pub(crate) struct RowByRow<'a> {
-    seeds: &'a Seeds,
+pub(crate) struct RowByRow {
+    seeds: Arc<Seeds>,
     seconds: Vec<f64>,
 }
 
-impl RowByRow<'_> {
-    pub fn new(seeds: &Seeds) -> RowByRow<'_> {
-        RowByRow { seeds, seconds: cost::seconds(seeds) }
+impl RowByRow {
+    pub fn new(seeds: &Arc<Seeds>) -> RowByRow {
+        RowByRow { seeds: Arc::clone(seeds), seconds: cost::seconds(seeds) }
     }
 
     /// At least one. A long seed is cut at its first two open rows, so that progress moves within it.
@@ -34,15 +36,11 @@ impl RowByRow<'_> {
     }
 }
 
-impl Backend for RowByRow<'_> {
+impl Backend for RowByRow {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch =
             |&unit| Batch::of_one(unit, self.pieces(unit).len(), self.seconds[unit] * cost::SCALAR_SLOWDOWN);
         units.iter().map(batch).collect()
-    }
-
-    fn memory(&self) -> u64 {
-        0
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
@@ -50,7 +48,7 @@ impl Backend for RowByRow<'_> {
     }
 }
 
-impl Counter for &RowByRow<'_> {
+impl Counter for &RowByRow {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let solutions =
             search::count(&self.pieces(batch.units[0])[task], stop).ok_or_else(Error::cancelled)?;

@@ -1,52 +1,48 @@
-//! The back end for positions past N = 32. No checkpoint records its units.
+//! The back end for positions past N = 32.
 
 use crate::{
-    Cancel, Error,
+    Board, Cancel, Error,
     method::backend::{Backend, Batch, Counter},
-    search::wide::{Node, Walk, WideBoard},
+    search::{
+        tree,
+        wide::{WideBoard, WideNode, WideWalk},
+    },
 };
 
 pub(crate) struct WideSearch {
     board: WideBoard,
-    /// Each unit's queens, and its seconds by the model.
-    seeds: Vec<(Node, f64)>,
+    tasks: Vec<WideNode>,
 }
 
 impl WideSearch {
-    /// Goes down the tree level by level, until it has enough seeds to share out and to show progress.
-    pub fn new(board: WideBoard) -> WideSearch {
+    pub fn new(board: &Board) -> Result<WideSearch, Error> {
+        /// Enough to share out, and to show progress.
         const ENOUGH: usize = 2000;
-        const PROBES: usize = 20_000;
-        const SECONDS_PER_NODE: f64 = 100e-9;
-        let mut nodes = vec![board.start];
-        while nodes.len() < ENOUGH && nodes.iter().any(|node| board.tightest(node).is_some()) {
-            let children = |&node: &Node| match board.tightest(&node) {
-                Some(choices) => choices.squares().map(|queen| board.with_queen(node, queen)).collect(),
-                None => vec![node],
-            };
-            nodes = nodes.iter().flat_map(children).collect();
-        }
-        // One path says little of one seed, so they all get the mean.
-        let mut random = fastrand::Rng::with_seed(0);
-        let probes = PROBES.min(10 * nodes.len());
-        let probed: f64 =
-            (0..probes).map(|_| board.probe_nodes(nodes[random.usize(..nodes.len())], &mut random)).sum();
-        let seconds = probed / probes as f64 * SECONDS_PER_NODE;
-        WideSearch { seeds: nodes.into_iter().map(|node| (node, seconds)).collect(), board }
-    }
-
-    pub fn units(&self) -> Vec<usize> {
-        (0..self.seeds.len()).collect()
+        let wide = WideBoard::of(board)?;
+        let board = &wide;
+        let tasks = tree::deepen(vec![board.start], ENOUGH, |node| {
+            Some(board.tightest(&node)?.squares().map(move |queen| board.with_queen(node, queen)))
+        });
+        Ok(WideSearch { board: wide, tasks })
     }
 }
 
 impl Backend for WideSearch {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        units.iter().map(|&unit| Batch::of_one(unit, 1, self.seeds[unit].1)).collect()
+        const PROBES_PER_TASK: usize = 4;
+        const SECONDS_PER_NODE: f64 = 100e-9;
+        let (board, mut random) = (&self.board, fastrand::Rng::with_seed(0));
+        let choices = |node: &WideNode| Some(board.tightest(node)?.squares());
+        let probe = |&task| {
+            tree::descend(task, &mut random, choices, |node, queen| board.with_queen(node, queen)).nodes
+        };
+        let nodes: f64 = self.tasks.iter().flat_map(|task| [task; PROBES_PER_TASK]).map(probe).sum();
+        let cost = nodes / PROBES_PER_TASK as f64 * SECONDS_PER_NODE;
+        units.iter().map(|&unit| Batch::of_one(unit, self.tasks.len().max(1), cost)).collect()
     }
 
     fn memory(&self) -> u64 {
-        size_of_val(self.seeds.as_slice()) as u64
+        size_of_val(self.tasks.as_slice()) as u64
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
@@ -55,9 +51,9 @@ impl Backend for WideSearch {
 }
 
 impl Counter for &WideSearch {
-    fn count(&mut self, batch: &Batch, _task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        let (mut walk, mut solutions) =
-            (Walk::new(self.board.clone(), self.seeds[batch.units[0]].0, None), 0);
+    fn count(&mut self, _: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let Some(&start) = self.tasks.get(task) else { return Ok(vec![0]) };
+        let (mut walk, mut solutions) = (WideWalk::new(self.board.clone(), start, None), 0);
         while walk.next_solved(stop)?.is_some() {
             solutions += 1;
         }

@@ -1,6 +1,8 @@
 //! The audit's route to a subtotal: a plain search of each colour, in whole-board coordinates.
 //! It shares only the lists of sets, their weights and the rule of attack with the vector join.
 
+use std::sync::Arc;
+
 use super::cost;
 use crate::{
     Cancel, Error, Square,
@@ -9,18 +11,18 @@ use crate::{
     units::parity::{Part, Tile, Tiles},
 };
 
-pub(crate) struct ColourByColour<'a> {
-    tiles: &'a Tiles,
+pub(crate) struct ColourByColour {
+    tiles: Arc<Tiles>,
     seconds: Vec<f64>,
 }
 
-impl ColourByColour<'_> {
-    pub fn new(tiles: &Tiles) -> ColourByColour<'_> {
-        ColourByColour { tiles, seconds: cost::scalar_seconds(tiles) }
+impl ColourByColour {
+    pub fn new(tiles: &Arc<Tiles>) -> ColourByColour {
+        ColourByColour { tiles: Arc::clone(tiles), seconds: cost::scalar_seconds(tiles) }
     }
 }
 
-impl Backend for ColourByColour<'_> {
+impl Backend for ColourByColour {
     /// A task for each `u` and `v`, so that progress moves within a unit.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch = |&unit| {
@@ -33,16 +35,12 @@ impl Backend for ColourByColour<'_> {
         units.iter().map(batch).collect()
     }
 
-    fn memory(&self) -> u64 {
-        0
-    }
-
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }
 
-impl Counter for &ColourByColour<'_> {
+impl Counter for &ColourByColour {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let (part, tile) = self.tiles.get(batch.units[0]);
         let (u, v) = (tile.us.start + task / tile.vs.len(), tile.vs.start + task % tile.vs.len());

@@ -1,10 +1,23 @@
 //! What the characters of a drawn board mean.
 
 use super::{Parsed, Place, Problem, Reader};
-use crate::names::named;
+use crate::error::unknown_name;
 
 /// What a mark on a square stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Meaning>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Meaning {
     /// A queen stands there.
@@ -14,8 +27,6 @@ pub enum Meaning {
     /// Nothing may.
     Blocked,
 }
-
-named!(Meaning, "meaning", Queen = "queen", Empty = "empty", Blocked = "blocked");
 
 pub(super) const QUEEN_GLYPHS: [char; 3] = ['♕', '♛', '👑'];
 

@@ -20,7 +20,7 @@ use opencl3::{
 pub(crate) use queue::{Buffer, ClKernel, Queue};
 
 use super::{
-    devices::{DRIVER_ADVICE, Device},
+    device::{DRIVER_ADVICE, Device},
     pool::lock,
 };
 use crate::Error;

@@ -5,10 +5,25 @@ use super::neon::Neon;
 use super::portable::Portable;
 #[cfg(target_arch = "x86_64")]
 use super::{avx2::Avx2, avx512::Avx512};
-use crate::{Error, names::named};
+use crate::{Error, error::unknown_name};
 
 /// The instruction set that the fast methods run on.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Kernel>)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
 #[non_exhaustive]
 pub enum Kernel {
     /// The widest that this CPU has.
@@ -23,16 +38,6 @@ pub enum Kernel {
     /// 128-bit vectors on 64-bit Arm.
     Neon,
 }
-
-named!(
-    Kernel,
-    "kernel",
-    Auto = "auto",
-    Portable = "portable",
-    Avx2 = "avx2",
-    Avx512 = "avx512",
-    Neon = "neon"
-);
 
 impl Kernel {
     /// The kernels that this CPU can run, narrowest first.
@@ -105,7 +110,7 @@ impl Isa {
     pub(crate) fn select(kernel: Kernel) -> Result<Isa, Error> {
         Isa::available().filter(|isa| kernel == Kernel::Auto || isa.kernel() == kernel).last().ok_or_else(
             || {
-                let names: Vec<_> = Isa::available().map(|isa| isa.kernel().name()).collect();
+                let names: Vec<_> = Isa::available().map(|isa| isa.kernel().to_string()).collect();
                 Error::unsupported(format!(
                     "the {kernel} kernel needs {}, which this is not; choose from: auto, {}",
                     kernel.needs(),

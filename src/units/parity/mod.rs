@@ -18,6 +18,7 @@ use super::{
 use crate::board::Position;
 
 /// The units of a count, in order.
+#[derive(Clone)]
 pub(crate) struct Tiles {
     pub n: u32,
     pub parts: Vec<Part>,
@@ -27,6 +28,7 @@ pub(crate) struct Tiles {
 }
 
 /// A box of `u`, `v` and `x` in one part, with every `y`, for one of the part's cases.
+#[derive(Clone)]
 pub(crate) struct Unit {
     pub part: usize,
     pub tile: Tile,

@@ -26,7 +26,7 @@ pub(crate) struct LineSet {
 pub(super) const FREE: u16 = 0;
 
 /// The solutions of a position with `k` queens on the rows `v` and the columns `y`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Part {
     pub n: u32,
     pub k: u32,
@@ -40,11 +40,11 @@ pub(crate) struct Part {
     pub vs: Vec<LineSet>,
     pub xs: Vec<LineSet>,
     pub ys: Vec<LineSet>,
-    symmetry: Symmetry,
+    weighting: Weighting,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Symmetry {
+enum Weighting {
     EvenBoard,
     OddBoard,
     Unused,
@@ -64,7 +64,7 @@ impl Part {
         if n % 2 == 1 {
             let us = one_of_each_pair(even, &sets, |set| even.reversed(set));
             let free = unrestricted(odd.subsets(k));
-            return Part::from_lists(n, k, [us.clone(), free.clone(), us, free], Symmetry::OddBoard);
+            return Part::from_lists(n, k, [us.clone(), free.clone(), us, free], Weighting::OddBoard);
         }
         // With 2k = n / 2 the flip maps this part to itself, and each set to its complement.
         let self_paired = 4 * k == n && n > 0;
@@ -79,7 +79,7 @@ impl Part {
         }
         let turned = |x: &LineSet| LineSet { members: odd.reversed(x.members), ..*x };
         let ys: Vec<LineSet> = xs.iter().map(turned).collect();
-        Part::from_lists(n, k, [us, ys.clone(), xs, ys], Symmetry::EvenBoard)
+        Part::from_lists(n, k, [us, ys.clone(), xs, ys], Weighting::EvenBoard)
     }
 
     /// The solutions whose white queens are in exactly the rows of `mask`, each counted once.
@@ -90,11 +90,11 @@ impl Part {
         let k = v.count_ones();
         (u.count_ones() == k + n % 2).then(|| {
             let lists = [vec![u], vec![v], even.subsets(k + n % 2), odd.subsets(k)];
-            Part::from_lists(n, k, lists.map(unrestricted), Symmetry::Unused)
+            Part::from_lists(n, k, lists.map(unrestricted), Weighting::Unused)
         })
     }
 
-    fn from_lists(n: u32, k: u32, lists: [Vec<LineSet>; 4], symmetry: Symmetry) -> Part {
+    fn from_lists(n: u32, k: u32, lists: [Vec<LineSet>; 4], weighting: Weighting) -> Part {
         let [us, vs, xs, ys] = lists;
         Part {
             n,
@@ -106,7 +106,7 @@ impl Part {
             vs,
             xs,
             ys,
-            symmetry,
+            weighting,
         }
     }
 
@@ -118,7 +118,7 @@ impl Part {
         k: u32,
         lists: [Vec<LineSet>; 4],
     ) -> Part {
-        Part { streamed, position, cases, ..Part::from_lists(position.n, k, lists, Symmetry::Unused) }
+        Part { streamed, position, cases, ..Part::from_lists(position.n, k, lists, Weighting::Unused) }
     }
 
     /// The lines that `u` and `x` are sets of, and those that `v` and `y` are.
@@ -128,7 +128,7 @@ impl Part {
 
     /// Whether the symmetry rule leaves only a triangle of the tuples.
     pub fn has_keys(&self) -> bool {
-        self.symmetry != Symmetry::Unused
+        self.weighting != Weighting::Unused
     }
 
     pub fn white_queens(&self) -> u32 {
@@ -169,16 +169,16 @@ impl Part {
 
     /// A tuple's weight is this times its [`Part::column_weight`].
     pub fn row_weight(&self, u: LineSet, v: LineSet) -> u8 {
-        match self.symmetry {
-            Symmetry::EvenBoard => u.weight * weight_below(v.key, u.key),
-            Symmetry::OddBoard | Symmetry::Unused => u.weight,
+        match self.weighting {
+            Weighting::EvenBoard => u.weight * weight_below(v.key, u.key),
+            Weighting::OddBoard | Weighting::Unused => u.weight,
         }
     }
 
     pub fn column_weight(&self, u: LineSet, x: LineSet, y: LineSet) -> u8 {
-        match self.symmetry {
-            Symmetry::EvenBoard | Symmetry::OddBoard => x.weight * weight_below(x.key.max(y.key), u.key),
-            Symmetry::Unused => x.weight,
+        match self.weighting {
+            Weighting::EvenBoard | Weighting::OddBoard => x.weight * weight_below(x.key.max(y.key), u.key),
+            Weighting::Unused => x.weight,
         }
     }
 }

@@ -1,20 +1,18 @@
 //! `queens audit`.
 
-use std::{io, path::PathBuf};
+use std::path::PathBuf;
 
 use clap::Args;
-use queens::{Audit, Checkpoints, Devices, Event, Kernel, Method, Route};
-use serde::Serialize;
+use queens::{Audit, AuditReport, Devices, Event, Kernel, Recount, Route, Setup};
 
 use crate::{
-    args::{self, Maybe, OnDevices, Reporting, Threads, Watching, choice},
-    devices::DeviceFields,
+    args::{self, OnDevices, Reporting, Threads, Watching, choice},
+    exit::Exit,
     output::{
-        Block, Decimal, Report, Rows,
+        Block, Printout,
         streams::tell,
-        words::{agreement, date, outcome, span},
+        words::{agreement, busy, outcome, printable, shell_words, span},
     },
-    status::Status,
     stop::Stop,
 };
 
@@ -26,19 +24,19 @@ Examples:
   queens audit all.ckpt --sample 100 --kernel portable --seed 7
   queens audit all.ckpt --sample 100 --device gpu
 
-The status is 1 if anything differs.")]
-pub struct Command {
+The status is 1 if anything differs, even if the audit is stopped.")]
+pub struct AuditCommand {
     /// Checkpoints of one count, finished or not
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// How many units to recount
+    /// How many units to recount, beside those whose records conflict
     #[arg(long, value_name = "K", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..))]
     sample: u32,
     /// Draw the sample with this seed [default: a random one, which is reported]
     #[arg(long)]
     seed: Option<u64>,
     /// Recount with this kernel instead of a scalar search: much faster, but it shares the method's code
-    #[arg(long, ignore_case = true, value_parser = choice(Kernel::ALL, Kernel::name))]
+    #[arg(long, ignore_case = true, value_parser = choice::<Kernel>())]
     kernel: Option<Kernel>,
     /// Use the scalar search even if it would take over an hour
     #[arg(long, conflicts_with = "kernel")]
@@ -56,158 +54,109 @@ pub struct Command {
     watching: Watching,
 }
 
-impl Command {
-    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+impl AuditCommand {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
         let checkpoints = super::merge::read(&self.files)?;
         if checkpoints.units_done() == 0 && checkpoints.units() > 0 {
             tell("incomplete: no unit is finished yet, so there is nothing to audit");
-            return Ok(Status::Incomplete);
+            return Ok(Exit::Incomplete);
         }
-        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let route = self.kernel.map_or(if self.scalar { Route::Scalar } else { Route::Auto }, Route::Kernel);
-        let audit = Audit::new(self.sample as usize).seed(seed).route(route).cancel(stop.graceful());
-        let audit = audit.maybe(self.threads.threads, Audit::threads).maybe(self.memory, Audit::memory);
-        let audit = match &self.on.devices {
-            Devices::Cpu => audit,
-            _ if route != Route::Auto => {
-                anyhow::bail!("--device is a route of its own; leave out --kernel and --scalar")
-            }
-            devices => audit.devices(devices.clone()),
+        let route = match self.kernel.is_some() || self.on.devices != Devices::Cpu {
+            _ if self.scalar => Route::Scalar,
+            true => Route::Method,
+            false => Route::Auto,
         };
+        let setup = Setup {
+            kernel: self.kernel.unwrap_or_default(),
+            devices: self.on.devices.clone(),
+            threads: self.threads.threads,
+            memory: self.memory,
+            cpus: Vec::new(),
+            cancel: stop.graceful(),
+        };
+        let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
+        let audit = Audit { sample: self.sample as usize, seed, route, setup };
         let report = self.watching.start(self.reporting.quiet).watch("Audit".to_owned(), |observe| {
             audit.run(&checkpoints, |event| {
                 if let (Event::Started { forecast, .. }, false) = (&event, self.reporting.quiet) {
-                    let units = checkpoints.units_done().min(self.sample as usize);
                     tell(format_args!(
-                        "recounting {units} of {} units will take roughly {}",
-                        checkpoints.units_done(),
+                        "the recount will take roughly {}",
                         span(forecast.as_secs_f64().ceil())
                     ));
                 }
                 observe(event);
             })
-        });
-        let report = report.map_err(|error| match (route, error.kind()) {
-            (Route::Auto, queens::ErrorKind::Unsupported) if self.on.devices == Devices::Cpu => {
-                anyhow::anyhow!("{error} (--sample, --scalar, --kernel portable)")
-            }
-            _ => error.into(),
         })?;
+        self.reporting.print(&report, outcome(report.has_failed(), report.passed()));
+        self.tell_findings(&report);
+        Exit::of_checks(report.has_failed(), report.interruption)
+    }
 
-        self.reporting.print(&AuditReport::new(&report, &checkpoints, seed), outcome(report.passed()));
-        for wrong in report.recounts.iter().filter(|recount| recount.recorded != recount.recounted) {
-            let origin = wrong.run.as_ref().map_or_else(
-                || "no list of runs says where it was counted".to_owned(),
-                |run| {
-                    format!(
-                        "it was counted on {} by {}, with queens {}, in a run of {}",
-                        run.host,
-                        run.counter,
-                        run.version,
-                        date(run.started)
-                    )
-                },
-            );
-            let (path, line) = (wrong.path.display(), wrong.line);
-            tell(format_args!(
-                "error: {path}, line {line}: unit {} is recorded as {}, but recounts as {}; {origin}",
-                wrong.unit, wrong.recorded, wrong.recounted
-            ));
+    fn tell_findings(&self, report: &AuditReport) {
+        for conflict in report.checkpoints.conflicts() {
+            tell(format_args!("error: {conflict}"));
+            let right =
+                report.recounts.iter().filter(|recount| recount.unit == conflict.unit && recount.agrees());
+            right.for_each(|Recount { unit, recorded, .. }| {
+                tell(format_args!("note: unit {unit} is right as {recorded}"))
+            });
         }
+        let mut dropped = Vec::new();
+        for Recount { unit, recorded, recounted, .. } in
+            report.recounts.iter().filter(|recount| !recount.agrees())
+        {
+            tell(format_args!("error: unit {unit} is recorded as {recorded}, but recounts as {recounted}"));
+            dropped.push(format!("{unit}={}", recorded.subtotal));
+        }
+        report.differences.iter().for_each(|difference| tell(format_args!("error: {difference}")));
         if report.symmetry.is_some_and(|check| !check.holds) {
             tell("error: the total fails the multiple-of-8 identity, so some subtotal is wrong");
         }
-        Ok(Status::of_check(report.passed()))
-    }
-}
-
-#[derive(Serialize)]
-struct AuditReport {
-    n: u32,
-    method: &'static str,
-    route: String,
-    seed: Decimal,
-    identity_holds: Option<bool>,
-    passed: bool,
-    results: Vec<Recounted>,
-    #[serde(flatten)]
-    devices: DeviceFields,
-    variant: queens::Variant,
-    /// Whether the identity's symmetric counts were recounted, or else are the published ones.
-    #[serde(skip)]
-    counted_symmetric: bool,
-}
-
-#[derive(Serialize)]
-struct Recounted {
-    n: u32,
-    unit: usize,
-    recorded: Decimal,
-    recounted: Decimal,
-    agrees: bool,
-    /// Where it was counted, if that is known.
-    host: Option<String>,
-}
-
-impl AuditReport {
-    fn new(report: &queens::AuditReport, checkpoints: &Checkpoints, seed: u64) -> AuditReport {
-        let (n, method) = (checkpoints.board().n(), checkpoints.method());
-        let recounted = |&queens::Recount { unit, recorded, recounted, ref run, .. }: &_| Recounted {
-            n,
-            unit,
-            recorded: Decimal(recorded),
-            recounted: Decimal(recounted),
-            agrees: recorded == recounted,
-            host: run.as_ref().map(|run| run.host.clone()),
-        };
-        let devices = DeviceFields::new(&report.devices);
-        AuditReport {
-            n,
-            method: method.name(),
-            route: match (report.route, method) {
-                (Route::Kernel(kernel), _) => format!("the {method} method on the {kernel} kernel"),
-                (Route::Devices, _) => format!("the {method} method on {}", devices.device),
-                (_, Method::Parity) => "a scalar search of each colour".to_owned(),
-                _ => "a scalar row-by-row search".to_owned(),
-            },
-            seed: Decimal(seed.into()),
-            identity_holds: report.symmetry.map(|check| check.holds),
-            passed: report.passed(),
-            results: report.recounts.iter().map(recounted).collect(),
-            devices,
-            variant: checkpoints.board().variant(),
-            counted_symmetric: report.symmetry.is_some_and(|check| check.counted),
+        if !dropped.is_empty() {
+            tell(format_args!(
+                "note: to write a checkpoint without the wrong records: queens merge {} --drop {} --output NEW",
+                shell_words(&self.files),
+                dropped.join(",")
+            ));
         }
     }
 }
 
-impl Report for AuditReport {
+impl Printout for AuditReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let cells = |Recounted { unit, recorded, recounted, agrees, .. }: &Recounted| {
-            vec![unit.to_string(), recorded.to_string(), recounted.to_string(), agreement(*agrees).to_owned()]
+        let cells = |recount: &Recount| {
+            let (host, counter) =
+                recount.recorded.run.as_ref().map_or(("-", "-"), |run| (&run.host, &run.counter));
+            let figures = [recount.unit as u128, recount.recorded.subtotal, recount.recounted]
+                .map(|figure| figure.to_string());
+            figures.into_iter().chain([agreement(recount.agrees()), host, counter].map(printable)).collect()
         };
-        let origin = if self.counted_symmetric { "recounted" } else { "published" };
-        let identity = self.identity_holds.map_or_else(
-            || "not checked: it needs a complete count of an empty board, and not of a torus".to_owned(),
-            |holds| format!("{}, with the {origin} symmetric counts", outcome(holds)),
-        );
+        let identity = match self.symmetry {
+            Some(check) => {
+                let origin = if check.counted { "recounted" } else { "published" };
+                format!("{}, with the {origin} symmetric counts", outcome(!check.holds, true))
+            }
+            None if self.interruption.is_some() => "not reached".to_owned(),
+            None => "not checked: it needs a complete count of an empty board, and not of a torus".to_owned(),
+        };
+        let merged = match self.checkpoints.solutions() {
+            Some(_) => outcome(!self.differences.is_empty(), true),
+            None => "not made: units are missing, or in conflict",
+        };
         let facts = vec![
-            ("N", self.n.to_string()),
-            ("route", self.route.clone()),
+            ("N", self.checkpoints.board().n().to_string()),
+            ("route", printable(&self.route)),
             ("seed", self.seed.to_string()),
+            ("checks of merge", merged.to_owned()),
             ("multiple of 8", identity),
-            ("audit", outcome(self.passed).to_owned()),
+            ("audit", outcome(self.has_failed(), self.passed()).to_owned()),
         ];
-        [
-            Block::table(&["unit", "recorded", "recounted", "result"], self.results.iter().map(cells)),
-            Block::Gap,
-            Block::Facts(facts),
-        ]
-        .into_iter()
-        .chain(self.devices.sentences(None).map(Block::Line))
-    }
-
-    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        rows.add(&self.results)
+        let table = Block::table(
+            &["unit", "recorded", "recounted", "result", "host", "on"],
+            self.recounts.iter().map(cells),
+        );
+        [table, Block::Gap, Block::Facts(facts)]
+            .into_iter()
+            .chain(self.devices.iter().map(|time| Block::Line(busy(time, None))))
     }
 }

@@ -1,21 +1,20 @@
 //! `queens estimate`.
 
-use std::{io, time::Duration};
+use std::time::Duration;
 
 use clap::Args;
-use queens::{Estimate, Goal, Shard, Variant};
-use serde::Serialize;
+use queens::{Device, Estimate, Shard, Variant};
+use serde::{Serialize, Serializer};
 
 use super::sbatch;
 use crate::{
     args::{self, Reporting, Watching},
-    devices::names,
+    exit::Exit,
     output::{
-        Block, Report, Rows, print,
-        words::{mebibytes, span},
+        Block, Printout, print,
+        words::{mebibytes, printable, span},
     },
-    request::Request,
-    status::Status,
+    request::CountOptions,
     stop::Stop,
 };
 
@@ -31,12 +30,12 @@ Examples:
 It takes every option of `queens count` that changes the cost. With --shard it is of that shard, and
 with --checkpoint of what the file still lacks; the file is only read.
 With -q the answer is in core-seconds, or with --device in seconds of the devices.")]
-pub struct Command {
+pub struct EstimateCommand {
     /// How long to sample each N; a few pieces are timed in any case [default: 5s, rising to 45s from N = 27, and at least 30 pieces]
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
     budget: Option<Duration>,
     /// Plan K shards: give the wall time and memory of the largest, and the line that submits them to Slurm
-    #[arg(long, value_name = "K[:tiles]", value_parser = shards, conflicts_with_all = ["shard", "checkpoint", "levels", "rowset", "symmetric"])]
+    #[arg(long, value_name = "K[:tiles]", value_parser = shards)]
     shards: Option<Shard>,
     /// Draw the sample with this seed
     #[arg(long, default_value_t = 0)]
@@ -46,7 +45,7 @@ pub struct Command {
     #[command(flatten)]
     watching: Watching,
     #[command(flatten)]
-    request: Request,
+    request: CountOptions,
 }
 
 fn shards(text: &str) -> Result<Shard, String> {
@@ -55,161 +54,83 @@ fn shards(text: &str) -> Result<Shard, String> {
         .map_err(|_| "give a number of shards from 1 to 1000000, as in 64 or 64:tiles".to_owned())
 }
 
-impl Command {
-    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+impl EstimateCommand {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
         let (sizes, position) = self.request.boards()?;
-        let request = |n| self.request.count(n, position.clone()).cancel(stop.graceful());
-        let goal = match self.shards {
-            Some(shard) => Goal::Shards(shard),
-            None if self.request.levels => Goal::Levels,
-            None if self.request.symmetric => Goal::Symmetric,
-            None if self.request.unique => Goal::Unique,
-            None => Goal::Solutions,
-        };
-        if sizes.is_range && ![Goal::Levels, Goal::Symmetric].contains(&goal) {
+        let request = |n| self.request.count(n, position.clone(), stop.graceful());
+        if sizes.is_range {
             request(sizes.largest()).forecast()?;
         }
-        let mut progress = self.watching.start(self.reporting.quiet);
-        let mut results = Vec::new();
+        let (mut progress, mut results) = (self.watching.start(self.reporting.quiet), Vec::new());
         let sampled = sizes.range.clone().try_for_each(|n| {
-            let estimate = progress.watch(format!("Sampling N = {n}"), |observe| {
-                request(n).estimate_for(goal, self.budget, self.seed, observe)
+            let estimate = progress.watch(format!("Sampling N = {n}"), |observe| match self.shards {
+                Some(shards) => request(n).plan(shards, self.budget, self.seed, observe),
+                None => request(n).estimate(self.budget, self.seed, observe),
             })?;
             let seconds =
                 if estimate.devices.is_empty() { estimate.core_seconds } else { estimate.device_seconds };
             self.reporting.answer(&sizes, n, format_args!("{seconds:.3}"));
             let options = self.request.options(position.as_ref());
-            let plan =
-                self.shards.map(|shard| (shard.of(), sbatch::lines(&estimate, shard, &options).join("\n")));
-            results.push(Row::new(&estimate, self.request.rules.variant, plan));
+            results.push(Planned {
+                sbatch: self.shards.map(|shard| sbatch::lines(&estimate, shard, &options)),
+                estimate,
+            });
             anyhow::Ok(())
         });
         if !self.reporting.quiet && !results.is_empty() {
-            let only = results.first().filter(|_| !sizes.is_range);
-            let report = EstimateReport {
-                only: only.map(|only| &only.estimated),
-                results: &results,
-                only_setting: only.map(|only| &only.setting),
-            };
-            print(&report, self.reporting.format);
+            print(&EstimateReport { results }, self.reporting.format);
         }
-        sampled.map(|()| Status::Done)
+        sampled.map(|()| Exit::Done)
     }
 }
 
-/// The result for a single N stands at the top level too.
 #[derive(Serialize)]
-struct EstimateReport<'a> {
-    #[serde(flatten)]
-    only: Option<&'a Estimated>,
-    results: &'a [Row],
-    #[serde(flatten)]
-    only_setting: Option<&'a Setting>,
+struct EstimateReport {
+    results: Vec<Planned>,
 }
 
-#[derive(Serialize)]
-struct Row {
-    #[serde(flatten)]
-    estimated: Estimated,
-    #[serde(flatten)]
-    setting: Setting,
+struct Planned {
+    estimate: Estimate,
+    /// The lines that submit its shards.
+    sbatch: Option<Vec<String>>,
 }
 
-#[derive(Serialize)]
-struct Estimated {
-    n: u32,
-    core_seconds: f64,
-    core_seconds_low: f64,
-    core_seconds_high: f64,
-    threads: usize,
-    wall_seconds: f64,
-    memory_bytes: u64,
-    method: &'static str,
-    kernel: &'static str,
-    samples: usize,
-}
-
-/// Null on the CPU, or without shards.
-#[derive(Serialize)]
-struct Setting {
-    device: String,
-    device_seconds: Option<f64>,
-    device_seconds_low: Option<f64>,
-    device_seconds_high: Option<f64>,
-    /// With these, the wall time and the memory are those of the largest shard.
-    shards: Option<u32>,
-    sbatch: Option<String>,
-    variant: Variant,
-}
-
-impl Row {
-    fn new(estimate: &Estimate, variant: Variant, plan: Option<(u32, String)>) -> Row {
-        let &Estimate {
-            n,
-            core_seconds,
-            core_seconds_low,
-            core_seconds_high,
-            threads,
-            wall_seconds,
-            samples,
-            ..
-        } = estimate;
-        let (memory_bytes, method, kernel) =
-            (estimate.memory, estimate.method.name(), estimate.kernel.name());
-        let (shards, sbatch) = plan.unzip();
-        let if_devices = |seconds| (!estimate.devices.is_empty()).then_some(seconds);
-        Row {
-            estimated: Estimated {
-                n,
-                core_seconds,
-                core_seconds_low,
-                core_seconds_high,
-                threads,
-                wall_seconds,
-                memory_bytes,
-                method,
-                kernel,
-                samples,
-            },
-            setting: Setting {
-                device: names(&estimate.devices),
-                device_seconds: if_devices(estimate.device_seconds),
-                device_seconds_low: if_devices(estimate.device_seconds_low),
-                device_seconds_high: if_devices(estimate.device_seconds_high),
-                shards,
-                sbatch,
-                variant,
-            },
+impl Serialize for Planned {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut row = serde_json::json!(self.estimate);
+        if let Some(fields) = row.as_object_mut() {
+            let after_shards = fields.keys().take_while(|name| *name != "shards").count() + 1;
+            fields.shift_insert(
+                after_shards,
+                "sbatch".to_owned(),
+                self.sbatch.as_ref().map(|lines| lines.join("\n")).into(),
+            );
         }
+        row.serialize(serializer)
     }
+}
 
-    /// The table's columns for this row, with their headings.
-    fn cells(&self) -> Vec<(&'static str, String)> {
-        let Row { estimated, setting } = self;
-        let mut cells = vec![("N", estimated.n.to_string())];
-        cells.extend((setting.variant != Variant::Plain).then(|| ("variant", setting.variant.to_string())));
-        if let Setting {
-            device_seconds: Some(middle),
-            device_seconds_low: Some(low),
-            device_seconds_high: Some(high),
-            ..
-        } = *setting
-        {
-            cells.extend(["device-hours", "likely range"].into_iter().zip(hours(low, middle, high)));
-        }
-        let on_cores = hours(estimated.core_seconds_low, estimated.core_seconds, estimated.core_seconds_high);
-        cells.extend(["core-hours", "likely range"].into_iter().zip(on_cores));
-        cells.extend(setting.shards.map(|shards| ("shards", shards.to_string())));
-        cells.extend([
-            ("threads", estimated.threads.to_string()),
-            ("wall", span(estimated.wall_seconds)),
-            ("memory", mebibytes(estimated.memory_bytes)),
-            ("method", estimated.method.to_owned()),
-            ("kernel", estimated.kernel.to_owned()),
-            ("samples", estimated.samples.to_string()),
-        ]);
-        cells
+/// The table's columns for one estimate, with their headings.
+fn cells(estimate: &Estimate) -> Vec<(&'static str, String)> {
+    let mut cells = vec![("N", estimate.n.to_string())];
+    cells.extend((estimate.variant != Variant::Plain).then(|| ("variant", estimate.variant.to_string())));
+    if !estimate.devices.is_empty() {
+        let on_devices =
+            hours(estimate.device_seconds_low, estimate.device_seconds, estimate.device_seconds_high);
+        cells.extend(["device-hours", "likely range"].into_iter().zip(on_devices));
     }
+    let on_cores = hours(estimate.core_seconds_low, estimate.core_seconds, estimate.core_seconds_high);
+    cells.extend(["core-hours", "likely range"].into_iter().zip(on_cores));
+    cells.extend(estimate.largest_shard.map(|shard| ("shards", shard.of().to_string())));
+    cells.extend([("threads", estimate.threads.to_string()), ("wall", span(estimate.wall_seconds))]);
+    cells.extend(estimate.unit_seconds.map(|seconds| ("longest unit", span(seconds))));
+    cells.extend([
+        ("memory", mebibytes(estimate.memory)),
+        ("method", estimate.method.to_string()),
+        ("kernel", estimate.kernel.to_string()),
+        ("samples", estimate.samples.to_string()),
+    ]);
+    cells
 }
 
 /// Some seconds and their range, in hours, to three significant digits of the middle value.
@@ -220,41 +141,29 @@ fn hours(low: f64, middle: f64, high: f64) -> [String; 2] {
     [middle, format!("{low} to {high}")]
 }
 
-impl EstimateReport<'_> {
-    /// How to submit the shards, if there are any.
-    fn plan(&self) -> Vec<Block> {
-        let lines = || self.results.iter().filter_map(|row| row.setting.sbatch.as_deref());
-        let opening = || {
-            const LEAD: &str =
-                "The threads, wall time and memory are of one shard, the largest. To run them on Slurm:";
-            [
-                Block::Line(LEAD.to_owned()),
-                Block::Gap,
-                Block::Command("queens sbatch > count.sbatch".to_owned()),
-            ]
-        };
-        let commands = lines().flat_map(str::lines).map(|line| Block::Command(line.to_owned()));
-        lines().take(1).flat_map(|_| opening()).chain(commands).collect()
-    }
-}
-
-const RANGE: &str = "The range is the sample's 95% interval, and a tenth more for drift.";
-
-impl Report for EstimateReport<'_> {
+impl Printout for EstimateReport {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let setting = &self.results[0].setting;
-        let devices = setting
-            .device_seconds
-            .map(|_| format!("On {}; the core-hours are the host's, for the plans.", setting.device));
-        [Block::headed(self.results.iter().map(Row::cells))]
-            .into_iter()
-            .chain([Block::Line(RANGE.to_owned())])
-            .chain(devices.map(Block::Line))
-            .chain(self.plan())
-    }
-
-    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        rows.add(self.results)
+        let Planned { estimate, sbatch } = &self.results[0];
+        let devices = printable(&Device::names(&estimate.devices));
+        let remarks = [
+            Some("The range is the sample's 95% interval, and a tenth more for drift."),
+            Some(match estimate.unit_seconds {
+                Some(_) => "With a checkpoint, a kill loses up to the longest unit's time, and a shorter run may save nothing.",
+                None => "No checkpoint records this count, so a kill loses all of it.",
+            }),
+            Some(&*format!("On {devices}; the core-hours are the host's, for the plans.")).filter(|_| !estimate.devices.is_empty()),
+            sbatch.as_ref().map(|_| "The threads, wall time and memory are of one shard, the largest. To run them on Slurm:"),
+        ]
+        .map(|remark| remark.map(|text| Block::Line(text.to_owned())));
+        let script = sbatch
+            .iter()
+            .flat_map(|_| [Block::Gap, Block::Command("queens sbatch > count.sbatch".to_owned())]);
+        let lines = self
+            .results
+            .iter()
+            .flat_map(|planned| planned.sbatch.iter().flatten().cloned().map(Block::Command));
+        let table = Block::headed(self.results.iter().map(|planned| cells(&planned.estimate)));
+        [table].into_iter().chain(remarks.into_iter().flatten()).chain(script).chain(lines)
     }
 }
 

@@ -7,10 +7,10 @@ use clap::Args;
 use queens::{List, MAX_N, MAX_POSITION_N, Turn};
 
 use crate::{
-    args::{self, Maybe, Rules, Threads, choice},
-    boards::{Drawing, Position, no_solution},
+    args::{self, Maybe, Threads, VariantChoice, choice},
+    boards::{PositionOptions, Writing, no_solution},
+    exit::Exit,
     output::streams::tell,
-    status::Status,
 };
 
 /// Print every solution, in lexicographic order of the columns from the top row down
@@ -22,7 +22,7 @@ Examples:
   queens list 12 --symmetric quarter
   queens list 32 --limit 1 --format algebraic
   queens list --board puzzle.txt")]
-pub struct Command {
+pub struct ListCommand {
     /// The board size, from 0 to 32, or to 64 for a position
     #[arg(value_parser = args::position_size, allow_negative_numbers = true)]
     n: Option<u32>,
@@ -33,23 +33,23 @@ pub struct Command {
     #[arg(long)]
     unique: bool,
     /// Print only the solutions that this turn of the board leaves unchanged
-    #[arg(long, value_name = "TURN", ignore_case = true, value_parser = choice(Turn::ALL, Turn::name))]
+    #[arg(long, value_name = "TURN", ignore_case = true, value_parser = choice::<Turn>())]
     symmetric: Option<Turn>,
     #[command(flatten)]
-    rules: Rules,
+    rules: VariantChoice,
     #[command(flatten)]
-    drawing: Drawing,
+    drawing: Writing,
     #[command(flatten)]
     threads: Threads,
     #[command(flatten)]
-    position: Position,
+    position: PositionOptions,
 }
 
 /// From this size, solutions can be so far apart that none should wait in a buffer.
 const SLOW_FROM: u32 = 19;
 
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
+impl ListCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         let (n, position) = self.position.read(self.n, MAX_POSITION_N)?;
         if position.is_none() && n > MAX_N {
             bail!("N runs from 0 to {MAX_N} for the empty board, not {n}; `queens solve` gives one solution");
@@ -62,6 +62,8 @@ impl Command {
             .maybe(position, List::position)
             .maybe(self.threads.threads, List::threads);
         let (mut listed, mut outcome) = (0, Ok(()));
+        // A request is refused even if none of its solutions is wanted.
+        drop(list.solutions()?);
         if self.limit != Some(0) {
             list.run(|solution| {
                 outcome = writer
@@ -76,12 +78,12 @@ impl Command {
             })?;
             outcome?;
             if listed == 0 {
-                self.rules.tell_if_ruled_out(n..=n);
+                self.rules.tell_if_ruled_out(n);
                 let kind = self.symmetric.map(|turn| format!(" with the symmetry of a {turn} turn"));
                 tell(no_solution(n, self.position.is_given()) + &kind.unwrap_or_default());
             }
         }
         writer.finish()?;
-        Ok(Status::Done)
+        Ok(Exit::Done)
     }
 }

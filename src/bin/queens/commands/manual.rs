@@ -6,7 +6,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::Cli;
-use crate::status::Status;
+use crate::exit::Exit;
 
 /// Print a completion script for a shell
 #[derive(Args, Debug)]
@@ -19,12 +19,12 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(&self) -> anyhow::Result<Status> {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         // The generator panics if it cannot write, so it does not get stdout itself.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Cli::command(), "queens", &mut script);
         io::stdout().write_all(&script)?;
-        Ok(Status::Done)
+        Ok(Exit::Done)
     }
 }
 
@@ -35,7 +35,7 @@ pub struct Man {}
 
 impl Man {
     /// One page has every command, so that there is one file to install.
-    pub fn run(&self) -> anyhow::Result<Status> {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         let mut program = Cli::command().disable_help_subcommand(true);
         program.build();
         let mut page = Vec::new();
@@ -55,7 +55,7 @@ impl Man {
             write_examples(command, &mut page)?;
         }
         io::stdout().write_all(&page)?;
-        Ok(Status::Done)
+        Ok(Exit::Done)
     }
 }
 

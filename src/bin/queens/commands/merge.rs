@@ -2,43 +2,40 @@
 
 use std::{io, path::PathBuf};
 
-use anyhow::bail;
+use anyhow::ensure;
 use clap::Args;
-use queens::{Checkpoints, Count, Shard, Split, Variant};
-use serde::Serialize;
+use queens::{Checkpoints, Goal, Merge, Shard, Split, Variant};
 
 use crate::{
-    args::{self, Reporting},
+    args::{self, Reporting, Watching},
+    exit::Exit,
     output::{
-        Block, Decimal, Report, Rows, print,
+        Block, Printout, Rows, print,
         streams::tell,
-        words::{percent, runs_of, span},
+        words::{distinct, percent, runs_of, span},
     },
     plot::{breakdown, file::Plotting},
-    status::Status,
-    tables::{
-        branches::BranchTable,
-        breakdown::Breakdown,
-        squares::SquareTable,
-        totals::{TableFields, TotalFields, Totals},
-    },
+    tables,
 };
 
 /// Add up the checkpoints of one count
 #[derive(Args, Debug)]
-#[command(group = clap::ArgGroup::new("written").multiple(true), after_help = "\
+#[command(after_help = "\
 Examples:
   queens merge shards/*.ckpt
   queens merge shards/*.ckpt --output all.ckpt --unique
 
 The status is 3 while units are missing, and 1 if records conflict.")]
-pub struct Command {
+pub struct MergeCommand {
     /// Checkpoints in any order, from any mix of shard counts
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Also write all the records to this one checkpoint
-    #[arg(long, value_name = "FILE", group = "written")]
+    /// Also write all the records to this one checkpoint, or add them to it
+    #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// Leave out the records that give these units these subtotals, which `queens audit` has found wrong
+    #[arg(long, value_name = "UNIT=SUBTOTAL", value_parser = record, value_delimiter = ',')]
+    drop: Vec<(usize, u128)>,
     /// Print the table of branches of a count that was split
     #[arg(long, value_name = "1|2", value_parser = args::split, group = "table")]
     branches: Option<Split>,
@@ -52,6 +49,14 @@ pub struct Command {
     plotting: Plotting,
     #[command(flatten)]
     reporting: Reporting,
+    #[command(flatten)]
+    watching: Watching,
+}
+
+fn record(text: &str) -> Result<(usize, u128), &'static str> {
+    let parsed =
+        text.split_once('=').and_then(|(unit, subtotal)| unit.parse().ok().zip(subtotal.parse().ok()));
+    parsed.ok_or("write a unit's number, =, and its wrong subtotal, as in 12=3456")
 }
 
 /// Reads `files`, and passes their warnings on.
@@ -61,70 +66,71 @@ pub fn read(files: &[PathBuf]) -> anyhow::Result<Checkpoints> {
     Ok(checkpoints)
 }
 
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
-        let checkpoints = read(&self.files)?;
-        let (n, whole_board) = (checkpoints.board().n(), checkpoints.board().is_empty());
-        if self.unique && !whole_board {
-            bail!(
-                "--unique counts symmetry classes of the empty board, and these checkpoints are of a position"
-            );
-        }
-        let variant = checkpoints.board().variant();
-        if self.unique {
-            variant.check_has_classes()?;
-        }
-        let checkpoint_paths = [&self.files[..], self.output.as_slice()].concat();
-        let plot = self.plotting.claim(self.squares || self.branches.is_some(), checkpoint_paths)?;
-        let breakdown = self.breakdown(&checkpoints)?;
-        if let Some(path) = &self.output {
-            match Checkpoints::is_part_of_one(path) {
-                true => checkpoints.save(path)?,
-                false => self
-                    .plotting
-                    .protection(self.files.clone())
-                    .claim(path)?
-                    .save_by(|new| checkpoints.save(new))?,
-            }
-        }
-        let mut plotted = Ok(());
-        let mut totals =
-            checkpoints.solutions().map(|solutions| Totals::new(n, solutions, whole_board).of(variant));
-        if let Some(totals) = &mut totals {
-            if let Some(breakdown) = &breakdown {
-                totals.compare_first_row(&breakdown.first_row());
-                plotted = plot.map_or(Ok(()), |plot| plot.save(breakdown::draw(breakdown)?.as_bytes()));
-            }
-            if self.unique {
-                totals.add_classes(Count::new(n).variant(variant).symmetric()?)?;
-            }
-        }
+/// Names every conflict, and says whether there is any.
+pub fn tell_conflicts(checkpoints: &Checkpoints) -> bool {
+    let conflicts = checkpoints.conflicts();
+    conflicts.iter().for_each(|conflict| tell(format_args!("error: {conflict}")));
+    conflicts
+        .iter()
+        .take(1)
+        .for_each(|_| tell("note: `queens audit` on these files says which records are right"));
+    !conflicts.is_empty()
+}
 
-        let report = MergeReport::new(&checkpoints, totals.as_ref(), breakdown);
-        let Some(totals) = totals else {
-            if !self.reporting.quiet {
-                print(&report, self.reporting.format);
-            }
-            tell(format_args!(
-                "incomplete: {} done; still to finish: {}",
-                percent(checkpoints.share_done()),
-                report.to_finish
-            ));
-            return Ok(Status::Incomplete);
+impl MergeCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let writes = self.output.is_some() || self.plotting.plot.is_some();
+        ensure!(writes || !self.plotting.overwrite, "--overwrite is given, but no file is written");
+        let mut checkpoints = read(&self.files)?;
+        distinct(&self.drop)
+            .into_iter()
+            .try_for_each(|&(unit, subtotal)| checkpoints.discard(unit, subtotal))?;
+        let flagged = if self.squares {
+            Goal::Squares
+        } else if self.unique {
+            Goal::Unique
+        } else {
+            Goal::Solutions
         };
-        self.reporting.print(&report, totals.answer());
-        if totals.agree_or_tell() { plotted.map(|()| Status::Done) } else { Ok(Status::CheckFailed) }
-    }
-
-    /// The table that is asked for, once the count is complete.
-    fn breakdown(&self, checkpoints: &Checkpoints) -> Result<Option<Breakdown>, queens::Error> {
-        if let Some(split) = self.branches {
-            let table = |branches: Vec<_>| BranchTable::new(checkpoints.board().n(), split, &branches);
-            return Ok(checkpoints.branches(split)?.map(table).map(Breakdown::Branches));
+        let goal = self.branches.map_or(flagged, Goal::Branches);
+        checkpoints.check_goal(goal)?;
+        let plot = self.plotting.claim(goal, [&self.files[..], self.output.as_slice()].concat())?;
+        if tell_conflicts(&checkpoints) {
+            return Ok(Exit::CheckFailed);
         }
-        // A table of squares is checked even where only its total is wanted.
-        let squares = if self.squares || checkpoints.has_squares() { checkpoints.squares()? } else { None };
-        Ok(squares.filter(|_| self.squares).map(|squares| Breakdown::Squares(SquareTable::new(&squares))))
+        match &self.output {
+            // A checkpoint is only ever added to.
+            Some(path) if Checkpoints::is_part_of_one(path) => checkpoints.save(path)?,
+            Some(path) => self
+                .plotting
+                .protection(self.files.clone())
+                .claim(path)?
+                .save_by(|new| checkpoints.save(new))?,
+            None => {}
+        }
+        let label = "The symmetric solutions".to_owned();
+        let merge = self
+            .watching
+            .start(self.reporting.quiet)
+            .watch(label, |observe| checkpoints.merge(goal, observe))?;
+        let Some(report) = &merge.report else {
+            if !self.reporting.quiet {
+                print(&merge, self.reporting.format);
+            }
+            let method = checkpoints
+                .unusual_method()
+                .map(|method| format!("; a shard without a file needs --method {method}"));
+            let (done, rest) =
+                (percent(checkpoints.share_done()), shards_to_rerun(&checkpoints.unfinished_shards()));
+            tell(format_args!(
+                "incomplete: {done} done; still to finish: {rest}{}",
+                method.unwrap_or_default()
+            ));
+            return Ok(Exit::Incomplete);
+        };
+        let plotted = plot.map_or(Ok(()), |plot| plot.save(breakdown::draw(report)?.as_bytes()));
+        self.reporting.print(&merge, tables::answer(report));
+        Exit::of_checks(tables::tell_differences(report), plotted.err())
     }
 }
 
@@ -146,117 +152,34 @@ fn shards_to_rerun(unfinished: &[Shard]) -> String {
         .join(", or ")
 }
 
-#[derive(Serialize)]
-struct MergeReport {
-    #[serde(flatten)]
-    state: State,
-    unfinished_shards: Vec<String>,
-    #[serde(flatten)]
-    breakdown: Option<Breakdown>,
-    #[serde(flatten)]
-    table: TableFields,
-    /// The same again, as the one row that every report has there.
-    results: [Row; 1],
-    variant: Variant,
-    /// The unfinished shards, in words.
-    #[serde(skip)]
-    to_finish: String,
-}
-
-#[derive(Serialize)]
-struct Row {
-    #[serde(flatten)]
-    state: State,
-    #[serde(flatten)]
-    table: TableFields,
-    variant: Variant,
-}
-
-#[derive(Clone, Serialize)]
-struct State {
-    n: u32,
-    solutions: Option<Decimal>,
-    method: &'static str,
-    scope: &'static str,
-    complete: bool,
-    share_done: f64,
-    units_done: usize,
-    units: usize,
-    cpu_seconds: f64,
-    #[serde(flatten)]
-    total: TotalFields,
-}
-
-impl MergeReport {
-    fn new(checkpoints: &Checkpoints, totals: Option<&Totals>, breakdown: Option<Breakdown>) -> MergeReport {
-        let state = State {
-            n: checkpoints.board().n(),
-            solutions: totals.map(|totals| Decimal(totals.solutions)),
-            method: checkpoints.method().name(),
-            scope: if checkpoints.board().is_empty() { "board" } else { "position" },
-            complete: totals.is_some(),
-            share_done: checkpoints.share_done(),
-            units_done: checkpoints.units_done(),
-            units: checkpoints.units(),
-            cpu_seconds: checkpoints.cpu().as_secs_f64(),
-            total: totals.map(Totals::fields).unwrap_or_default(),
-        };
-        let unfinished = checkpoints.unfinished_shards();
-        let table = totals.map(Totals::table_fields).unwrap_or_default();
-        MergeReport {
-            results: [Row {
-                state: state.clone(),
-                table: table.clone(),
-                variant: checkpoints.board().variant(),
-            }],
-            variant: checkpoints.board().variant(),
-            state,
-            unfinished_shards: unfinished.iter().map(Shard::to_string).collect(),
-            breakdown,
-            table,
-            to_finish: shards_to_rerun(&unfinished),
-        }
-    }
-}
-
-impl Report for MergeReport {
+impl Printout for Merge<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let state = &self.state;
-        let mut facts = vec![(
-            "N",
-            format!("{}{}", state.n, if state.scope == "board" { "" } else { ", from a position" }),
-        )];
-        facts.extend((self.variant != Variant::Plain).then(|| ("variant", self.variant.to_string())));
-        match state.solutions {
-            Some(solutions) => {
-                facts.push(("solutions", solutions.to_string()));
-                facts.extend(state.total.class_facts());
-                facts.push(("published", state.total.verdict()));
-                facts.extend(state.total.has_classes().then(|| ("classes", self.table.verdict())));
-            }
-            None => {
-                facts.extend([("done", percent(state.share_done)), ("to finish", self.to_finish.clone())])
-            }
-        }
+        let (checkpoints, board) = (self.checkpoints, self.checkpoints.board());
+        let mut facts =
+            vec![("N", format!("{}{}", board.n(), if board.is_empty() { "" } else { ", from a position" }))];
+        facts.extend((board.variant() != Variant::Plain).then(|| ("variant", board.variant().to_string())));
+        facts.extend(match &self.report {
+            Some(report) => [tables::counts(report), tables::verdicts(report)].concat(),
+            None => vec![
+                ("done", percent(checkpoints.share_done())),
+                ("to finish", shards_to_rerun(&checkpoints.unfinished_shards())),
+            ],
+        });
+        let cpu = checkpoints.cpu().as_secs_f64();
+        let [twice, apart] = [self.evidence.counted_twice, self.evidence.counted_apart].map(percent);
         facts.extend([
-            ("method", state.method.to_owned()),
-            ("units", format!("{} of {}", state.units_done, state.units)),
-            (
-                "core-hours",
-                format!("{:.3} ({}, over all runs)", state.cpu_seconds / 3600.0, span(state.cpu_seconds)),
-            ),
+            ("method", checkpoints.method().to_string()),
+            ("units", format!("{} of {}", checkpoints.units_done(), checkpoints.units())),
+            ("counted twice", format!("{twice} of the units, and {apart} on different hosts or back ends")),
+            ("core-hours", format!("{:.3} ({}, over all runs)", cpu / 3600.0, span(cpu))),
         ]);
-        let breakdown = self.breakdown.as_ref().zip(state.solutions);
-        breakdown
-            .into_iter()
-            .flat_map(|(breakdown, total)| breakdown.blocks(total.0, &self.table))
-            .chain([Block::Facts(facts)])
+        self.report.iter().flat_map(tables::breakdown).chain([Block::Facts(facts)])
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        match &self.breakdown {
-            Some(breakdown) => breakdown.rows(rows),
-            None => rows.add(&self.results),
+        match self.report.as_ref().filter(|report| tables::has_breakdown(report)) {
+            Some(report) => tables::rows(report, rows),
+            None => rows.add([&serde_json::to_value(self)?["results"][0]]),
         }
     }
 }

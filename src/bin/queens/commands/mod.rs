@@ -17,7 +17,7 @@ mod verify;
 
 use clap::{Parser, Subcommand};
 
-use crate::{status::Status, stop::Stop};
+use crate::{exit::Exit, stop::Stop};
 
 /// Counts the ways to put N non-attacking queens on an N x N board
 #[derive(Debug, Parser)]
@@ -40,25 +40,25 @@ pub struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
-    Count(count::Command),
-    Estimate(estimate::Command),
-    Sbatch(sbatch::Command),
-    Status(status::Command),
-    Merge(merge::Command),
-    Audit(audit::Command),
-    Verify(verify::Command),
-    Bench(bench::Command),
-    Compare(compare::Command),
-    List(list::Command),
-    Solve(solve::Command),
-    Check(check::Command),
-    Info(info::Command),
+    Count(count::CountCommand),
+    Estimate(estimate::EstimateCommand),
+    Sbatch(sbatch::SbatchCommand),
+    Status(status::StatusCommand),
+    Merge(merge::MergeCommand),
+    Audit(audit::AuditCommand),
+    Verify(verify::VerifyCommand),
+    Bench(bench::BenchCommand),
+    Compare(compare::CompareCommand),
+    List(list::ListCommand),
+    Solve(solve::SolveCommand),
+    Check(check::CheckCommand),
+    Info(info::InfoCommand),
     Completions(manual::Completions),
     Man(manual::Man),
 }
 
 impl Cli {
-    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
         match &self.command {
             Command::Count(command) => command.run(stop),
             Command::Estimate(command) => command.run(stop),

@@ -4,8 +4,8 @@ use clap::Args;
 use queens::{Estimate, Shard};
 
 use crate::{
+    exit::Exit,
     output::{streams::to_stdout, words::shell_words},
-    status::Status,
 };
 
 /// Print the Slurm script that counts one shard for each task of a job array
@@ -14,12 +14,12 @@ use crate::{
 Examples:
   queens sbatch > count.sbatch
   queens estimate 26 --shards 64 --threads 32    Prints the line that submits it")]
-pub struct Command {}
+pub struct SbatchCommand {}
 
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
+impl SbatchCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         to_stdout(|out| out.write_all(include_bytes!("../../../../scripts/count.sbatch")));
-        Ok(Status::Done)
+        Ok(Exit::Done)
     }
 }
 
@@ -27,10 +27,12 @@ impl Command {
 /// are several if Slurm's usual limit on an array is passed.
 pub fn lines(estimate: &Estimate, shard: Shard, options: &[String]) -> Vec<String> {
     const LONGEST_ARRAY: u32 = 1000;
-    /// A task requeues itself, so a day is enough to ask for, and most partitions allow it.
+    /// A task requeues itself, so a day is mostly enough to ask for, and most partitions allow it.
     const MOST_MINUTES: f64 = 24.0 * 60.0;
     // Half as long again, since threads slow each other, and ten minutes to start and to save.
-    let minutes = (1.5 * estimate.wall_seconds / 60.0 + 10.0).min(MOST_MINUTES).ceil() as u32;
+    let usual = (1.5 * estimate.wall_seconds / 60.0 + 10.0).min(MOST_MINUTES);
+    // A task that finishes no unit saves nothing, and the longest unit's time is only roughly known.
+    let minutes = usual.max(3.0 * estimate.unit_seconds.unwrap_or_default() / 60.0 + 10.0).ceil() as u64;
     let gpus = match estimate.devices.len() {
         0 => String::new(),
         gpus => format!(" --ntasks=1 --gpus-per-task={gpus}"),

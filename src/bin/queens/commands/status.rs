@@ -1,17 +1,17 @@
 //! `queens status`.
 
-use std::{io, path::PathBuf, time::Duration};
+use std::{collections::BTreeMap, io, path::PathBuf, time::Duration};
 
 use clap::Args;
-use queens::{Run, ShardState, ShardStatus};
-use serde::Serialize;
+use queens::{ShardState, ShardStatus, Status, Variant};
 
+use super::merge;
 use crate::{
+    exit::Exit,
     output::{
-        Block, Format, Report, Rows, print,
+        Block, Format, Printout, Rows, print,
         words::{date, percent, printable, span},
     },
-    status::Status,
 };
 
 /// Show how each shard of a count is doing, and when the count will end
@@ -22,8 +22,8 @@ Examples:
   queens status q26/*.ckpt --format csv
 
 It only reads, and the files may be in use. A shard is stalled if it has work left and its process has
-ended or hangs.")]
-pub struct Command {
+ended or hangs. The status is 1 if records conflict.")]
+pub struct StatusCommand {
     /// Checkpoints of one count; a shard without one is shown as unstarted
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
@@ -32,144 +32,134 @@ pub struct Command {
     format: Format,
 }
 
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
-        let checkpoints = super::merge::read(&self.files)?;
-        let (n, status) = (checkpoints.board().n(), checkpoints.status());
-        let report = StatusReport {
-            n,
-            method: checkpoints.method().name(),
-            complete: checkpoints.solutions().is_some(),
-            share_done: checkpoints.share_done(),
-            core_hours: hours(checkpoints.cpu()),
-            core_hours_left: status.cpu_left.map(hours),
-            seconds_left: status.time_left.map(|left| left.as_secs_f64()),
-            results: status.shards.iter().map(|shard| Watched::new(n, shard)).collect(),
-            variant: checkpoints.board().variant(),
-        };
-        print(&report, self.format);
-        Ok(Status::Done)
+impl StatusCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let checkpoints = merge::read(&self.files)?;
+        print(&checkpoints.status(), self.format);
+        Ok(Exit::of_check(!merge::tell_conflicts(&checkpoints)))
     }
 }
 
-fn hours(time: Duration) -> f64 {
-    time.as_secs_f64() / 3600.0
+fn hours(time: Duration) -> String {
+    format!("{:.2}", time.as_secs_f64() / 3600.0)
 }
 
-#[derive(Serialize)]
-struct StatusReport {
-    n: u32,
-    method: &'static str,
-    complete: bool,
-    share_done: f64,
-    core_hours: f64,
-    core_hours_left: Option<f64>,
-    seconds_left: Option<f64>,
-    results: Vec<Watched>,
-    variant: queens::Variant,
+/// The row of the shards from `first` to the index `last`.
+fn cells((first, last): &(ShardStatus, u32)) -> Vec<(&'static str, String)> {
+    let (run, name) = (first.runs.last().map(|(run, _)| run), first.shard.to_string());
+    let age = first.last_record.map(|time| time.elapsed().unwrap_or_default().as_secs_f64());
+    let cells = [
+        (
+            "shard",
+            Some(if *last == first.shard.index() { name } else { name.replace('/', &format!("-{last}/")) }),
+        ),
+        ("state", Some(first.state.to_string())),
+        ("done", Some(percent(first.share_done))),
+        ("core-hours", Some(hours(first.cpu))),
+        ("left", first.cpu_left.map(hours)),
+        ("last record", age.map(|age| format!("{} ago", span(age.round())))),
+        ("host", run.map(|run| run.host.clone())),
+        ("on", run.map(|run| run.counter.clone())),
+        ("version", run.map(|run| run.version.clone())),
+        ("started", run.map(|run| date(run.started))),
+    ];
+    cells
+        .map(|(heading, cell)| (heading, cell.map_or_else(|| "-".to_owned(), |text| printable(&text))))
+        .into()
 }
 
-#[derive(Serialize)]
-struct Watched {
-    #[serde(flatten)]
-    row: Row,
-    runs: Vec<RunFields>,
+/// Shards that follow each other share a row if they are alike, and no one has worked on them.
+fn join_idle(shards: impl Iterator<Item = ShardStatus>) -> Vec<(ShardStatus, u32)> {
+    let is_idle = |shard: &ShardStatus| {
+        shard.runs.is_empty()
+            && shard.cpu.is_zero()
+            && [ShardState::Unstarted, ShardState::Done].contains(&shard.state)
+    };
+    let mut rows: Vec<(ShardStatus, u32)> = Vec::new();
+    for shard in shards {
+        let index = shard.shard.index();
+        match rows.last_mut() {
+            Some((first, last))
+                if index > 0 && first.state == shard.state && is_idle(first) && is_idle(&shard) =>
+            {
+                (*last, first.cpu_left) =
+                    (index, first.cpu_left.zip(shard.cpu_left).map(|(a, b)| a.saturating_add(b)));
+            }
+            _ => rows.push((shard, index)),
+        }
+    }
+    rows
 }
 
-#[derive(Serialize)]
-struct Row {
-    n: u32,
-    shard: String,
-    state: &'static str,
-    share_done: f64,
-    core_hours: f64,
-    core_hours_left: Option<f64>,
-    last_record_age_seconds: Option<f64>,
-    /// Of its last run.
-    #[serde(flatten)]
-    run: RunFields,
-}
-
-#[derive(Default, Serialize)]
-struct RunFields {
-    host: Option<String>,
-    version: Option<String>,
-    counter: Option<String>,
-    started: Option<String>,
-}
-
-impl RunFields {
-    fn new(run: &Run) -> RunFields {
-        let [host, version, counter] = [&run.host, &run.version, &run.counter].map(|text| Some(text.clone()));
-        RunFields { host, version, counter, started: Some(date(run.started)) }
+/// Who counted how much, if the shards' last runs do not tell it all.
+fn counters(rows: &[(ShardStatus, u32)]) -> Vec<Block> {
+    let mut units: BTreeMap<[String; 3], usize> = BTreeMap::new();
+    let mut is_told = true;
+    for (shard, _) in rows {
+        for (run, counted) in shard.runs.iter().filter(|(_, counted)| *counted > 0) {
+            let who = |run: &queens::Run| [&run.host, &run.counter, &run.version].map(|text| printable(text));
+            is_told &= shard.runs.last().is_some_and(|(last, _)| who(last) == who(run));
+            *units.entry(who(run)).or_default() += counted;
+        }
+    }
+    let cells = units.into_iter().map(|(who, units)| who.into_iter().chain([units.to_string()]).collect());
+    if is_told {
+        Vec::new()
+    } else {
+        vec![Block::table(&["host", "on", "version", "units"], cells), Block::Gap]
     }
 }
 
-impl Watched {
-    fn new(n: u32, shard: &ShardStatus) -> Watched {
-        let row = Row {
-            n,
-            shard: shard.shard.to_string(),
-            state: shard.state.name(),
-            share_done: shard.share_done,
-            core_hours: hours(shard.cpu),
-            core_hours_left: shard.cpu_left.map(hours),
-            last_record_age_seconds: shard
-                .last_record
-                .map(|time| time.elapsed().unwrap_or_default().as_secs_f64()),
-            run: shard.runs.last().map(RunFields::new).unwrap_or_default(),
-        };
-        Watched { row, runs: shard.runs.iter().map(RunFields::new).collect() }
-    }
-}
-
-impl Row {
-    fn cells(&self) -> Vec<(&'static str, String)> {
-        let cells = [
-            ("shard", Some(self.shard.clone())),
-            ("state", Some(self.state.to_owned())),
-            ("done", Some(percent(self.share_done))),
-            ("core-hours", Some(format!("{:.2}", self.core_hours))),
-            ("left", self.core_hours_left.map(|hours| format!("{hours:.2}"))),
-            ("last record", self.last_record_age_seconds.map(|age| format!("{} ago", span(age.round())))),
-            ("host", self.run.host.clone()),
-            ("on", self.run.counter.clone()),
-            ("version", self.run.version.clone()),
-            ("started", self.run.started.clone()),
-        ];
-        cells
-            .map(|(heading, cell)| (heading, cell.map_or_else(|| "-".to_owned(), |text| printable(&text))))
-            .into()
-    }
-}
-
-impl Report for StatusReport {
+impl Printout for Status<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let in_state =
-            |state: ShardState| self.results.iter().filter(|shard| shard.row.state == state.name()).count();
-        let states = ShardState::ALL
-            .iter()
-            .filter(|&&state| in_state(state) > 0)
-            .map(|&state| format!("{} {state}", in_state(state)));
-        let left = self.core_hours_left.map_or_else(String::new, |hours| format!(", about {hours:.2} left"));
-        let time_left = match self.seconds_left {
-            _ if self.complete => "none; `queens merge` gives the total".to_owned(),
-            Some(seconds) => format!("about {}, at the present rate", span(seconds.ceil())),
-            None if in_state(ShardState::Running) > 0 => {
+        let (checkpoints, board) = (self.checkpoints, self.checkpoints.board());
+        let mut states: BTreeMap<ShardState, usize> = BTreeMap::new();
+        let rows = join_idle(self.shards().inspect(|shard| *states.entry(shard.state).or_default() += 1));
+        let time_left = match self.time_left {
+            _ if checkpoints.solutions().is_some() => "none; `queens merge` gives the total".to_owned(),
+            _ if checkpoints.units_done() == checkpoints.units() => "none, but records conflict".to_owned(),
+            Some(left) => format!("about {}, at the present rate", span(left.as_secs_f64().ceil())),
+            None if states.contains_key(&ShardState::Running) => {
                 "unknown until a running shard finishes a unit".to_owned()
             }
             None => "unknown, since nothing is running".to_owned(),
         };
-        let facts = vec![
-            ("count", format!("N = {} by {}, {} done", self.n, self.method, percent(self.share_done))),
-            ("shards", states.collect::<Vec<_>>().join(", ")),
-            ("core-hours", format!("{:.2} used{left}", self.core_hours)),
+        let left = self.cpu_left.map_or_else(String::new, |left| format!(", about {} left", hours(left)));
+        let mut facts = vec![
+            (
+                "count",
+                format!(
+                    "N = {} by {}, {} done",
+                    board.n(),
+                    checkpoints.method(),
+                    percent(checkpoints.share_done())
+                ),
+            ),
+            (
+                "variant",
+                if board.variant() == Variant::Plain { String::new() } else { board.variant().to_string() },
+            ),
+            ("queens", board.names(board.queens()).replace(',', ", ")),
+            ("blocked", board.names(board.blocked()).replace(',', ", ")),
+            (
+                "shards",
+                states
+                    .iter()
+                    .map(|(state, shards)| format!("{shards} {state}"))
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            ),
+            ("core-hours", format!("{} used{left}", hours(checkpoints.cpu()))),
             ("time left", time_left),
         ];
-        [Block::headed(self.results.iter().map(|shard| shard.row.cells())), Block::Gap, Block::Facts(facts)]
+        facts.retain(|(_, value)| !value.is_empty());
+        [Block::headed(rows.iter().map(cells)), Block::Gap]
+            .into_iter()
+            .chain(counters(&rows))
+            .chain([Block::Facts(facts)])
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        rows.add(self.results.iter().map(|shard| &shard.row))
+        rows.add(self.shards())
     }
 }

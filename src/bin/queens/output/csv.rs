@@ -5,9 +5,9 @@ use std::io::{self, Write};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::report::{Report, Rows};
+use super::printout::{Printout, Rows};
 
-pub fn write(report: &impl Report, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &impl Printout, out: &mut impl Write) -> io::Result<()> {
     let mut sheet = Sheet { writer: csv::Writer::from_writer(out), has_header: false };
     report.rows(&mut sheet)?;
     sheet.writer.flush()
@@ -36,7 +36,10 @@ impl<W: Write> Rows for Sheet<W> {
     fn add(&mut self, rows: impl IntoIterator<Item = impl Serialize>) -> io::Result<()> {
         for row in rows {
             // The crate cannot serialize a struct with flattened fields, and serde_json can.
-            let Value::Object(fields) = serde_json::to_value(row)? else { unreachable!("a row is a struct") };
+            let Value::Object(mut fields) = serde_json::to_value(row)? else {
+                unreachable!("a row is a struct")
+            };
+            fields.retain(|_, value| !value.is_array());
             self.columns(&fields.keys().map(String::as_str).collect::<Vec<_>>())?;
             self.record(fields.into_values().map(cell))?;
         }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use textwrap::{Options, WordSplitter, core::display_width};
 
-use super::report::{Block, Table};
+use super::printout::{Block, Table};
 
 /// The space between columns.
 pub const GUTTER: usize = 2;
@@ -124,13 +124,13 @@ impl Table {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::output::{Report, Rows, text};
+    use crate::output::{Printout, Rows, text};
 
     /// Rows of cells between bars, the first of which is the header.
     #[derive(serde::Serialize)]
     struct Sheet(Vec<String>);
 
-    impl Report for Sheet {
+    impl Printout for Sheet {
         fn blocks(&self) -> impl IntoIterator<Item = Block> {
             let mut rows = self.0.iter().map(|row| row.split('|').map(str::to_owned).collect::<Vec<_>>());
             [Block::table(&rows.next().unwrap(), rows)]

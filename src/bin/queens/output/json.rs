@@ -4,9 +4,9 @@ use std::io::{self, Write};
 
 use serde_json::{Serializer, ser::Formatter};
 
-use super::report::Report;
+use super::printout::Printout;
 
-pub fn write<R: Report>(report: &R, out: &mut impl Write) -> io::Result<()> {
+pub fn write<R: Printout>(report: &R, out: &mut impl Write) -> io::Result<()> {
     if R::IS_LONG {
         report.serialize(&mut Serializer::with_formatter(&mut *out, RowPerLine { arrays: 0 }))?;
     } else {

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use super::report::{Block, Table};
+use super::printout::{Block, Table};
 
 pub fn write(title: &str, blocks: impl IntoIterator<Item = Block>, out: &mut impl Write) -> io::Result<()> {
     let row = |cells: &[String]| {

@@ -1,17 +1,17 @@
-//! A command's result is a [`Report`], and each format has one writer for all of them.
+//! A command's result is a [`Printout`], and each format has one writer for all of them.
 
 pub mod csv;
 pub mod files;
 mod fit;
 pub mod json;
 pub mod markdown;
-mod report;
+mod printout;
 pub mod streams;
 pub mod text;
 pub mod words;
 
 use clap::ValueEnum;
-pub use report::{Block, Decimal, Report, Rows};
+pub use printout::{Block, Printout, Rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -21,7 +21,7 @@ pub enum Format {
 }
 
 /// Writes a report to stdout.
-pub fn print(report: &impl Report, format: Format) {
+pub fn print(report: &impl Printout, format: Format) {
     streams::to_stdout(|mut out| match format {
         Format::Table => text::write(report, streams::terminal_width(), &mut out),
         Format::Json => json::write(report, &mut out),

@@ -6,11 +6,11 @@ use comfy_table::{CellAlignment, presets};
 
 use super::{
     fit::{self, GUTTER},
-    report::{Block, Report, Table},
+    printout::{Block, Printout, Table},
 };
 
 /// Fits the report into `width` columns, if that is given.
-pub fn write(report: &impl Report, width: Option<usize>, out: &mut impl Write) -> io::Result<()> {
+pub fn write(report: &impl Printout, width: Option<usize>, out: &mut impl Write) -> io::Result<()> {
     let fitted = |block| match width {
         Some(width) => fit::block(block, width),
         None => vec![block],

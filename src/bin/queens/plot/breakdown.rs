@@ -4,26 +4,32 @@ use plotters::{
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
 };
+use queens::{Goal, Report, Split};
 
 use super::page::{Area, COLOURS, FONT, GRID, chart, page, whole};
-use crate::tables::breakdown::Breakdown;
 
-pub fn draw(breakdown: &Breakdown) -> anyhow::Result<String> {
-    let total = breakdown.first_row().iter().sum();
-    match breakdown {
-        Breakdown::Branches(table) if table.split.rows() == 1 => bar_chart(&table.first_row(), total),
-        Breakdown::Branches(table) => {
-            let cells = table.rows.iter().filter_map(|row| Some((row.col1?, row.col2??, row.solutions.0)));
-            let axes = ["column of the first row's queen", "column of the second row's queen"];
-            let title = format!("Solutions by the first two rows' queens, N = {}", table.n);
-            HeatMap { n: table.n, total, axes, cells: cells.collect() }.draw(&title)
-        }
-        Breakdown::Squares(table) => {
-            let cells = table.rows.iter().map(|square| (square.row, square.col, square.solutions.0));
-            let title = format!("Solutions with a queen on each square, N = {}", table.n);
-            HeatMap { n: table.n, total, axes: ["row", "column"], cells: cells.collect() }.draw(&title)
-        }
+/// Of a count that has a table of branches or squares.
+pub fn draw(Report { n, goal, solutions: total, branches, squares, .. }: &Report) -> anyhow::Result<String> {
+    let (n, total, branches) = (*n, *total, branches.iter().flatten());
+    if *goal == Goal::Branches(Split::OneRow) {
+        let of_column = |column| {
+            branches.clone().find(|branch| branch.columns == [column]).map_or(0, |branch| branch.solutions)
+        };
+        return bar_chart(&Vec::from_iter((0..n).map(of_column)), total);
     }
+    let Some(squares) = squares else {
+        let cells = branches.filter_map(|branch| {
+            Some((branch.columns.first()? + 1, branch.columns.get(1)? + 1, branch.solutions))
+        });
+        let axes = ["column of the first row's queen", "column of the second row's queen"];
+        let title = format!("Solutions by the first two rows' queens, N = {n}");
+        return HeatMap { n, total, axes, cells: cells.collect() }.draw(&title);
+    };
+    let cells = (1..)
+        .zip(squares.rows())
+        .flat_map(|(row, counts)| (1..).zip(counts).map(move |(column, &count)| (row, column, count)));
+    let title = format!("Solutions with a queen on each square, N = {n}");
+    HeatMap { n, total, axes: ["row", "column"], cells: cells.collect() }.draw(&title)
 }
 
 fn percent_of(total: u128, count: u128) -> f64 {

@@ -4,17 +4,18 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use clap::Args;
+use queens::Goal;
 
 use crate::output::files::{Claim, Protection};
 
 #[derive(Args, Debug)]
 pub struct Plotting {
     /// Draw the table: a bar chart for --branches 1, and otherwise a heat map
-    #[arg(long, value_name = "FILE.svg", group = "written")]
+    #[arg(long, value_name = "FILE.svg")]
     pub plot: Option<PathBuf>,
     /// Replace a file that is in the way, unless it is an input or a checkpoint
-    #[arg(long, requires = "written")]
-    overwrite: bool,
+    #[arg(long)]
+    pub overwrite: bool,
 }
 
 impl Plotting {
@@ -23,9 +24,12 @@ impl Plotting {
     }
 
     /// Makes sure, before a count that may be long, that its plot can be written.
-    pub fn claim(&self, has_table: bool, inputs: Vec<PathBuf>) -> anyhow::Result<Option<Claim>> {
+    pub fn claim(&self, goal: Goal, inputs: Vec<PathBuf>) -> anyhow::Result<Option<Claim>> {
         let Some(path) = &self.plot else { return Ok(None) };
-        ensure!(has_table, "--plot draws the table of --squares or --branches, and this count has none");
+        ensure!(
+            matches!(goal, Goal::Branches(_) | Goal::Squares),
+            "--plot draws a table of squares or of branches, and none is asked for"
+        );
         ensure!(
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")),
             "a plot is SVG, so its file must end in .svg, and {} does not",

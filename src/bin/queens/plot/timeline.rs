@@ -1,12 +1,12 @@
 //! The plot of when each worker was busy.
 
 use plotters::prelude::*;
+use queens::benchmark::Timeline;
 
 use super::{
     axis::Axis,
     page::{COLOURS, FONT, chart, page_with_notes, whole},
 };
-use crate::saved::Timeline;
 
 /// Neighbouring tasks take the first two in turn.
 const LEGEND: [(&str, RGBColor); 3] =

@@ -5,10 +5,8 @@
 use super::{sliced::placements::CHUNK, table::cell::mapped_size, tuning::Tuning};
 use crate::{
     Error,
-    method::{
-        backend::Resources,
-        parity::{colour::Colour, cost, streamed::colour_plan_bytes},
-    },
+    method::parity::{colour::Colour, cost, streamed::colour_plan_bytes},
+    platform::resources::Resources,
     units::parity::{Part, Tiles},
 };
 

@@ -15,13 +15,19 @@ mod task;
 mod tests;
 mod tuning;
 
-use std::{ops::Range, sync::Mutex};
+use std::{
+    ops::Range,
+    sync::{Arc, Mutex},
+};
 
 use super::{colour::Colour, cost, streamed::PlanCache};
 use crate::{
     Cancel, Error,
-    method::backend::{Backend, Batch, Counter, Resources, Timing},
-    platform::simd::{Isa, Simd, with_simd},
+    method::backend::{Backend, Batch, Counter, Timing},
+    platform::{
+        resources::Resources,
+        simd::{Isa, Simd, with_simd},
+    },
     units::{
         cases::Case,
         parity::{Part, Tile, Tiles, Unit, pieces},
@@ -33,8 +39,8 @@ use table::cell::Width;
 use task::Task;
 use tuning::Tuning;
 
-pub(crate) struct CpuJoin<'a> {
-    tiles: &'a Tiles,
+pub(crate) struct CpuJoin {
+    tiles: Arc<Tiles>,
     isa: Isa,
     threads: usize,
     /// For each unit, by the model.
@@ -45,14 +51,14 @@ pub(crate) struct CpuJoin<'a> {
     cache: PlanCache,
 }
 
-impl CpuJoin<'_> {
+impl CpuJoin {
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new<'a>(tiles: &'a Tiles, resources: &Resources) -> Result<CpuJoin<'a>, Error> {
+    pub fn new(tiles: &Arc<Tiles>, resources: &Resources) -> Result<CpuJoin, Error> {
         let seconds = cost::seconds(tiles);
         let budget = Budget::new(tiles, &seconds, resources)?;
         Ok(CpuJoin {
-            tiles,
+            tiles: Arc::clone(tiles),
             isa: resources.isa,
             threads: resources.threads,
             seconds,
@@ -99,7 +105,7 @@ impl CpuJoin<'_> {
     }
 }
 
-impl Backend for CpuJoin<'_> {
+impl Backend for CpuJoin {
     /// The cases of a tile share its table.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch = |units: &[usize]| {
@@ -130,17 +136,17 @@ impl Backend for CpuJoin<'_> {
 
     fn counter(&self, worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(
-            with_simd!(self.isa, simd => Box::new(Worker { backend: self, joiner: Joiner::new(simd, worker) })),
+            with_simd!(self.isa, simd => Box::new(CpuCounter { backend: self, joiner: Joiner::new(simd, worker) })),
         )
     }
 }
 
-struct Worker<'a, S: Simd> {
-    backend: &'a CpuJoin<'a>,
+struct CpuCounter<'a, S: Simd> {
+    backend: &'a CpuJoin,
     joiner: Joiner<S>,
 }
 
-impl<S: Simd> Counter for Worker<'_, S> {
+impl<S: Simd> Counter for CpuCounter<'_, S> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         let backend = self.backend;
         let Some(tile) = backend.tile(batch, task) else {

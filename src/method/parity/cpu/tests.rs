@@ -25,7 +25,7 @@ use crate::{
     Cancel, Kernel, Split, Square,
     board::{Position, all_lines, members},
     method::{
-        backend::{Resources, subtotals},
+        backend::subtotals,
         parity::{
             reference::ColourByColour,
             streamed::{Builder, Cut, MAX_SUFFIX, Plan, PlanCache, Stretch},
@@ -33,6 +33,7 @@ use crate::{
     },
     platform::{
         pool::lock,
+        resources::Resources,
         simd::{Isa, Simd, with_simd},
     },
     units::{
@@ -41,9 +42,12 @@ use crate::{
     },
 };
 
-fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<'_> {
-    let backend =
-        CpuJoin::new(tiles, &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() }).unwrap();
+fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin {
+    let backend = CpuJoin::new(
+        &tiles.clone().into(),
+        &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() },
+    )
+    .unwrap();
     backend.widths.iter().for_each(|widths| *lock(widths) = Widths::NARROWEST);
     backend
 }
@@ -130,7 +134,7 @@ proptest! {
             // Neighbours may be cases of one tile, and so one batch.
             let first = random.usize(..tiles.list.len());
             let (mut backend, unit) = (backend(&tiles, isa), Vec::from_iter(first..tiles.list.len().min(first + 2)));
-            let expected = subtotals(&ColourByColour::new(&tiles), &unit).unwrap();
+            let expected = subtotals(&ColourByColour::new(&tiles.clone().into()), &unit).unwrap();
             prop_assert_eq!(&subtotals(&backend, &unit).unwrap(), &expected);
             retune(&mut backend, &mut random);
             prop_assert_eq!(subtotals(&backend, &unit).unwrap(), expected, "{:?}", backend.budget.tunings);
@@ -147,7 +151,7 @@ fn tiles_of_large_boards_match_the_scalar_search() {
         let [u, v, x] =
             [part.us.len() - 1, random.usize(..3000), random.usize(..3000)].map(|index| index..index + 1);
         let tiles = one_unit(part, Tile { us: u, vs: v, xs: x, ys: 0..300 });
-        let expected = subtotals(&ColourByColour::new(&tiles), &[0]).unwrap()[0];
+        let expected = subtotals(&ColourByColour::new(&tiles.clone().into()), &[0]).unwrap()[0];
         assert!(expected > 0);
         for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
             let mut backend = backend(&tiles, isa);
@@ -214,7 +218,7 @@ fn cells_that_overflow_sixteen_bits_are_widened_again() {
         (part.us, part.vs, part.xs) = (vec![set(u, 2)], vec![set(v, 1)], vec![set(x, 1)]);
         let whole = part.whole();
         let tiles = one_unit(part, whole);
-        let expected = subtotals(&ColourByColour::new(&tiles), &[0]).unwrap()[0];
+        let expected = subtotals(&ColourByColour::new(&tiles.clone().into()), &[0]).unwrap()[0];
         assert!(expected > 0);
         for isa in Isa::available() {
             let backend = backend(&tiles, isa);
@@ -231,7 +235,7 @@ fn the_cells_of_cases_are_widened() {
     let tile = Tile { us: 700..701, vs: at(&part.vs), xs: at(&part.xs), ys: 0..part.ys.len() };
     let list = (0..part.cases.len()).map(|case| Unit { part: 0, tile: tile.clone(), case }).collect();
     let tiles = Tiles { parts: vec![part], list, ..tiles };
-    let expected = subtotals(&ColourByColour::new(&tiles), &[3]).unwrap();
+    let expected = subtotals(&ColourByColour::new(&tiles.clone().into()), &[3]).unwrap();
     for isa in Isa::available() {
         let backend = backend(&tiles, isa);
         assert_eq!(subtotals(&backend, &[3]).unwrap(), expected);
@@ -311,7 +315,9 @@ fn a_tight_cap_cuts_plans_before_it_shrinks_tasks() {
     for (isa, (n, threads)) in wide.flat_map(|isa| [(isa, (28, 64)), (isa, (30, 16))]) {
         let tiles = Tiles::of_board(n);
         let budget = |memory| {
-            CpuJoin::new(&tiles, &Resources { isa, threads, memory, devices: Vec::new() }).unwrap().budget
+            CpuJoin::new(&tiles.clone().into(), &Resources { isa, threads, memory, devices: Vec::new() })
+                .unwrap()
+                .budget
         };
         let tight = budget(12 << 30);
         assert!(tight.total <= 12 << 30);

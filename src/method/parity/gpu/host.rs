@@ -1,20 +1,18 @@
 //! Fits the workers' plans into the host's memory, and times them without a device.
 
+use std::sync::Arc;
+
 use super::{planner::Planner, room::Room};
-use crate::{
-    Error,
-    method::{backend::Resources, parity::cost::base_memory},
-    units::parity::Tiles,
-};
+use crate::{Error, method::parity::cost::base_memory, platform::resources::Resources, units::parity::Tiles};
 
 /// The planner for tasks that fit both `room` and the host's memory cap, with how many workers can
 /// hold their plans at once, and a bound on the host's memory.
-pub(super) fn plan_within<'a>(
-    tiles: &'a Tiles,
+pub(super) fn plan_within(
+    tiles: &Arc<Tiles>,
     resources: &Resources,
     room: Room,
     devices: usize,
-) -> Result<(Planner<'a>, usize, u64), Error> {
+) -> Result<(Planner, usize, u64), Error> {
     /// A plan's prefixes and its growing array, or a recount's own plans, beside the plan itself.
     const PER_PLAN: u64 = 2;
     /// Each device needs a task to count, one that is ready, and some being built.
@@ -39,9 +37,8 @@ pub(super) fn plan_within<'a>(
 
 /// Estimates of the core-seconds that the host takes to build all the plans of `tiles`, each from one
 /// task, for a card with this `capacity`.
-#[cfg(feature = "cli")]
 pub(crate) fn time_plans(
-    tiles: &Tiles,
+    tiles: &Arc<Tiles>,
     resources: &Resources,
     capacity: &crate::platform::opencl::Capacity,
     samples: usize,

@@ -17,16 +17,17 @@ mod tests;
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::{Condvar, Mutex, PoisonError},
+    sync::{Arc, Condvar, Mutex, PoisonError},
 };
 
 use super::{cpu::recount::recount, streamed::Builder};
 use crate::{
     Cancel, Device, DeviceTime, Error, ErrorKind,
-    method::backend::{Backend, Batch, Counter, Resources, Timing},
+    method::backend::{Backend, Batch, Counter, Timing},
     platform::{
         clock::timed,
         pool::{TICK, lock},
+        resources::Resources,
     },
     units::parity::{Tiles, Unit},
 };
@@ -37,8 +38,8 @@ use kernels::MAX_TAGS;
 use planner::{Planner, Prepared, Share};
 use room::{Room, takes_sparse_join};
 
-pub(crate) struct GpuJoin<'a> {
-    planner: Planner<'a>,
+pub(crate) struct GpuJoin {
+    planner: Planner,
     idle: Mutex<VecDeque<Card>>,
     returned: Condvar,
     /// For each part.
@@ -49,10 +50,10 @@ pub(crate) struct GpuJoin<'a> {
     cores: f64,
 }
 
-impl<'a> GpuJoin<'a> {
+impl GpuJoin {
     /// # Errors
     /// If the board is too large, a device cannot be used, or memory is too little.
-    pub fn new(tiles: &'a Tiles, resources: &Resources) -> Result<GpuJoin<'a>, Error> {
+    pub fn new(tiles: &Arc<Tiles>, resources: &Resources) -> Result<GpuJoin, Error> {
         if tiles.n > Device::MAX_N {
             return Err(Error::unsupported(format!(
                 "a device counts up to N = {}, since larger boards need the bits that tag its lists; count N = {} on the CPU",
@@ -63,7 +64,7 @@ impl<'a> GpuJoin<'a> {
         GpuJoin::on(resources.devices.iter().map(Card::open).collect::<Result<_, _>>()?, tiles, resources)
     }
 
-    fn on(cards: VecDeque<Card>, tiles: &'a Tiles, resources: &Resources) -> Result<GpuJoin<'a>, Error> {
+    fn on(cards: VecDeque<Card>, tiles: &Arc<Tiles>, resources: &Resources) -> Result<GpuJoin, Error> {
         /// A program has a slot for each square of two rows, at the very least.
         const LEAST_SLOTS: usize = 34;
         let room = cards.iter().map(|card| card.room).reduce(Room::min).expect("at least one device");
@@ -133,7 +134,7 @@ impl<'a> GpuJoin<'a> {
 
     /// Adds each of the `shares` to its unit. Those of units outside the batch are dropped.
     fn by_unit(&self, batch: &Batch, task: &Prepared, shares: &[Share]) -> Vec<u128> {
-        let tiles = self.planner.tiles;
+        let tiles = &self.planner.tiles;
         let key = |&unit: &usize| {
             let Unit { tile, case, .. } = &tiles.list[unit];
             (
@@ -159,7 +160,7 @@ impl<'a> GpuJoin<'a> {
     }
 }
 
-impl Backend for GpuJoin<'_> {
+impl Backend for GpuJoin {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         self.planner.batches(units)
     }
@@ -183,16 +184,16 @@ impl Backend for GpuJoin<'_> {
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
-        Ok(Box::new(Worker { backend: self, builder: Builder::default() }))
+        Ok(Box::new(GpuCounter { backend: self, builder: Builder::default() }))
     }
 }
 
-struct Worker<'a> {
-    backend: &'a GpuJoin<'a>,
+struct GpuCounter<'a> {
+    backend: &'a GpuJoin,
     builder: Builder,
 }
 
-impl Counter for Worker<'_> {
+impl Counter for GpuCounter<'_> {
     /// The CPU recounts one sum of each device's first task, and of one task in so many after that.
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
         const CHECK_ONE_IN: u32 = 16;

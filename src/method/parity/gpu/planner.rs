@@ -1,6 +1,6 @@
 //! The host's share of the work: batches, their tasks, and each task's plans. It needs no device.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use super::{
     kernels::LANES,
@@ -27,8 +27,8 @@ use crate::{
     },
 };
 
-pub(super) struct Planner<'a> {
-    pub tiles: &'a Tiles,
+pub(super) struct Planner {
+    pub tiles: Arc<Tiles>,
     pub isa: Isa,
     slots: usize,
     /// For each part.
@@ -55,17 +55,23 @@ pub(super) struct Prepared {
     pub plans: Vec<Option<PackedPlan>>,
 }
 
-impl<'a> Planner<'a> {
+impl Planner {
     /// `None` if some part has no task that fits `room`.
-    pub fn new(tiles: &'a Tiles, isa: Isa, room: Room) -> Option<Planner<'a>> {
+    pub fn new(tiles: &Arc<Tiles>, isa: Isa, room: Room) -> Option<Planner> {
         let sizes = tiles.parts.iter().map(|part| TaskSize::fit(tiles, part, room)).collect::<Option<_>>()?;
-        Some(Planner { tiles, isa, slots: room.slots, sizes, seconds: cost::seconds(tiles) })
+        Some(Planner {
+            tiles: Arc::clone(tiles),
+            isa,
+            slots: room.slots,
+            sizes,
+            seconds: cost::seconds(tiles),
+        })
     }
 
     /// A batch is the units that share plans: those with the same rows. The sparse join needs longer
     /// programs, so there it is a whole bundle, unless too little of that is wanted.
     pub fn batches(&self, units: &[usize]) -> Vec<Batch> {
-        let tiles = self.tiles;
+        let tiles = &*self.tiles;
         let mut bundles: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         units.iter().for_each(|&unit| bundles.entry(tiles.bundle_of(unit)).or_default().push(unit));
         let same_rows = |&a: &usize, &b: &usize| {

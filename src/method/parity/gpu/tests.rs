@@ -7,10 +7,10 @@ use crate::{
     Cancel, Device, ErrorKind, Kernel, Split, Square,
     board::Position,
     method::{
-        backend::{Backend, Resources, subtotals},
+        backend::{Backend, subtotals},
         parity::{cpu::CpuJoin, streamed::Builder},
     },
-    platform::{opencl::Capacity, pool::lock, simd::Isa},
+    platform::{opencl::Capacity, pool::lock, resources::Resources, simd::Isa},
     units::parity::{Part, Tile, Tiles, Unit},
 };
 
@@ -34,14 +34,18 @@ fn resources(memory: u64) -> Resources {
 }
 
 /// On the device, as if it had this `capacity`.
-fn backend<'a>(tiles: &'a Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capacity) -> GpuJoin<'a> {
-    GpuJoin::on([Card::open(device).unwrap().with_capacity(capacity)].into(), tiles, &resources(8 << 30))
-        .unwrap()
+fn backend(tiles: &Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capacity) -> GpuJoin {
+    GpuJoin::on(
+        [Card::open(device).unwrap().with_capacity(capacity)].into(),
+        &tiles.clone().into(),
+        &resources(8 << 30),
+    )
+    .unwrap()
 }
 
 /// Gives the sum of these `units`.
 fn check(backend: &GpuJoin, units: &[usize]) -> u128 {
-    let tiles = backend.planner.tiles;
+    let tiles = &backend.planner.tiles;
     let expected = subtotals(&CpuJoin::new(tiles, &resources(u64::MAX)).unwrap(), units).unwrap();
     assert_eq!(subtotals(backend, units).unwrap(), expected, "N = {}", tiles.n);
     expected.into_iter().sum()
@@ -133,9 +137,13 @@ fn a_tiny_device() {
     assert!(lopsided.planner.sizes[0].stretches > 1 && check_all(&lopsided) > 0);
 
     let refused = |capacity: fn(Capacity) -> Capacity, memory| {
-        GpuJoin::on([Card::open(&device).unwrap().with_capacity(capacity)].into(), &tiles, &resources(memory))
-            .err()
-            .unwrap()
+        GpuJoin::on(
+            [Card::open(&device).unwrap().with_capacity(capacity)].into(),
+            &tiles.clone().into(),
+            &resources(memory),
+        )
+        .err()
+        .unwrap()
     };
     assert!(
         refused(|real| Capacity { memory: 1 << 15, ..real }, 1 << 30)

@@ -1,33 +1,35 @@
 //! `queens bench`.
 
-mod files;
 mod report;
-mod results;
 mod threads;
-mod work;
 
 use std::{path::PathBuf, time::Duration};
 
-use anyhow::bail;
+use anyhow::ensure;
 use clap::Args;
 use queens::{
-    Cancel, Count, Kernel, MAX_THREADS, Method,
-    scaling::{Machine, Projection, Stopwatch, Sweep},
+    Cancel, Count, Kernel, MAX_THREADS, Machine, Method, Setup, Split,
+    benchmark::{Benchmark, Job, Options},
 };
-use report::BenchReport;
-use results::Results;
 use threads::{ThreadList, thread_list};
-use work::{Cores, Job};
 
 use crate::{
-    args::{Setup, Sizes, Watching, choice},
-    machine::Record,
-    output::{Format, print, streams::tell},
-    progress::Progress,
-    saved::distinct,
-    status::Status,
+    args::{Shaping, Sizes, Watching, choice},
+    benchmarks,
+    exit::Exit,
+    output::{
+        Block, Format, Printout, csv,
+        files::{Folder, Protection},
+        json, markdown, print,
+        streams::tell,
+        words::{command_line, distinct},
+    },
+    plot,
     stop::Stop,
 };
+
+const PROJECTIONS: &str = "projections.csv";
+const REPORTS: [&str; 4] = ["bench.csv", benchmarks::FILE, "bench.md", PROJECTIONS];
 
 /// Measure how a count scales with threads
 #[derive(Args, Debug)]
@@ -39,7 +41,7 @@ Examples:
   queens bench 19 --threads 1..8 --runs 10 --pin
   queens bench 16..19 --output-dir bench --label 'new cooler'
   queens bench 18 --method backtrack --project 64,256")]
-pub struct Command {
+pub struct BenchCommand {
     /// A board size or an inclusive range A..B [default: one that takes about a minute in all]
     #[arg(value_name = "N", allow_negative_numbers = true)]
     sizes: Option<Sizes>,
@@ -72,14 +74,14 @@ pub struct Command {
     label: Option<String>,
     /// How to count, or several ways, as in backtrack,parity; auto is the fastest
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "auto", ignore_case = true)]
-    #[arg(value_parser = choice(Method::ALL, Method::name))]
+    #[arg(value_parser = choice::<Method>())]
     method: Vec<Method>,
     /// The instruction set, or several, as in avx2,avx512; auto is the widest that this CPU has
     #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "auto", ignore_case = true)]
-    #[arg(value_parser = choice(Kernel::ALL, Kernel::name))]
+    #[arg(value_parser = choice::<Kernel>())]
     kernel: Vec<Kernel>,
     #[command(flatten)]
-    setup: Setup,
+    shaping: Shaping,
     /// The form of the output
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
@@ -87,170 +89,113 @@ pub struct Command {
     watching: Watching,
 }
 
-impl Command {
-    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
-        let record = Record::detect();
-        let machine = &record.machine.clone();
-        let mut progress = self.watching.start(false);
-        let kernels = self.kernels()?;
-        let sweep = self.sweep(&kernels, machine)?;
-        let known: Option<Vec<Job>> = match &self.sizes {
-            _ if self.standard => Some(work::standard(&kernels, machine.usable_cores.min(MAX_THREADS))),
-            sizes => {
-                sizes.as_ref().map(|sizes| sizes.range.clone().map(|n| Job { n, ..sweep.clone() }).collect())
-            }
+impl BenchCommand {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
+        let options =
+            Options { split: self.shaping.split.map(Split::rows), memory_bytes: self.shaping.memory };
+        let mut benchmark = Benchmark::new(self.label.clone(), command_line(), self.pin, options);
+        let (machine, mut progress) = (benchmark.machine.machine.clone(), self.watching.start(false));
+        let counts = self.counts(&machine, stop.graceful())?;
+        let job = |n| {
+            self.job(
+                &machine,
+                distinct(&self.method).into_iter().flat_map(|&method| counts(n, method)).collect(),
+            )
         };
-        if let Some(jobs) = &known {
-            progress.warn_if_long(self.forecast(jobs, machine)?);
-        }
-        let folder = self.output_dir.as_deref().map(|path| files::claim(path, self.overwrite)).transpose()?;
+        let mut jobs: Vec<Job> = match &self.sizes {
+            _ if self.standard => {
+                Job::standard(machine.usable_cores.min(MAX_THREADS), &job(0).projected, &counts).into()
+            }
+            sizes => sizes.iter().flat_map(|sizes| sizes.range.clone()).map(job).collect(),
+        };
+        // Whatever any job would be refused for comes before the first one.
+        let forecasts: Vec<Duration> = jobs.iter().rev().map(Job::forecast).collect::<Result<_, _>>()?;
+        progress.warn_if_long(forecasts.into_iter().fold(Duration::ZERO, Duration::saturating_add));
+        let (protection, names) = (
+            Protection { overwrite: self.overwrite, inputs: Vec::new() },
+            [&REPORTS[..], &plot::benchmark::FILES].concat(),
+        );
+        let folder =
+            self.output_dir.as_deref().map(|path| protection.claim_folder(path, &names)).transpose()?;
 
-        let cancel = stop.graceful();
-        let jobs = known
-            .map_or_else(|| self.sized_for_a_minute(sweep, machine, &cancel).map(|job| vec![job]), Ok)?;
-        let mut results = Results::new(record, self.label.clone(), self.pin, &jobs);
-        let measured =
-            jobs.iter().try_for_each(|job| self.measure(job, &mut results, &cancel, &mut progress));
-        if !results.is_empty() {
+        jobs.extend(jobs.is_empty().then(|| Job::of_a_minute(job)).transpose()?);
+        let measured = jobs.iter().try_for_each(|job| {
+            progress.begin(format!("Benchmark N = {}", job.counts[0].n()));
+            job.measure(&mut benchmark, |done| progress.show_share(done))
+        });
+        progress.end();
+        if !benchmark.results.is_empty() {
             // The files come first, so that a reader who holds up the report does not hold them up too.
-            let saved = folder.map_or(Ok(()), |folder| files::save(&folder, &results));
-            results.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-            print(&BenchReport::new(&results), self.format);
+            let saved = folder.map_or(Ok(()), |folder| save(&folder, &benchmark));
+            benchmark.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
+            print(&benchmark, self.format);
             saved?;
-            self.point_to_projections(&results);
+            self.point_to_projections(&benchmark);
         }
-        measured?;
-        Ok(Status::Done)
+        Ok(measured.map(|()| Exit::Done)?)
     }
 
-    /// Without repeats, of which auto may be one.
-    fn kernels(&self) -> Result<Vec<Kernel>, queens::Error> {
-        if self.kernel.len() == 1 {
-            return Ok(self.kernel.clone());
-        }
-        self.kernel.iter().map(|kernel| kernel.resolve()).collect::<Result<Vec<_>, _>>().map(distinct)
-    }
-
-    /// The job that the options describe, on a small board.
-    fn sweep(&self, kernels: &[Kernel], machine: &Machine) -> anyhow::Result<Job> {
-        let methods = distinct(self.method.iter().copied());
-        if methods.len() > 1 && methods.contains(&Method::Auto) {
-            bail!("--method auto stands alone, since it picks one of the others");
-        }
-        let default = || ThreadList::for_machine(machine.usable_physical_cores, machine.usable_cores);
-        Ok(Job {
-            n: 10,
-            algorithms: methods
+    /// Gives the counts of one size and method: one for each kernel.
+    fn counts(
+        &self,
+        machine: &Machine,
+        cancel: Cancel,
+    ) -> anyhow::Result<impl Fn(u32, Method) -> Vec<Count>> {
+        let is_alone =
+            self.method.iter().all(|&method| method == Method::Auto) || !self.method.contains(&Method::Auto);
+        ensure!(is_alone, "--method auto stands alone, since it picks one of the others");
+        // In a list, auto may repeat another.
+        let resolved = |kernel: &Kernel| if self.kernel.len() > 1 { kernel.resolve() } else { Ok(*kernel) };
+        let kernels = distinct(self.kernel.iter().map(resolved).collect::<Result<Vec<_>, _>>()?);
+        let setup = Setup {
+            cpus: if self.pin { machine.affinity.clone() } else { Vec::new() },
+            cancel,
+            ..Setup::default()
+        };
+        Ok(move |n, method| {
+            kernels
                 .iter()
-                .flat_map(|&method| kernels.iter().map(move |&kernel| (method, kernel)))
-                .collect(),
-            threads: self.threads.clone().unwrap_or_else(default).0,
-            warmup: self.warmup.into(),
-            runs: self.runs.into(),
-            score: None,
+                .map(|&kernel| self.shaping.count(n, setup.clone()).method(method).kernel(kernel))
+                .collect()
         })
     }
 
-    fn counts(&self, job: &Job) -> impl Iterator<Item = Count> {
-        job.algorithms.iter().map(|&(method, kernel)| self.setup.count(job.n).method(method).kernel(kernel))
-    }
-
-    /// The time of all the `jobs`. It refuses any that cannot run, before the first one starts.
-    fn forecast(&self, jobs: &[Job], machine: &Machine) -> Result<Duration, queens::Error> {
-        let mut all = Duration::ZERO;
-        for job in jobs.iter().rev() {
-            for count in self.counts(job) {
-                count.clone().threads(job.threads[job.threads.len() - 1]).forecast()?;
-                all = all.saturating_add(
-                    count.threads(1).forecast()?.saturating_mul(job.single_runs(machine).ceil() as u32),
-                );
-            }
+    fn job(&self, machine: &Machine, counts: Vec<Count>) -> Job {
+        let default = || ThreadList::for_machine(machine.usable_physical_cores, machine.usable_cores);
+        Job {
+            counts,
+            threads: self.threads.clone().unwrap_or_else(default).0,
+            warmup: self.warmup.into(),
+            runs: self.runs.into(),
+            projected: self.project.clone().map_or_else(Vec::new, |list| list.0),
+            score: None,
         }
-        Ok(all)
-    }
-
-    /// One for each of the job's algorithms.
-    fn stopwatches(&self, job: &Job, machine: &Machine, cancel: &Cancel) -> Vec<Stopwatch> {
-        let cpus = if self.pin { machine.affinity.clone() } else { Vec::new() };
-        self.counts(job)
-            .map(|count| Stopwatch { count: count.cancel(cancel.clone()), cpus: cpus.clone() })
-            .collect()
-    }
-
-    /// `job` on the board that brings it nearest to a minute, by timing ever larger ones.
-    fn sized_for_a_minute(
-        &self,
-        mut job: Job,
-        machine: &Machine,
-        cancel: &Cancel,
-    ) -> Result<Job, queens::Error> {
-        const TARGET_SECONDS: f64 = 60.0;
-        /// About what one more row costs.
-        const GROWTH: f64 = 5.5;
-        while job.n < queens::MAX_N {
-            let stopwatches = self.stopwatches(&job, machine, cancel);
-            let once: Result<f64, queens::Error> =
-                stopwatches.iter().map(|stopwatch| Ok(stopwatch.time(1)?.seconds)).sum();
-            let all = once? * job.single_runs(machine);
-            if all * GROWTH * GROWTH > TARGET_SECONDS * GROWTH.sqrt() {
-                job.n += u32::from(all * GROWTH.sqrt() < TARGET_SECONDS);
-                break;
-            }
-            job.n += 1;
-        }
-        Ok(job)
-    }
-
-    /// Adds to `results` even if it is interrupted, which keeps what is complete.
-    fn measure(
-        &self,
-        job: &Job,
-        results: &mut Results,
-        cancel: &Cancel,
-        progress: &mut Progress,
-    ) -> Result<(), queens::Error> {
-        let machine = &results.record.machine;
-        let stopwatches = self.stopwatches(job, machine, cancel);
-        let mut sweeps: Vec<Sweep> =
-            stopwatches.iter().map(|_| Sweep::new(job.n, &job.threads, job.warmup, job.runs)).collect();
-        let (all, mut done) = (job.single_runs(machine) * sweeps.len() as f64, 0.0);
-        progress.begin(format!("Benchmark N = {}", job.n));
-        let swept = Sweep::run(&mut sweeps, |index, threads| {
-            progress.show_share(done / all);
-            done += Job::share(threads, machine);
-            stopwatches[index].time(threads)
-        });
-        progress.end();
-        let targets =
-            self.project.iter().filter(|_| job.score != Some(Cores::Single)).flat_map(|list| &list.0);
-        let projected = swept.and_then(|()| {
-            for (sweep, stopwatch) in sweeps.iter().zip(&stopwatches) {
-                for &target in targets.clone() {
-                    // Tasks that share a core would take longer than they would on their own.
-                    let workers = machine.usable_physical_cores.min(target);
-                    results.projections.push(Projection::measure(sweep, stopwatch, workers, target)?);
-                }
-            }
-            Ok(())
-        });
-        results.sweeps.extend(sweeps.into_iter().map(|sweep| (sweep, job.score)));
-        projected
     }
 
     /// CSV has one header, so it cannot hold them.
-    fn point_to_projections(&self, results: &Results) {
-        if self.format != Format::Csv || results.projections.is_empty() {
-            return;
-        }
+    fn point_to_projections(&self, benchmark: &Benchmark) {
         match &self.output_dir {
-            Some(folder) => tell(format_args!(
-                "note: the projections are in {}",
-                folder.join(files::PROJECTIONS).display()
-            )),
+            _ if self.format != Format::Csv || benchmark.projections.is_empty() => {}
+            Some(folder) => {
+                tell(format_args!("note: the projections are in {}", folder.join(PROJECTIONS).display()))
+            }
             None => tell(format_args!(
-                "note: this CSV leaves out the projections; --output-dir writes them to {}, and the other formats show them",
-                files::PROJECTIONS
+                "note: this CSV leaves out the projections; --output-dir writes them to {PROJECTIONS}, and the other formats show them"
             )),
         }
     }
+}
+
+fn save(folder: &Folder, benchmark: &Benchmark) -> anyhow::Result<()> {
+    let [mut sheet, mut data, mut page, mut projections] = [const { Vec::new() }; 4];
+    csv::write(benchmark, &mut sheet)?;
+    json::write(benchmark, &mut data)?;
+    let warnings = benchmark.warnings.iter().map(|warning| Block::Line(format!("Warning: {warning}")));
+    markdown::write("queens bench", benchmark.blocks().into_iter().chain(warnings), &mut page)?;
+    csv::write(&report::Projections(benchmark), &mut projections)?;
+    let contents = [sheet, data, page, projections].map(|bytes| (!bytes.is_empty()).then_some(bytes));
+    let plots = plot::benchmark::draw(&[(benchmark.label.as_deref().unwrap_or_default(), benchmark)]);
+    // No fault in a plot may lose the figures.
+    folder.save(REPORTS.into_iter().zip(contents).chain(plots.iter().flatten().cloned()))?;
+    plots.map(drop)
 }

@@ -2,212 +2,95 @@
 
 use std::io;
 
-use queens::scaling::{Projection, Row, Sample, Series};
+use queens::benchmark::{Benchmark, Projection, Score, Series};
 use serde::Serialize;
+use serde_json::json;
 
-use super::{results::Results, work::Cores};
 use crate::{
-    devices::DeviceFields,
-    machine::Record,
+    benchmarks::algorithms,
+    machine::describe_testbed,
     output::{
-        Block, Decimal, Report, Rows,
-        words::{command_line, percent},
+        Block, Printout, Rows,
+        words::{percent, printable, span},
     },
-    saved::Timeline,
 };
 
-const SIMULATION: &str = "Projection: a simulation from measured task times, which ignores memory bandwidth.";
-
-#[derive(Serialize)]
-pub struct BenchReport<'a> {
-    label: Option<&'a str>,
-    command: String,
-    machine: &'a Record,
-    pinned: bool,
-    results: Vec<Measured>,
-    projections: Vec<Simulated<'a>>,
-    pub warnings: Vec<String>,
-    date: &'a str,
-    standard: Option<u32>,
-    scores: Vec<Score>,
-    timeline: Option<Timeline>,
-    #[serde(skip)]
-    has_variants: bool,
-    #[serde(skip)]
-    setting: Vec<(&'static str, String)>,
-}
-
-#[derive(Serialize)]
-struct Measured {
-    #[serde(flatten)]
-    figures: Figures,
-    samples: Vec<Timed>,
-    /// Of the last run.
-    #[serde(flatten)]
-    devices: DeviceFields,
-    solutions_per_second: f64,
-}
-
-#[derive(Serialize)]
-struct Score {
-    method: &'static str,
-    kernel: &'static str,
-    cores: Cores,
-    n: u32,
-    threads: usize,
-    solutions_per_second: f64,
-}
-
-#[derive(Serialize)]
-struct Figures {
-    #[serde(flatten)]
-    row: Row,
-    solutions: Decimal,
-    method: &'static str,
-    kernel: &'static str,
-}
-
-#[derive(Serialize)]
-struct Timed {
-    wall_seconds: f64,
-    busy_seconds: f64,
-    tasks: usize,
-}
-
-#[derive(Serialize)]
-struct Simulated<'a> {
-    #[serde(flatten)]
-    projection: &'a Projection,
-    simulation: bool,
-    method: &'static str,
-    kernel: &'static str,
-}
+type Cells = Vec<(&'static str, String)>;
 
 /// The projections alone, for a CSV file of their own.
 #[derive(Serialize)]
-#[serde(transparent)]
-pub struct Projections<'a>(&'a BenchReport<'a>);
+pub struct Projections<'a>(pub &'a Benchmark);
 
-fn solutions_per_second(row: &Row, series: &Series) -> f64 {
-    (series.samples[0].solutions as f64 / row.median_seconds).round()
+/// The cells that say what a row is of.
+fn names(benchmark: &Benchmark, n: u32, [method, kernel]: [&str; 2], threads: usize) -> Cells {
+    let algorithm = [("method", method.to_owned()), ("kernel", kernel.to_owned())];
+    let algorithm = algorithm.into_iter().filter(|_| benchmark.has_variants());
+    [("N", n.to_string())].into_iter().chain(algorithm).chain([("threads", threads.to_string())]).collect()
 }
 
-impl BenchReport<'_> {
-    pub fn new(results: &Results) -> BenchReport<'_> {
-        let measured = |(row, series, _): (Row, &Series, _)| {
-            let Sample { solutions, method, kernel, .. } = series.samples[0];
-            let timed = |sample: &Sample| Timed {
-                wall_seconds: sample.seconds,
-                busy_seconds: sample.busy_seconds(),
-                tasks: sample.spans.len(),
-            };
-            Measured {
-                solutions_per_second: solutions_per_second(&row, series),
-                figures: Figures {
-                    row,
-                    solutions: Decimal(solutions),
-                    method: method.name(),
-                    kernel: kernel.name(),
-                },
-                samples: series.samples.iter().map(timed).collect(),
-                devices: DeviceFields::new(&series.samples[series.samples.len() - 1].devices),
-            }
-        };
-        let score = |(row, series, cores): (Row, &Series, Option<Cores>)| {
-            Some(Score {
-                method: series.samples[0].method.name(),
-                kernel: series.samples[0].kernel.name(),
-                cores: cores?,
-                n: row.n,
-                threads: row.threads,
-                solutions_per_second: solutions_per_second(&row, series),
-            })
-        };
-        BenchReport {
-            label: results.label.as_deref(),
-            command: command_line(),
-            machine: &results.record,
-            pinned: results.pinned,
-            results: results.rows().map(measured).collect(),
-            projections: results
-                .projections
-                .iter()
-                .map(|projection| Simulated {
-                    projection,
-                    simulation: true,
-                    method: projection.method.name(),
-                    kernel: projection.kernel.name(),
-                })
-                .collect(),
-            warnings: results.warnings(),
-            date: &results.date,
-            standard: results.standard,
-            scores: results.rows().filter_map(score).collect(),
-            timeline: results.timeline(),
-            has_variants: results.has_variants,
-            setting: results.setting(),
-        }
-    }
-
-    pub fn projections(&self) -> Projections<'_> {
-        Projections(self)
-    }
-
-    /// The cells that say what a row is of.
-    fn names(&self, n: u32, method: &str, kernel: &str, threads: usize) -> Vec<(&'static str, String)> {
-        let algorithm = [("method", method.to_owned()), ("kernel", kernel.to_owned())];
-        let algorithm = algorithm.into_iter().filter(|_| self.has_variants);
-        [("N", n.to_string())]
-            .into_iter()
-            .chain(algorithm)
-            .chain([("threads", threads.to_string())])
-            .collect()
-    }
-
-    fn cells(&self, Measured { figures, .. }: &Measured) -> Vec<(&'static str, String)> {
-        let optional =
-            |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.4}"));
-        let row = &figures.row;
-        let mut cells = self.names(row.n, figures.method, figures.kernel, row.threads);
+fn cells(benchmark: &Benchmark, series: &Series) -> Cells {
+    let optional = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.4}"));
+    let mut cells = names(benchmark, series.n, [&series.method, &series.kernel], series.threads);
+    cells.extend([
+        ("median s", format!("{:.4}", series.median_seconds)),
+        ("min s", format!("{:.4}", series.min_seconds)),
+        ("max s", format!("{:.4}", series.max_seconds)),
+        ("std dev s", optional(series.stddev_seconds)),
+    ]);
+    // The standard work times no board on two numbers of threads.
+    if benchmark.standard.is_none() {
         cells.extend([
-            ("median s", format!("{:.4}", row.median_seconds)),
-            ("min s", format!("{:.4}", row.min_seconds)),
-            ("max s", format!("{:.4}", row.max_seconds)),
-            ("std dev s", optional(row.stddev_seconds)),
+            ("speed-up", format!("{:.2}", series.speedup)),
+            ("efficiency", percent(series.efficiency)),
+            ("serial fraction", optional(series.serial_fraction)),
         ]);
-        // The standard work times no board on two numbers of threads.
-        if self.standard.is_none() {
-            cells.extend([
-                ("speed-up", format!("{:.2}", row.speedup)),
-                ("efficiency", percent(row.efficiency)),
-                ("serial fraction", optional(row.serial_fraction)),
-            ]);
-        }
-        cells.push(("idle", percent(row.idle_share)));
-        cells
     }
-
-    fn score_blocks(&self, version: u32) -> [Block; 3] {
-        let cells = |score: &Score| {
-            vec![
-                ("method", score.method.to_owned()),
-                ("kernel", score.kernel.to_owned()),
-                ("cores", if score.cores == Cores::Single { "single" } else { "all" }.to_owned()),
-                ("N", score.n.to_string()),
-                ("solutions/s", format!("{:.3e}", score.solutions_per_second)),
-            ]
-        };
-        let lead = format!(
-            "Scores on standard work {version}. They depend on N, so compare each only with its like, from the same release."
-        );
-        [Block::Gap, Block::Line(lead), Block::headed(self.scores.iter().map(cells))]
-    }
+    cells.push(("idle", percent(series.idle_share)));
+    cells
 }
 
-impl Report for Projections<'_> {
+/// What was run, and on what.
+fn setting(benchmark: &Benchmark) -> Cells {
+    let mut facts: Cells = benchmark.label.iter().map(|label| ("label", printable(label))).collect();
+    facts.push(("command", printable(&benchmark.command)));
+    facts.extend(describe_testbed(&benchmark.machine));
+    facts.push(("counted by", algorithms(benchmark) + if benchmark.pinned { ", pinned" } else { "" }));
+    let fewest = benchmark.results.iter().map(|series| series.threads).min().filter(|&threads| threads > 1);
+    facts.extend(
+        fewest.map(|threads| ("baseline", format!("{threads} threads, since one thread was not measured"))),
+    );
+    facts.extend(benchmark.date.clone().map(|date| ("date", date)));
+    facts
+}
+
+fn scores(benchmark: &Benchmark, version: u32) -> [Block; 3] {
+    let cells = |Score { method, kernel, cores, n, solutions_per_second, .. }: &Score| {
+        vec![
+            method.clone(),
+            kernel.clone(),
+            cores.to_string(),
+            n.to_string(),
+            format!("{solutions_per_second:.3e}"),
+        ]
+    };
+    let lead = format!(
+        "Scores on standard work {version}. They depend on N, so compare each only with its like, from the same release."
+    );
+    [
+        Block::Gap,
+        Block::Line(lead),
+        Block::table(&["method", "kernel", "cores", "N", "solutions/s"], benchmark.scores.iter().map(cells)),
+    ]
+}
+
+impl Printout for Projections<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let cells = |&Simulated { projection, method, kernel, .. }: &Simulated| {
-            let mut cells = self.0.names(projection.n, method, kernel, projection.threads);
+        const LEAD: &str =
+            "Projection: a simulation from measured task times, which ignores memory bandwidth.";
+        let cells = |projection: &Projection| {
+            let algorithm =
+                [&projection.method, &projection.kernel].map(|name| name.as_deref().unwrap_or_default());
+            let mut cells = names(self.0, projection.n, algorithm, projection.threads);
             cells.extend([
                 ("tasks", projection.tasks.to_string()),
                 ("seconds", format!("{:.4}", projection.seconds)),
@@ -216,7 +99,7 @@ impl Report for Projections<'_> {
             ]);
             cells
         };
-        [Block::Line(SIMULATION.to_owned()), Block::headed(self.0.projections.iter().map(cells))]
+        [Block::Gap, Block::Line(LEAD.to_owned()), Block::headed(self.0.projections.iter().map(cells))]
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
@@ -224,54 +107,47 @@ impl Report for Projections<'_> {
     }
 }
 
-impl Report for BenchReport<'_> {
+impl Printout for Benchmark {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let table = Block::headed(self.results.iter().map(|measured| self.cells(measured)));
-        let mut blocks = vec![Block::Facts(self.setting.clone()), Block::Gap, table];
-        for Measured { figures, samples, devices, .. } in &self.results {
-            let sentences = devices.sentences(samples.last().map(|sample| sample.wall_seconds));
-            let Row { n, threads, .. } = figures.row;
-            blocks.extend(
-                sentences.map(|sentence| {
-                    Block::Line(format!("N = {n}, threads = {threads}, last run: {sentence}"))
-                }),
+        let of_devices = |series: &Series| {
+            let (busy, wall) = (series.device_busy_seconds?, series.samples.last()?.wall_seconds);
+            let lead = format!(
+                "N = {}, threads = {}, last run: {}",
+                series.n,
+                series.threads,
+                printable(series.engine())
             );
-        }
-        if !self.projections.is_empty() {
-            blocks.push(Block::Gap);
-            blocks.extend(self.projections().blocks());
-        }
-        blocks.extend(self.standard.into_iter().flat_map(|version| self.score_blocks(version)));
+            Some(Block::Line(format!(
+                "{lead} was busy for {}, {} of the time.",
+                span(busy),
+                percent(busy / wall)
+            )))
+        };
+        let table = Block::headed(self.results.iter().map(|series| cells(self, series)));
+        let mut blocks = vec![Block::Facts(setting(self)), Block::Gap, table];
+        blocks.extend(self.results.iter().filter_map(of_devices));
+        blocks.extend(Projections(self).blocks().into_iter().filter(|_| !self.projections.is_empty()));
+        blocks.extend(self.standard.into_iter().flat_map(|version| scores(self, version)));
         blocks
     }
 
+    /// Each row says what it is of, so that rows of several runs can share a sheet.
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        /// Each row says what it is of, so that rows of several runs can share a sheet.
-        #[derive(Serialize)]
-        struct Labelled<'a> {
-            #[serde(flatten)]
-            figures: &'a Figures,
-            cpu: &'a str,
-            label: Option<&'a str>,
-            command: &'a str,
-            #[serde(flatten)]
-            devices: &'a DeviceFields,
-            solutions_per_second: f64,
-            date: &'a str,
-            standard: Option<u32>,
-        }
-        let (cpu, label, command) = (&self.machine.machine.cpu, self.label, &self.command);
-        rows.add(self.results.iter().map(|Measured { figures, devices, solutions_per_second, .. }| {
-            Labelled {
-                figures,
-                cpu,
-                label,
-                command,
-                devices,
-                solutions_per_second: *solutions_per_second,
-                date: self.date,
-                standard: self.standard,
+        rows.add(self.results.iter().map(|series| {
+            let mut row = json!(series);
+            if let Some(fields) = row.as_object_mut() {
+                let at = fields.keys().take_while(|name| *name != "device").count();
+                let setting = [
+                    ("cpu", json!(self.machine.machine.cpu)),
+                    ("label", json!(self.label)),
+                    ("command", json!(self.command)),
+                ];
+                (at..)
+                    .zip(setting)
+                    .for_each(|(at, (name, value))| _ = fields.shift_insert(at, name.to_owned(), value));
             }
+            (row["date"], row["standard"]) = (json!(self.date), json!(self.standard));
+            row
         }))
     }
 }

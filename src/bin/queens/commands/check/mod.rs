@@ -11,10 +11,10 @@ use clap::Args;
 use report::{CheckReport, Checking};
 
 use crate::{
-    args::{self, Reporting, Rules},
-    boards::{Marks, name_of, read_input, tell_skipped},
+    args::{self, Reporting, VariantChoice},
+    boards::{MarkOptions, name_of, read_input, tell_skipped},
+    exit::Exit,
     output::{Format, streams::tell, words::shell_words},
-    status::Status,
 };
 
 /// Say of each board in a file whether it is a solution
@@ -26,7 +26,7 @@ Examples:
   queens list 8 --format fen | queens check - --all -q
 
 With -q the answer is the number of boards that are solutions. The status is 1 if any is not.")]
-pub struct Command {
+pub struct CheckCommand {
     /// One or many boards in any notation but svg, or - for stdin
     #[arg(value_name = "FILE")]
     file: PathBuf,
@@ -40,15 +40,15 @@ pub struct Command {
     #[arg(long, conflicts_with = "quiet")]
     draw: bool,
     #[command(flatten)]
-    rules: Rules,
+    rules: VariantChoice,
     #[command(flatten)]
-    marks: Marks,
+    marks: MarkOptions,
     #[command(flatten)]
     reporting: Reporting,
 }
 
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
+impl CheckCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         let is_for_programs = matches!(self.reporting.format, Format::Csv | Format::Json);
         if self.draw && is_for_programs {
             bail!("--draw is for people to read, and does not go with csv or json");
@@ -86,7 +86,7 @@ impl Command {
         if self.reporting.quiet && !passed || self.reporting.format == Format::Csv {
             coverage.iter().flat_map(|coverage| coverage.sentences()).for_each(tell);
         }
-        Ok(Status::of_check(passed))
+        Ok(Exit::of_check(passed))
     }
 
     /// The bytes to check, or a hint if the name of the file looks like a board.

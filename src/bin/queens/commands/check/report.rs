@@ -10,7 +10,7 @@ use queens::{
 use serde::{Serialize, Serializer};
 
 use super::all::Coverage;
-use crate::output::{Block, Report, Rows};
+use crate::output::{Block, Printout, Rows};
 
 /// Boards that have been read once without an error, and how their queens attack.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ fn serialize_results<S: Serializer>(checking: &Checking, serializer: S) -> Resul
     serializer.collect_seq(checked(*checking, |pairs| pairs))
 }
 
-impl Report for CheckReport<'_> {
+impl Printout for CheckReport<'_> {
     const IS_LONG: bool = true;
 
     fn blocks(&self) -> impl IntoIterator<Item = Block> {

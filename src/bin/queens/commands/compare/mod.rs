@@ -1,19 +1,25 @@
 //! `queens compare`.
 
-mod pairs;
 mod report;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use clap::Args;
-use report::CompareReport;
+use queens::benchmark::{Benchmark, Series};
+use report::{CompareReport, Named};
 
 use crate::{
-    output::{Format, Report, files::Protection, markdown, print, streams::tell, words::printable},
+    benchmarks,
+    exit::Exit,
+    output::{
+        Format, Printout,
+        files::Protection,
+        markdown, print,
+        streams::tell,
+        words::{distinct, printable, shell_words},
+    },
     plot::benchmark,
-    saved::{self, Run},
-    status::Status,
 };
 
 const PAGE: &str = "compare.md";
@@ -25,7 +31,7 @@ Examples:
   queens compare before after
   queens compare laptop.json server.json --output-dir both
   queens compare before --overwrite")]
-pub struct Command {
+pub struct CompareCommand {
     /// Folders that `queens bench` wrote, or its JSON files; the others are set against the first
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
@@ -40,19 +46,14 @@ pub struct Command {
     format: Format,
 }
 
-/// A run, and what the report calls it.
-struct Named {
-    name: String,
-    path: PathBuf,
-    run: Run,
-}
-
-impl Command {
-    pub fn run(&self) -> anyhow::Result<Status> {
+impl CompareCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
         let runs = self.read()?;
         let strangers: Vec<&str> = runs[1..]
             .iter()
-            .filter(|other| !pairs::share_work(&runs[0].run, &other.run))
+            .filter(|other| {
+                other.run.results.iter().all(|series| runs[0].run.baseline(&other.run, series).is_none())
+            })
             .map(|other| &*other.name)
             .collect();
         if !strangers.is_empty() {
@@ -60,7 +61,7 @@ impl Command {
                 "{} has no N, method and thread count in common with {}; for a run that has, use: {}",
                 runs[0].name,
                 strangers.join(" or "),
-                pairs::comparable_command(&runs[0].run)
+                comparable_command(&runs[0].run)
             );
             if strangers.len() + 1 == runs.len() {
                 bail!(problem);
@@ -75,7 +76,7 @@ impl Command {
             (None, _) => {}
         }
         print(&report, self.format);
-        Ok(Status::Done)
+        Ok(Exit::Done)
     }
 
     fn protection(&self) -> Protection {
@@ -84,12 +85,13 @@ impl Command {
 
     /// A run goes by its label, unless it has none or shares it.
     fn read(&self) -> anyhow::Result<Vec<Named>> {
-        let runs: Vec<Run> = self.runs.iter().map(|path| Run::read(path)).collect::<Result<_, _>>()?;
+        let runs: Vec<Benchmark> =
+            self.runs.iter().map(|path| benchmarks::read(path)).collect::<Result<_, _>>()?;
         let labels: Vec<Option<String>> = runs.iter().map(|run| run.label.clone()).collect();
         let is_own = |label: &&String| {
             !label.trim().is_empty() && labels.iter().flatten().filter(|other| other == label).count() == 1
         };
-        let named = |(run, path): (Run, &PathBuf)| {
+        let named = |(run, path): (Benchmark, &PathBuf)| {
             let name =
                 run.label.as_ref().filter(is_own).cloned().unwrap_or_else(|| path.display().to_string());
             Named { name: printable(&name), path: path.clone(), run }
@@ -98,7 +100,7 @@ impl Command {
     }
 
     fn save(&self, folder: &Path, runs: &[Named], report: &CompareReport) -> anyhow::Result<()> {
-        if folder.join(saved::FILE).exists() {
+        if folder.join(benchmarks::FILE).exists() {
             bail!(
                 "{} holds a benchmark, whose plots these would replace; choose another folder",
                 folder.display()
@@ -118,7 +120,7 @@ impl Command {
 fn redraw(Named { path, run, .. }: &Named, protection: &Protection) -> anyhow::Result<()> {
     let folder = match path.parent() {
         _ if path.is_dir() => path,
-        Some(parent) if path.ends_with(saved::FILE) => &Path::new(".").join(parent),
+        Some(parent) if path.ends_with(benchmarks::FILE) => &Path::new(".").join(parent),
         _ => {
             tell("note: this run has no folder of its own; give --output-dir for its plots");
             return Ok(());
@@ -130,4 +132,21 @@ fn redraw(Named { path, run, .. }: &Named, protection: &Protection) -> anyhow::R
     protection.claim_folder(folder, &names)?.save(plots)?;
     tell(format_args!("note: redrew {} in {}", names.join(", "), folder.display()));
     Ok(())
+}
+
+/// The command that does the work of `run`, on any machine.
+fn comparable_command(run: &Benchmark) -> String {
+    if run.standard.is_some() {
+        return "queens bench --standard".to_owned();
+    }
+    let list = |item: fn(&Series) -> String| distinct(run.results.iter().map(item)).join(",");
+    let (least, most) = run
+        .results
+        .iter()
+        .fold((u32::MAX, 0), |(least, most), series| (series.n.min(least), series.n.max(most)));
+    let sizes = if least == most { most.to_string() } else { format!("{least}..{most}") };
+    // The methods come from a file.
+    let (methods, threads) =
+        (list(|series| shell_words([&series.method])), list(|series| series.threads.to_string()));
+    format!("queens bench {sizes} --method {methods} --threads {threads}")
 }

@@ -1,22 +1,31 @@
 //! The report of `queens compare`.
 
-use std::io;
+use std::path::PathBuf;
 
-use queens::scaling::Ratio;
+use queens::benchmark::{Benchmark, Ratio, Series, Testbed};
 use serde::Serialize;
 
-use super::{Named, pairs};
 use crate::{
-    machine::Record,
-    output::{Block, Report, Rows, words::printable},
-    saved::{Run, Timing, distinct},
+    benchmarks::summary,
+    machine::describe_testbed,
+    output::{
+        Block, Printout,
+        words::{distinct, mebibytes, printable},
+    },
 };
+
+/// A run, and what the report calls it.
+pub struct Named {
+    pub name: String,
+    pub path: PathBuf,
+    pub run: Benchmark,
+}
 
 #[derive(Serialize)]
 pub struct CompareReport<'a> {
     runs: Vec<Described<'a>>,
     differences: Vec<Difference>,
-    results: Vec<Row<'a>>,
+    results: Vec<Pairing<'a>>,
 }
 
 #[derive(Serialize)]
@@ -26,7 +35,7 @@ struct Described<'a> {
     label: Option<&'a str>,
     command: &'a str,
     date: Option<&'a str>,
-    machine: &'a Record,
+    machine: &'a Testbed,
     #[serde(skip)]
     summary: String,
 }
@@ -40,7 +49,7 @@ struct Difference {
 }
 
 #[derive(Serialize)]
-struct Row<'a> {
+struct Pairing<'a> {
     n: u32,
     method: &'a str,
     threads: usize,
@@ -64,16 +73,16 @@ impl CompareReport<'_> {
         let first = &runs[0].run;
         let mut results = Vec::new();
         for baseline in &first.results {
-            let mut rows = vec![Row::new(runs, 0, baseline, baseline)];
+            let mut rows = vec![Pairing::new(runs, 0, baseline, baseline)];
             for (index, Named { run, .. }) in runs.iter().enumerate().skip(1) {
-                let is_paired = |timing: &&Timing| {
-                    pairs::baseline(first, run, timing).is_some_and(|its| std::ptr::eq(its, baseline))
+                let is_paired = |series: &&Series| {
+                    first.baseline(run, series).is_some_and(|its| std::ptr::eq(its, baseline))
                 };
                 rows.extend(
                     run.results
                         .iter()
                         .filter(is_paired)
-                        .map(|timing| Row::new(runs, index, timing, baseline)),
+                        .map(|series| Pairing::new(runs, index, series, baseline)),
                 );
             }
             if rows.len() > 1 || runs.len() == 1 {
@@ -109,25 +118,22 @@ impl Described<'_> {
             command: &run.command,
             date: run.date.as_deref(),
             machine: &run.machine,
-            summary: run.summary(),
+            summary: summary(run),
         }
     }
 }
 
 fn differences(runs: &[Named]) -> Vec<Difference> {
-    let facts = |run: &Run| {
-        // These change the work without changing its N, method or threads.
-        let words = shlex::split(&run.command).unwrap_or_default();
-        let words: Vec<&str> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
-        let option = |flag: &str| {
-            printable(words.windows(2).find(|pair| pair[0] == flag).map_or("not given", |pair| pair[1]))
-        };
-        let mut facts = run.machine.describe();
+    let facts = |run: &Benchmark| {
+        let (options, given) = (run.options.unwrap_or_default(), |value: Option<String>| {
+            value.unwrap_or("not given".to_owned())
+        });
+        let mut facts = describe_testbed(&run.machine);
         facts.extend([
-            ("kernel", printable(&distinct(run.results.iter().map(Timing::engine)).join(", "))),
+            ("kernel", printable(&distinct(run.results.iter().map(Series::engine)).join(", "))),
             ("pinned", if run.pinned { "yes" } else { "no" }.to_owned()),
-            ("--split", option("--split")),
-            ("--memory", option("--memory")),
+            ("--split", given(options.split.map(|rows| rows.to_string()))),
+            ("--memory", given(options.memory_bytes.map(mebibytes))),
         ]);
         facts
     };
@@ -139,23 +145,23 @@ fn differences(runs: &[Named]) -> Vec<Difference> {
     (0..all[0].len()).map(across).filter(|difference| distinct(&difference.values).len() > 1).collect()
 }
 
-impl<'a> Row<'a> {
-    fn new(runs: &'a [Named], index: usize, timing: &'a Timing, baseline: &'a Timing) -> Row<'a> {
-        let mut ratio = Ratio::new(&baseline.seconds(), &timing.seconds());
+impl<'a> Pairing<'a> {
+    fn new(runs: &'a [Named], index: usize, series: &'a Series, baseline: &'a Series) -> Pairing<'a> {
+        let mut ratio = Ratio::new(&baseline.seconds(), &series.seconds());
         ratio.interval.take_if(|_| index == 0);
-        Row {
-            n: timing.n,
-            method: &timing.method,
-            threads: timing.threads,
+        Pairing {
+            n: series.n,
+            method: &series.method,
+            threads: series.threads,
             run: index + 1,
             name: &runs[index].name,
-            kernel: timing.engine(),
-            median_seconds: timing.median_seconds,
+            kernel: series.engine(),
+            median_seconds: series.median_seconds,
             ratio: ratio.of_medians,
             ratio_low: ratio.interval.map(|(low, _)| low),
             ratio_high: ratio.interval.map(|(_, high)| high),
             within_noise: ratio.is_within_noise(),
-            solutions_per_second: timing.solutions_per_second().round(),
+            solutions_per_second: series.solutions_per_second,
             baseline_kernel: baseline.engine(),
             baseline_threads: baseline.threads,
         }
@@ -185,22 +191,18 @@ impl<'a> Row<'a> {
     }
 }
 
-impl Report for CompareReport<'_> {
+impl Printout for CompareReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
         let introduce = |(number, run): (usize, &Described)| {
             let date = run.date.map_or_else(String::new, |date| format!(", {}", printable(date)));
             Block::Line(format!("Run {number}, {}: {}{date}", run.name, run.summary))
         };
         let mut blocks: Vec<Block> = (1..).zip(&self.runs).map(introduce).collect();
-        blocks.extend([Block::Gap, Block::headed(self.results.iter().map(Row::cells))]);
+        blocks.extend([Block::Gap, Block::headed(self.results.iter().map(Pairing::cells))]);
         if self.runs.len() > 1 {
             let key = "The ratio is the speed against run 1; above 1 is faster.";
             blocks.extend([Block::Line(key.to_owned()), Block::Gap, self.differences_table()]);
         }
         blocks
-    }
-
-    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        rows.add(&self.results)
     }
 }

@@ -1,29 +1,27 @@
 //! `queens count`.
 
-mod each_size;
-mod levels;
 mod report;
-mod symmetric;
 
 use std::time::Duration;
 
-use anyhow::{Context, bail};
+use anyhow::ensure;
 use clap::Args;
-use queens::{Count, ErrorKind, MAX_N, Method, Scope};
-use report::{CountReport, Counted};
+use queens::{Count, ErrorKind, Event, Goal, MAX_N, Method, Report};
+use report::CountReport;
 
 use crate::{
     args::{self, Reporting, Watching},
+    exit::Exit,
     output::{
+        print,
         streams::tell,
-        words::{command_line, percent},
+        words::{command_line, distinct, percent, span},
     },
     plot::{breakdown, file::Plotting},
     progress::Progress,
-    request::Request,
-    status::Status,
+    request::CountOptions,
     stop::Stop,
-    tables::{branches::BranchTable, breakdown::Breakdown, squares::SquareTable, totals::Totals},
+    tables,
 };
 
 /// Count the solutions for N, or for each N in a range
@@ -40,7 +38,7 @@ Examples:
   queens count 24 --device gpu
   queens count 8 --queen a1 --block c2
   queens count 24 --shard 0/16 --checkpoint 0.ckpt --time-limit 90m")]
-pub struct Command {
+pub struct CountCommand {
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -51,136 +49,136 @@ pub struct Command {
     #[arg(long, value_name = "TIME", value_parser = args::duration)]
     time_limit: Option<Duration>,
     #[command(flatten)]
-    request: Request,
+    request: CountOptions,
 }
 
-impl Command {
-    pub fn run(&self, stop: &Stop) -> anyhow::Result<Status> {
+impl CountCommand {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
         let (sizes, position) = self.request.boards()?;
         if self.plotting.plot.is_some() {
             sizes.single("a plot")?;
-            if self.request.shard.is_some() {
-                bail!("a shard has no table to plot; give --plot to `queens merge`");
-            }
-        }
-        let mut plot = self
-            .plotting
-            .claim(self.request.squares || self.request.branches.is_some(), self.request.files())?;
-        let cancel = stop.graceful();
-        if let Some(limit) = self.time_limit {
-            stop.after(limit)?;
-        }
-        let request = |n| self.request.count(n, position.clone()).cancel(cancel.clone());
-        let mut progress = self.watching.start(self.reporting.quiet);
-        if self.request.levels {
-            return levels::run(&sizes, request, &self.reporting, &mut progress);
-        }
-        if self.request.symmetric {
-            return symmetric::run(
-                &sizes,
-                self.request.rules.variant,
-                request,
-                &self.reporting,
-                &mut progress,
+            ensure!(
+                self.request.shard.is_none(),
+                "a shard has no table to plot; `queens merge` plots the whole count's"
             );
         }
-        if self.request.algorithm.method != Method::Naive && sizes.largest() <= MAX_N {
-            self.request.rules.tell_if_ruled_out(sizes.range.clone());
-        }
-        if sizes.largest() > MAX_N {
-            // The library warns of such a count itself, and shards are no remedy for it.
-            progress.warned_of_length = true;
-        } else if sizes.is_range {
+        ensure!(
+            self.plotting.plot.is_some() || !self.plotting.overwrite,
+            "--overwrite is for a plot, and none is drawn"
+        );
+        let plot = self.plotting.claim(self.request.goal(), self.request.files())?;
+        self.time_limit.map(|limit| stop.after(limit)).transpose()?;
+        let request = |n| self.request.count(n, position.clone(), stop.graceful());
+        let mut progress = self.watching.start(self.reporting.quiet);
+        let can_be_saved = !sizes.is_range && request(sizes.largest()).can_be_saved();
+        progress.long_work = Some(long_work(sizes.largest(), can_be_saved));
+        if sizes.is_range {
             // Whatever the last board would be refused for, or warned of, comes before the first.
             progress.warn_if_long(request(sizes.largest()).forecast()?);
         }
 
-        let mut plotted = Ok(());
-        let count = |n| {
-            let counted = self.count(n, &request(n), &mut progress)?;
-            let breakdown = self.breakdown(&counted);
-            let totals = self.totals(&counted, breakdown.as_ref(), &request(n), &mut progress)?;
+        let mut results = Vec::new();
+        let counted = sizes.range.clone().try_for_each(|n| {
+            let report = self.count(&request(n), can_be_saved, &mut progress)?;
             // The plot comes first, so that a reader who holds up the report does not hold it up too.
-            if let Some((plot, breakdown)) = plot.take().zip(breakdown.as_ref()) {
-                plotted = breakdown::draw(breakdown).and_then(|svg| plot.save(svg.as_bytes()));
-            }
-            let answer = totals.as_ref().map_or_else(
-                || format!("subtotal {}", counted.solutions),
-                |totals| totals.answer().to_string(),
-            );
-            Ok((Counted::new(&counted, totals.as_ref(), breakdown), totals, answer))
-        };
-        match each_size::run(&sizes, &self.reporting, |results| CountReport { results }, count)? {
-            Status::Done => plotted.map(|()| Status::Done),
-            // A wrong count matters more than a plot that could not be saved.
-            failed => Ok(failed),
+            let plotted = plot.iter().try_for_each(|plot| plot.save(breakdown::draw(&report)?.as_bytes()));
+            self.reporting.answer(&sizes, n, tables::answer(&report));
+            results.push(report);
+            plotted
+        });
+        if !self.reporting.quiet && !results.is_empty() {
+            print(&CountReport { results: &results }, self.reporting.format);
         }
+        let differing = results.iter().filter(|report| tables::tell_differences(report)).count();
+        Exit::of_checks(differing > 0, counted.err())
     }
 
-    fn count(&self, n: u32, request: &Count, progress: &mut Progress) -> anyhow::Result<queens::Report> {
-        let name = self
-            .request
-            .shard
-            .map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
-        let counted = progress.watch(name.clone(), |observe| request.run_with(observe));
-        let report = match counted {
-            Err(error) if error.kind() == ErrorKind::Cancelled => {
-                let advice = match &self.request.checkpoint {
-                    Some(path) => format!(
-                        "the finished units are saved in {}; to resume, run again: {}",
-                        path.display(),
-                        command_line()
-                    ),
-                    None if n > MAX_N => "nothing is saved".to_owned(),
-                    None => "nothing is saved without --checkpoint FILE".to_owned(),
-                };
-                tell(format_args!("{name} is {} done; {advice}", percent(progress.done)));
-                return Err(error.into());
-            }
-            other => other?,
-        };
-        if let (Scope::Shard(shard), false) = (report.scope, self.reporting.quiet) {
-            let option = match self.request.branches {
-                Some(split) => format!(" --branches {}", split.rows()),
-                None if self.request.squares => " --squares".to_owned(),
-                None if self.request.unique => " --unique".to_owned(),
-                None => String::new(),
-            };
-            tell(format_args!("shard {shard} is done; `queens merge{option} FILE...` adds it to the others"));
-        }
-        Ok(report)
-    }
-
-    fn breakdown(&self, report: &queens::Report) -> Option<Breakdown> {
-        let branches = self.request.branches.zip(report.branches.as_ref());
-        let branches = branches
-            .map(|(split, branches)| Breakdown::Branches(BranchTable::new(report.n, split, branches)));
-        branches.or_else(|| Some(Breakdown::Squares(SquareTable::new(report.squares.as_ref()?))))
-    }
-
-    /// `None` for a shard.
-    fn totals(
+    fn count(
         &self,
-        report: &queens::Report,
-        breakdown: Option<&Breakdown>,
         request: &Count,
+        can_be_saved: bool,
         progress: &mut Progress,
-    ) -> anyhow::Result<Option<Totals>> {
-        if let Scope::Shard(_) = report.scope {
-            return Ok(None);
+    ) -> Result<Report, queens::Error> {
+        let (n, shard) = (request.n(), self.request.shard);
+        let name = shard.map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
+        let mut stopped = None;
+        let counted = progress.watch(name.clone(), |observe| {
+            request.run_with(|event| match event {
+                Event::Stopped { saved_units, unit_time, .. } => stopped = Some((saved_units, unit_time)),
+                other => observe(other),
+            })
+        });
+        match &counted {
+            Ok(report) => self.tell_notes(report),
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                tell(format_args!(
+                    "{name} is {} done; {}",
+                    percent(progress.done),
+                    self.what_is_saved(stopped, can_be_saved)
+                ));
+            }
+            Err(_) => {}
         }
-        let mut totals =
-            Totals::new(report.n, report.solutions, report.scope == Scope::Board).of(report.variant);
-        if let Some(breakdown) = breakdown {
-            totals.compare_first_row(&breakdown.first_row());
-        }
-        if self.request.unique {
-            let label = format!("The symmetric solutions of N = {}", report.n);
-            let symmetric = progress.watch(label, |observe| request.symmetric_with(observe));
-            symmetric
-                .and_then(|symmetric| totals.add_classes(symmetric))
-                .context("counting the symmetric solutions")?;
-        }
-        Ok(Some(totals))
+        counted
     }
+
+    fn what_is_saved(&self, stopped: Option<(usize, Duration)>, can_be_saved: bool) -> String {
+        let saved = match (&self.request.checkpoint, stopped) {
+            (None, _) => {
+                return format!(
+                    "nothing is saved{}",
+                    if can_be_saved { " without --checkpoint FILE" } else { "" }
+                );
+            }
+            (Some(_), Some((0, unit_time))) => format!(
+                "this run saved nothing, since it finished no unit; one needs roughly {} on these threads, so allow more than that",
+                span(unit_time.as_secs_f64().ceil())
+            ),
+            (Some(path), Some(_)) => format!("the finished units are saved in {}", path.display()),
+            (Some(path), None) => {
+                format!("the total is saved in {}, and the symmetric counts start afresh", path.display())
+            }
+        };
+        format!("{saved}; to resume, run again: {}", command_line())
+    }
+
+    fn tell_notes(&self, report: &Report) {
+        if report.method != Method::Naive {
+            self.request.rules.tell_if_ruled_out(report.n);
+        }
+        if let Some(path) = self.request.checkpoint.as_ref().filter(|_| report.was_complete) {
+            let counters = distinct(report.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)));
+            let who = if counters.is_empty() {
+                "runs that it does not name".to_owned()
+            } else {
+                counters.join(", ")
+            };
+            tell(format_args!(
+                "note: {} was complete, so nothing was counted now; it was counted by {who}",
+                path.display()
+            ));
+        }
+        // Even a quiet shard says where the classes that were asked for come from.
+        if let Some(shard) =
+            self.request.shard.filter(|_| !self.reporting.quiet || report.goal == Goal::Unique)
+        {
+            let options: String =
+                self.request.merge_options().iter().map(|word| format!(" {word}")).collect();
+            tell(format_args!(
+                "shard {shard} is done; `queens merge{options} FILE...` adds it to the others"
+            ));
+        }
+    }
+}
+
+/// From what forecast a count of size `n` gets a warning, and the advice that goes with it.
+fn long_work(n: u32, can_be_saved: bool) -> (Duration, String) {
+    if n > MAX_N {
+        let advice = format!(
+            ", and nothing is saved if it is stopped: past N = {MAX_N} solutions are counted one by one, which suits only crowded positions"
+        );
+        return (Duration::from_secs(60), advice);
+    }
+    let saving = if can_be_saved { ", and --checkpoint and --shard" } else { "" };
+    (Duration::from_hours(12), format!("; see `queens estimate`{saving}"))
 }

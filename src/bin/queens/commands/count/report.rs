@@ -2,168 +2,100 @@
 
 use std::io;
 
-use queens::{Scope, Variant};
+use queens::{Goal, Kernel, Report, Scope, Variant};
 use serde::Serialize;
 
 use crate::{
-    devices::DeviceFields,
     output::{
-        Block, Decimal, Report, Rows,
-        words::{percent, span},
+        Block, Printout, Rows,
+        words::{busy, percent, span},
     },
-    tables::{
-        breakdown::Breakdown,
-        totals::{TableFields, TotalFields, Totals},
-    },
+    tables,
 };
 
 #[derive(Serialize)]
-pub struct CountReport {
+pub struct CountReport<'a> {
     /// One for each N; at least one.
-    pub results: Vec<Counted>,
+    pub results: &'a [Report],
 }
 
-#[derive(Serialize)]
-pub struct Counted {
-    n: u32,
-    /// `None` for a shard, whose subtotal is no total.
-    solutions: Option<Decimal>,
-    method: &'static str,
-    kernel: &'static str,
-    threads: usize,
-    wall_seconds: f64,
-    cpu_seconds: f64,
-    solutions_per_second: f64,
-    resumed: bool,
-    scope: &'static str,
-    rowset: Option<String>,
-    subtotal: Option<Decimal>,
-    shard: Option<String>,
-    #[serde(flatten)]
-    total: TotalFields,
-    #[serde(flatten)]
-    pub breakdown: Option<Breakdown>,
-    threads_started: usize,
-    #[serde(flatten)]
-    table: TableFields,
-    #[serde(flatten)]
-    devices: DeviceFields,
-    variant: Variant,
-    #[serde(skip)]
-    worker_seconds: Vec<f64>,
+/// The table's columns for one result, with their headings.
+fn cells(report: &Report) -> Vec<(&'static str, String)> {
+    let wall = report.wall.as_secs_f64();
+    let mut cells = vec![("N", report.n.to_string())];
+    cells.extend((report.variant != Variant::Plain).then(|| ("variant", report.variant.to_string())));
+    cells.extend(match report.scope {
+        Scope::Shard(shard) => Some(("shard", shard.to_string())),
+        Scope::RowSet(rows) => Some(("row set", format!("{rows:#x}"))),
+        _ => None,
+    });
+    cells.extend(tables::counts(report));
+    let run = [
+        ("method", report.method.to_string()),
+        ("kernel", if report.kernel == Kernel::Auto { "-".to_owned() } else { report.kernel.to_string() }),
+        ("threads", report.threads.to_string()),
+        ("wall", span(wall)),
+        ("CPU", span(report.cpu.as_secs_f64())),
+        (
+            "solutions/s",
+            if wall > 0.0 { format!("{:.2e}", report.solutions as f64 / wall) } else { "-".to_owned() },
+        ),
+    ];
+    cells.extend(
+        run.into_iter().filter(|&(heading, _)| report.scope != Scope::Symmetric || heading == "wall"),
+    );
+    cells.extend(tables::verdicts(report));
+    cells
 }
 
-impl Counted {
-    pub fn new(report: &queens::Report, totals: Option<&Totals>, breakdown: Option<Breakdown>) -> Counted {
-        let (scope, rowset, shard) = match report.scope {
-            Scope::RowSet(rows) => ("rowset", Some(format!("{rows:#x}")), None),
-            Scope::Shard(shard) => ("shard", None, Some(shard.to_string())),
-            Scope::Board => ("board", None, None),
-            _ => ("position", None, None),
-        };
-        let wall_seconds = report.wall.as_secs_f64();
-        Counted {
-            n: report.n,
-            solutions: totals.map(|totals| Decimal(totals.solutions)),
-            method: report.method.name(),
-            kernel: report.kernel.name(),
-            threads: report.threads,
-            wall_seconds,
-            cpu_seconds: report.cpu.as_secs_f64(),
-            solutions_per_second: (report.solutions as f64 / wall_seconds.max(f64::MIN_POSITIVE)).round(),
-            resumed: report.resumed,
-            scope,
-            rowset,
-            subtotal: shard.as_ref().map(|_| Decimal(report.solutions)),
-            shard,
-            total: totals.map(Totals::fields).unwrap_or_default(),
-            breakdown,
-            threads_started: report.threads_started,
-            table: totals.map(Totals::table_fields).unwrap_or_default(),
-            devices: DeviceFields::new(&report.devices),
-            variant: report.variant,
-            worker_seconds: report.worker_time.iter().map(|time| time.as_secs_f64()).collect(),
-        }
-    }
-
-    /// The table's columns for this result, with their headings.
-    fn cells(&self) -> Vec<(&'static str, String)> {
-        let what = [
-            ("N", Some(self.n.to_string())),
-            ("variant", (self.variant != Variant::Plain).then(|| self.variant.to_string())),
-            ("shard", self.shard.clone()),
-            ("subtotal", self.subtotal.map(|subtotal| subtotal.to_string())),
-            ("row set", self.rowset.clone()),
-            ("solutions", self.solutions.map(|solutions| solutions.to_string())),
-        ];
-        let mut cells: Vec<_> =
-            what.into_iter().filter_map(|(heading, cell)| Some((heading, cell?))).collect();
-        cells.extend(self.total.class_facts());
-        cells.extend([
-            ("method", self.method.to_owned()),
-            ("kernel", self.kernel.to_owned()),
-            ("threads", self.threads.to_string()),
-            ("wall", span(self.wall_seconds)),
-            ("CPU", span(self.cpu_seconds)),
-            ("solutions/s", format!("{:.2e}", self.solutions_per_second)),
-        ]);
-        cells.extend((self.scope == "board").then(|| ("published", self.total.verdict())));
-        cells.extend(self.total.has_classes().then(|| ("classes", self.table.verdict())));
-        cells
-    }
-
-    /// How evenly the workers were loaded.
-    fn load(&self) -> String {
-        let seconds = || self.worker_seconds.iter().copied();
-        let Some((least, most)) = seconds().reduce(f64::min).zip(seconds().reduce(f64::max)) else {
-            return "Load: no task was left to run.".to_owned();
-        };
-        let balance = seconds().sum::<f64>() / (most * seconds().len() as f64).max(f64::MIN_POSITIVE);
-        format!(
-            "Load: {} balanced (mean over greatest); workers were busy from {} to {}.",
-            percent(balance),
-            span(least),
-            span(most)
-        )
-    }
+/// How evenly the workers were loaded.
+fn load(report: &Report) -> String {
+    let seconds = || report.worker_time.iter().map(|time| time.as_secs_f64());
+    let Some((least, most)) = seconds().reduce(f64::min).zip(seconds().reduce(f64::max)) else {
+        return "Load: no task was left to run.".to_owned();
+    };
+    let balance = percent(seconds().sum::<f64>() / (most * seconds().len() as f64).max(f64::MIN_POSITIVE));
+    format!(
+        "Load: {balance} balanced (mean over greatest); workers were busy from {} to {}.",
+        span(least),
+        span(most)
+    )
 }
 
 /// One row for each of `results`.
-fn summary(results: &[Counted]) -> Vec<Block> {
-    let of_devices = |result: &Counted| -> Vec<Block> {
-        let board = if results.len() > 1 { format!("N = {}: ", result.n) } else { String::new() };
-        let sentences = result.devices.sentences((!result.resumed).then_some(result.wall_seconds));
-        sentences.map(|sentence| Block::Line(format!("{board}{sentence}"))).collect()
-    };
-    let note = results[0]
-        .resumed
-        .then(|| Block::Line("The times cover all the runs on this checkpoint.".to_owned()));
-    [Block::headed(results.iter().map(Counted::cells))]
-        .into_iter()
-        .chain(note)
-        .chain(results.iter().flat_map(of_devices))
-        .collect()
+fn summary(results: &[Report]) -> Vec<Block> {
+    let mut blocks = vec![Block::headed(results.iter().map(cells))];
+    blocks.extend(
+        results[0]
+            .resumed
+            .then(|| Block::Line("The times cover all the runs on this checkpoint.".to_owned())),
+    );
+    for report in results {
+        let board = if results.len() > 1 { format!("N = {}: ", report.n) } else { String::new() };
+        let wall = (!report.resumed).then_some(report.wall.as_secs_f64());
+        blocks.extend(report.devices.iter().map(|time| Block::Line(format!("{board}{}", busy(time, wall)))));
+    }
+    blocks
 }
 
-impl Report for CountReport {
+impl Printout for CountReport<'_> {
     fn blocks(&self) -> impl IntoIterator<Item = Block> {
-        let mut blocks = Vec::new();
-        for (index, result) in self.results.iter().enumerate() {
-            let Some((breakdown, total)) = result.breakdown.as_ref().zip(result.solutions) else {
-                return summary(&self.results);
-            };
-            blocks.extend((index > 0).then_some(Block::Gap));
-            blocks.extend(breakdown.blocks(total.0, &result.table));
-            blocks.extend(summary(std::slice::from_ref(result)));
-            blocks.push(Block::Line(result.load()));
+        if !tables::has_breakdown(&self.results[0]) {
+            return summary(self.results);
         }
+        let mut blocks = Vec::new();
+        for report in self.results {
+            blocks.extend(tables::breakdown(report));
+            if report.goal != Goal::Levels {
+                blocks.extend(summary(std::slice::from_ref(report)));
+                blocks.extend([Block::Line(load(report)), Block::Gap]);
+            }
+        }
+        blocks.pop();
         blocks
     }
 
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
-        self.results.iter().try_for_each(|result| match &result.breakdown {
-            Some(breakdown) => breakdown.rows(rows),
-            None => rows.add([result]),
-        })
+        self.results.iter().try_for_each(|report| tables::rows(report, rows))
     }
 }

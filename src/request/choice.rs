@@ -1,0 +1,89 @@
+//! From a request to the scheme that counts it.
+//!
+//! Shards that start apart must choose alike, on any machine and in any later release. So these rules
+//! use whole numbers from the request alone, and ask no model.
+
+use super::{
+    asked::{Goal, Request},
+    check::Purpose,
+};
+use crate::{
+    Board, Devices, Error, Method, Shard, Split, Variant,
+    board::Position,
+    checkpoint::Contents,
+    platform::resources::Resources,
+    units::{Scheme, Subject},
+};
+
+/// The method for `goal` on `board`, where nothing else decides. `is_saved` is for a count with checkpoints.
+pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method {
+    let Some(position) = Position::of(board).ok().filter(|_| board.variant() == Variant::Plain) else {
+        return Method::Backtrack;
+    };
+    // With fewer open rows, preparing the parity method takes longer than backtracking.
+    let least_rows = match goal {
+        Goal::Branches(Split::TwoRows) => 16,
+        Goal::Branches(Split::OneRow) => 14,
+        // Those of earlier releases have parity's units at every size.
+        _ if is_saved && board.is_empty() => return Method::Parity,
+        Goal::Solutions | Goal::Unique if board.is_empty() => 13,
+        _ => 14,
+    };
+    // Backtracking gains more from each closed square. docs/performance.md has the fit.
+    let rows = position.open_rows.count_ones();
+    let is_open = 3 * position.open_squares() >= rows * (21 + rows);
+    if rows >= least_rows && is_open { Method::Parity } else { Method::Backtrack }
+}
+
+impl Request {
+    /// Checks the request, and settles what is counted. A checkpoint that has all that is asked for
+    /// keeps its scheme.
+    pub fn subject(&self, purpose: Purpose) -> Result<Subject, Error> {
+        let board = self.check(purpose)?;
+        let recorded = self.checkpoint.as_deref().map(Contents::first_header).transpose()?.flatten();
+        let recorded =
+            recorded.map(|header| header.subject.scheme).filter(|&scheme| self.is_served_by(scheme, &board));
+        Ok(Subject { scheme: recorded.unwrap_or_else(|| self.scheme(&board)), board })
+    }
+
+    /// That, and what it would be counted on here.
+    pub fn settle(&self, purpose: Purpose) -> Result<(Subject, Resources), Error> {
+        let subject = self.subject(purpose)?;
+        Resources::of(&self.setup, subject.scheme.bytes_to_list(self.n)).map(|resources| (subject, resources))
+    }
+
+    /// The method that is named, or that another choice needs.
+    fn required_method(&self) -> Option<Method> {
+        let needs_parity = self.setup.devices != Devices::Cpu || self.shard.is_some_and(Shard::owns_tiles);
+        if self.method == Method::Auto { needs_parity.then_some(Method::Parity) } else { Some(self.method) }
+    }
+
+    fn scheme(&self, board: &Board) -> Scheme {
+        let method = self.required_method().unwrap_or_else(|| match self.division {
+            Some(_) => Method::Backtrack,
+            None => usual_method(board, self.goal, self.is_saved()),
+        });
+        match (self.goal, method, self.split()) {
+            _ if board.is_wide() => Scheme::Wide,
+            (Goal::Symmetric, ..) => Scheme::Turns,
+            (Goal::Levels, ..) => Scheme::Levels,
+            (Goal::RowSet(rows), ..) => Scheme::RowSetTiles(rows),
+            (_, Method::Naive, _) => Scheme::FirstRow,
+            (Goal::Squares, Method::Backtrack, _) => Scheme::SquareSeeds,
+            (_, Method::Backtrack, None) if board.is_empty() => Scheme::EdgeSeeds,
+            (_, Method::Backtrack, _) => Scheme::RowSeeds,
+            (Goal::Squares, ..) => Scheme::SquareTiles,
+            (.., Some(split)) => Scheme::BranchTiles(split),
+            _ if board.is_empty() => Scheme::BoardTiles,
+            _ => Scheme::PositionTiles,
+        }
+    }
+
+    /// Whether the units of `scheme` give all that is asked for.
+    fn is_served_by(&self, scheme: Scheme, board: &Board) -> bool {
+        self.required_method().is_none_or(|method| method == scheme.method())
+            && scheme.can_cut(board)
+            && self.split().is_none_or(|split| scheme.has_branches(split))
+            && (self.goal != Goal::Squares || scheme.has_squares())
+    }
+}

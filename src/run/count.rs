@@ -1,0 +1,134 @@
+//! A count in one process, from its request to its report.
+
+use std::time::{Duration, Instant};
+
+use super::{
+    journal::Journal,
+    schedule::Schedule,
+    spread::Spread,
+    worker::{Worker, kernel_of},
+};
+use crate::{
+    Error, ErrorKind, Event, Goal, Report, Setup, Shard, Span, Symmetric, Variant,
+    method::{self, MakeBackend},
+    platform::{resources::Resources, threads::resolve_threads},
+    progress::{Meter, seconds},
+    request::{Purpose, Request},
+    units::Units,
+};
+
+pub(crate) fn count(
+    request: &Request,
+    make_backend: MakeBackend,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Report, Error> {
+    let mut report = Session::open(request, make_backend, None)?.run(observe, |_| {})?;
+    if request.goal == Goal::Unique && request.shard.is_none() {
+        report.add_classes(symmetric(report.n, report.variant, &request.setup, observe)?)?;
+    }
+    Ok(report)
+}
+
+pub(crate) fn symmetric(
+    n: u32,
+    variant: Variant,
+    setup: &Setup,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Symmetric, Error> {
+    let report = count(&Request::of_symmetric(n, variant, setup), method::backend_for, observe)?;
+    Ok(report.symmetric.expect("the goal's own result"))
+}
+
+/// A benchmark's count, with all its tasks in the order of the queue. They are cut as for `cut_for` threads,
+/// whatever number runs them. It makes no self-check, since a benchmark checks each total.
+pub(crate) fn time(request: &Request, cut_for: Option<usize>) -> Result<(Report, Vec<Span>), Error> {
+    let (mut session, mut spans) = (Session::open(request, method::backend_for, cut_for)?, Vec::new());
+    session.worker.is_trusted = true.into();
+    let report = session.run(&mut |_| {}, |span| spans.push(span))?;
+    spans.sort_by_key(|span| span.order);
+    Ok((report, spans))
+}
+
+/// The wall time of the whole count by the model. It touches no checkpoint.
+pub(crate) fn forecast(request: &Request) -> Result<Duration, Error> {
+    let (subject, resources) = request.settle(Purpose::Count)?;
+    let units = Units::of(subject)?;
+    let backend = method::backend_for(&units, &resources)?;
+    Ok(Schedule::new(&*backend, &units.of_shard(Shard::WHOLE), resources.threads).forecast())
+}
+
+/// A journal and its one worker.
+struct Session<'a> {
+    request: &'a Request,
+    units: Units,
+    worker: Worker,
+    journal: Journal,
+    began: (Instant, cpu_time::ThreadTime),
+}
+
+impl Session<'_> {
+    fn open(
+        request: &Request,
+        make_backend: MakeBackend,
+        cut_for: Option<usize>,
+    ) -> Result<Session<'_>, Error> {
+        let began = (Instant::now(), cpu_time::ThreadTime::now());
+        let (subject, resources) = request.settle(Purpose::Count)?;
+        let (units, cut) = (
+            Units::of(subject)?,
+            Resources { threads: cut_for.unwrap_or(resources.threads), ..resources.clone() },
+        );
+        let mut worker = Worker::of(units.clone(), request.setup.clone(), cut, make_backend, began.0)?;
+        worker.resources = resources;
+        // Only a request that is accepted touches its checkpoint.
+        Ok(Session { request, journal: Journal::open(request, units.clone())?, units, worker, began })
+    }
+
+    fn run(self, observe: &mut dyn FnMut(Event), mut note: impl FnMut(Span)) -> Result<Report, Error> {
+        let Session { request, units, worker, mut journal, began } = self;
+        let ((done, pending), earlier_wall) = (journal.done_and_pending(), journal.ledger.wall());
+        let uneven = request.shard.and_then(|shard| Spread::of(&units, shard).warning(request.n));
+        journal.tend()?.into_iter().chain(uneven).map(Event::Warning).for_each(&mut *observe);
+        journal.keep(Vec::from_iter((!pending.is_empty()).then(|| worker.run.clone())), Vec::new())?;
+
+        let schedule = worker.schedule(&pending);
+        let mut meter =
+            Meter::start(schedule.forecast(), schedule.cost(), worker.schedule(&done).cost(), observe);
+        let (mut worker_time, mut cost, mut saved_units) = (vec![Duration::ZERO; schedule.workers], 0.0, 0);
+        let worked = worker.work(&schedule, &mut meter, |step| {
+            if let Some(step) = step {
+                worker_time[step.span.worker] += seconds(step.span.end - step.span.start);
+                (cost, saved_units) = (cost + step.cost, saved_units + step.finished.len());
+                note(step.span);
+                journal.keep(Vec::new(), step.finished)?;
+            }
+            journal.tend()
+        });
+        // A failure to save outranks being cancelled, which promises that the work is saved.
+        meter.warn(journal.sync()?);
+        if let Err(error) = worked {
+            if error.kind() == ErrorKind::Cancelled && request.is_saved() {
+                let pace =
+                    if cost > 0.0 { worker_time.iter().sum::<Duration>().as_secs_f64() / cost } else { 1.0 };
+                observe(Event::Stopped {
+                    saved_units,
+                    unit_time: seconds(schedule.first_unit().as_secs_f64() * pace),
+                });
+            }
+            return Err(error);
+        }
+        meter.finish();
+
+        let mut report = journal.finish()?;
+        (report.resumed, report.was_complete) = (!done.is_empty(), !done.is_empty() && pending.is_empty());
+        (report.threads, report.threads_started) =
+            (resolve_threads(request.setup.threads)?, schedule.workers);
+        if !report.was_complete {
+            (report.kernel, report.devices) =
+                (kernel_of(&units, &worker.resources), worker.backend.device_times());
+            (report.wall, report.cpu) = (earlier_wall + began.0.elapsed(), report.cpu + began.1.elapsed());
+            report.worker_time = worker_time;
+        }
+        Ok(report)
+    }
+}

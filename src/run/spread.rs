@@ -1,0 +1,41 @@
+//! How evenly a count's work falls to its shards.
+
+use crate::{Shard, method, units::Units};
+
+pub(crate) struct Spread {
+    /// The shard with the most work by the model, and its share of all the work.
+    pub largest: Shard,
+    pub share: f64,
+    /// How many bundles of units there are to deal.
+    bundles: usize,
+}
+
+impl Spread {
+    /// For the dealing that `shard` is of.
+    pub fn of(units: &Units, shard: Shard) -> Spread {
+        let (seconds, dealing) = (method::modelled_seconds(units), units.dealing(shard));
+        let mut of_shard = vec![0.0; dealing.bundles().min(shard.of() as usize)];
+        dealing.deal().for_each(|(unit, index)| of_shard[index as usize] += seconds[unit]);
+        let (index, most) = (0..)
+            .zip(&of_shard)
+            .fold((0, 0.0), |most, (index, &own)| if own > most.1 { (index, own) } else { most });
+        let share = most / seconds.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        Spread { largest: shard.sibling(index), share, bundles: dealing.bundles() }
+    }
+
+    /// What to say if the units are too few to be dealt evenly.
+    pub fn warning(&self, n: u32) -> Option<String> {
+        /// The largest shard's work, over the mean, that passes without a word.
+        const UNEVEN: f64 = 1.25;
+        let (shards, bundles) = (self.largest.of() as usize, self.bundles);
+        let (excess, empty) = (self.share * shards as f64, shards.saturating_sub(bundles.max(1)));
+        let outcome = match empty {
+            0 if excess <= UNEVEN => return None,
+            0 => format!("the largest has {excess:.1} times the mean work"),
+            _ => format!("{empty} get no work"),
+        };
+        Some(format!(
+            "N = {n} has too few units for {shards} shards ({bundles} to deal), so {outcome}; use fewer shards with more threads"
+        ))
+    }
+}

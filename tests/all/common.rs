@@ -1,0 +1,175 @@
+//! What the integration tests share.
+#![cfg_attr(not(all(feature = "cli", feature = "opencl", target_os = "linux")), allow(dead_code))]
+
+use std::{io::Write, ops::ControlFlow, path::PathBuf};
+
+use proptest::test_runner::{Config, RngSeed};
+use queens::{Board, Kernel, List, Square};
+
+pub fn data(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "tests", "data", name].iter().collect()
+}
+
+/// The rows of a reference table for one `n`, without that column.
+pub fn reference(name: &str, n: u32) -> Vec<Vec<String>> {
+    let text = std::fs::read_to_string(data(name)).unwrap();
+    let rows = text.lines().filter_map(|line| line.strip_prefix(&format!("{n},")));
+    rows.map(|row| row.split(',').map(str::to_owned).collect()).collect()
+}
+
+/// The last column of those rows.
+pub fn reference_counts(name: &str, n: u32) -> Vec<u128> {
+    reference(name, n).iter().map(|row| row.last().unwrap().parse().unwrap()).collect()
+}
+
+pub fn q(n: u32) -> u128 {
+    reference("solutions.csv", n)[0][0].parse().unwrap()
+}
+
+/// The kernels to test. Those that this CPU lacks are named, past the test runner's capture.
+pub fn kernels() -> Vec<Kernel> {
+    static TOLD: std::sync::Once = std::sync::Once::new();
+    let available = Kernel::available();
+    TOLD.call_once(|| {
+        for kernel in
+            <Kernel as strum::VariantArray>::VARIANTS.iter().filter(|kernel| kernel.resolve().is_err())
+        {
+            let _ = writeln!(std::io::stderr(), "skipping the {kernel} kernel, which this CPU lacks");
+        }
+    });
+    available
+}
+
+pub fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(8), failure_persistence: None, ..Config::default() }
+}
+
+/// A few queens that leave each other alone, and some blocked squares.
+pub fn random_position(n: u32, seed: u64) -> Board {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let mut board = Board::new(n).unwrap();
+    let (queens, blocked) = (random.u32(0..3), random.u32(0..=2 * n));
+    let mut square = || Square::new(random.u32(..n), random.u32(..n));
+    for _ in 0..queens {
+        let mut next = board.clone();
+        next.add_queen(square()).unwrap();
+        if next.check().attacks.is_empty() {
+            board = next;
+        }
+    }
+    for square in (0..blocked).map(|_| square()) {
+        if !board.queens().contains(&square) {
+            board.block(square).unwrap();
+        }
+    }
+    board
+}
+
+pub fn listed(list: &List) -> Vec<queens::Solution> {
+    let mut found = Vec::new();
+    let keep = |solution: &queens::Solution| {
+        found.push(solution.clone());
+        ControlFlow::Continue(())
+    };
+    list.run(keep).unwrap();
+    found
+}
+
+/// Gives a checkpoint's line a right checksum, as docs/checkpoints.md defines it.
+pub fn forge(header: &str, record: &str) -> String {
+    let context = &header[..header.find("shard=").unwrap()];
+    format!("{record} {:08x}", crc32fast::hash(format!("{context}{record}").as_bytes()))
+}
+
+/// The lines of a checkpoint that are records.
+pub fn records(text: &str) -> Vec<&str> {
+    text.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_digit())).collect()
+}
+
+/// The text of a checkpoint in which the first record's subtotal is `more` too high.
+pub fn with_wrong_subtotal(text: &str, more: u128) -> String {
+    let first = records(text)[0];
+    let mut fields: Vec<String> = first.split(' ').map(str::to_owned).collect();
+    fields[1] = (fields[1].parse::<u128>().unwrap() + more).to_string();
+    text.replacen(first, &forge(text, &fields[..fields.len() - 1].join(" ")), 1)
+}
+
+/// The text of a checkpoint whose runs were all on `host`.
+pub fn on_host(text: &str, host: &str) -> String {
+    let moved = |line: &str| match line.split_once(r#""host":""#) {
+        Some((start, rest)) => {
+            let rest = &rest[rest.find('"').unwrap()..rest.rfind(' ').unwrap()];
+            forge(text, &format!(r#"{start}"host":"{host}{rest}"#))
+        }
+        None => line.to_owned(),
+    };
+    text.lines().map(|line| moved(line) + "\n").collect()
+}
+
+/// A folder to run the program in.
+#[cfg(feature = "cli")]
+pub struct Sandbox(pub tempfile::TempDir);
+
+#[cfg(feature = "cli")]
+impl Sandbox {
+    pub fn new() -> Sandbox {
+        Sandbox(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn run(&self, arguments: &str) -> assert_cmd::assert::Assert {
+        queens(arguments).current_dir(&self.0).assert()
+    }
+
+    /// Whatever its status.
+    pub fn json(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.run(&format!("{arguments} --format json")).get_output().stdout).unwrap()
+    }
+
+    /// Runs a line of bash, with the program and whatever is in the folder on the path.
+    pub fn bash(&self, line: &str) -> assert_cmd::assert::Assert {
+        let programs = std::path::Path::new(env!("CARGO_BIN_EXE_queens")).parent().unwrap();
+        let path =
+            format!("{}:{}:{}", self.0.path().display(), programs.display(), std::env::var("PATH").unwrap());
+        assert_cmd::Command::new("bash").args(["-ec", line]).current_dir(&self.0).env("PATH", path).assert()
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// Those of all that is in it, in order.
+    pub fn names(&self) -> Vec<String> {
+        let entries = self.0.path().read_dir().unwrap();
+        let mut names: Vec<String> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+/// The program, with these space-separated arguments.
+#[cfg(feature = "cli")]
+pub fn queens(arguments: &str) -> assert_cmd::Command {
+    let mut command = assert_cmd::Command::new(env!("CARGO_BIN_EXE_queens"));
+    command.args(arguments.split_whitespace()).env_remove("RAYON_NUM_THREADS");
+    command
+}
+
+/// What a successful run prints.
+#[cfg(feature = "cli")]
+pub fn stdout(command: &mut assert_cmd::Command) -> String {
+    String::from_utf8(command.assert().success().get_output().stdout.clone()).unwrap()
+}
+
+#[cfg(feature = "cli")]
+pub fn json(command: &mut assert_cmd::Command) -> serde_json::Value {
+    serde_json::from_str(&stdout(command.args(["--format", "json"]))).unwrap()
+}

@@ -1,0 +1,238 @@
+//! Every method, kernel and split against the reference values, and against each other.
+
+use crate::common::{kernels, q, random_position, reference, reference_counts, seeded};
+use proptest::prelude::*;
+use queens::{Board, Cancel, Count, ErrorKind, Event, Method, Split, Square, Variant, published};
+
+#[test]
+fn every_method_kernel_and_split_on_1_3_and_200_threads() {
+    for (threads, n) in [1, 3, 200].into_iter().flat_map(|threads| (0..=13).map(move |n| (threads, n))) {
+        let count = Count::new(n).threads(threads);
+        let mut requests = vec![count.clone()];
+        requests.extend((n <= 10).then(|| count.clone().method(Method::Naive)));
+        for count in kernels().into_iter().map(|kernel| count.clone().kernel(kernel)) {
+            requests.extend([Method::Backtrack, Method::Parity].map(|method| count.clone().method(method)));
+            requests.extend([Split::OneRow, Split::TwoRows].map(|split| count.clone().divide_at(split)));
+        }
+        for request in requests {
+            assert_eq!(request.run().unwrap().solutions, q(n), "{request:?}");
+        }
+    }
+}
+
+#[test]
+fn of_the_most_threads_a_few_hundred_start_and_fit_the_default_memory() {
+    let worth_starting = std::thread::available_parallelism().unwrap().get().max(256);
+    let most = |n| Count::new(n).threads(queens::MAX_THREADS);
+    let report = most(15).method(Method::Backtrack).run().unwrap();
+    assert_eq!((report.solutions, report.threads, report.threads_started), (q(15), 4096, worth_starting));
+    assert!(report.worker_time.len() <= worth_starting);
+    assert_eq!(Count::new(1).threads(100).run().unwrap().threads_started, 1);
+    assert!(most(24).memory(4 << 30).forecast().is_ok());
+}
+
+#[test]
+fn larger_boards_on_every_kernel() {
+    for kernel in kernels() {
+        for (method, sizes) in [(Method::Backtrack, 14..=15), (Method::Parity, 14..=17)] {
+            for n in sizes {
+                assert_eq!(
+                    Count::new(n).method(method).kernel(kernel).run().unwrap().solutions,
+                    q(n),
+                    "{method} {kernel}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn branches_give_the_first_row_table() {
+    for (kernel, n) in kernels().into_iter().flat_map(|kernel| (1..=12).map(move |n| (kernel, n))) {
+        for split in [Split::OneRow, Split::TwoRows] {
+            let mut by_first_row = vec![0; n as usize];
+            for branch in Count::new(n).kernel(kernel).branches(split).run().unwrap().branches.unwrap() {
+                by_first_row[branch.columns[0] as usize] += branch.solutions;
+            }
+            assert_eq!(by_first_row, reference_counts("first_row.csv", n), "{kernel} {split:?}");
+        }
+    }
+}
+
+#[test]
+fn each_pair_is_a_branch_with_its_own_count() {
+    let branches = Count::new(9).branches(Split::TwoRows).run().unwrap().branches.unwrap();
+    assert_eq!((branches.len(), branches.iter().filter(|branch| branch.mirrored).count()), (56, 28));
+    for branch in branches {
+        let mut board = Board::new(9).unwrap();
+        (0..)
+            .zip(&branch.columns)
+            .for_each(|(row, &column)| board.add_queen(Square::new(row, column)).unwrap());
+        assert_eq!(
+            branch.solutions,
+            Count::new(9).method(Method::Naive).position(board).run().unwrap().solutions
+        );
+    }
+}
+
+fn check_row_sets(sizes: std::ops::RangeInclusive<u32>) {
+    for (kernel, n) in kernels().into_iter().flat_map(|kernel| sizes.clone().map(move |n| (kernel, n))) {
+        let rows = reference("rowsets.csv", n);
+        assert!(!rows.is_empty());
+        for row in rows {
+            let mask = u32::from_str_radix(&row[0][2..], 16).unwrap();
+            let counted =
+                Count::new(n).kernel(kernel).goal(queens::Goal::RowSet(mask)).run().unwrap().solutions;
+            assert_eq!(counted.to_string(), row[1], "N = {n} on {kernel}");
+        }
+    }
+}
+
+#[test]
+fn row_sets() {
+    check_row_sets(9..=24);
+}
+
+#[test]
+#[ignore = "takes about a minute"]
+fn large_row_sets() {
+    check_row_sets(25..=28);
+}
+
+/// The plain sum uses no symmetry and skips only row sets of the wrong shape.
+#[test]
+fn all_row_sets_add_up() {
+    for n in 0..=10 {
+        let of_row_set =
+            |mask| Count::new(n).threads(1).goal(queens::Goal::RowSet(mask)).run().unwrap().solutions;
+        assert_eq!((0..1 << n).map(of_row_set).sum::<u128>(), q(n));
+    }
+}
+
+#[test]
+fn symmetric_and_unique_counts() {
+    for n in 1..=19 {
+        let symmetric = Count::new(n).symmetric().unwrap();
+        let counted = [symmetric.unique(q(n)).unwrap(), symmetric.half_turn, symmetric.quarter_turn];
+        assert_eq!(counted.map(|count| count.to_string()), reference("solutions.csv", n)[0][1..]);
+    }
+    assert_eq!(Count::new(0).symmetric().unwrap().unique(1).unwrap(), 1);
+}
+
+#[test]
+fn levels() {
+    for kernel in kernels() {
+        for n in 0..=12 {
+            assert_eq!(
+                Count::new(n).kernel(kernel).levels(|_| {}).unwrap(),
+                reference_counts("levels.csv", n)
+            );
+        }
+    }
+    assert_eq!(Count::new(16).levels(|_| {}).unwrap().iter().sum::<u128>(), 1_141_190_303);
+}
+
+#[test]
+fn the_published_tables_match_the_reference() {
+    for n in 0..=32 {
+        let (all, unique) = (published::solutions(Variant::Plain, n), published::unique(Variant::Plain, n));
+        let known = [all, unique, published::half_turn(n), published::quarter_turn(n)];
+        let known = known.map(|known| known.map_or_else(String::new, |known| known.value.to_string()));
+        assert_eq!(known[..], reference("solutions.csv", n)[0]);
+        assert_eq!(
+            published::first_row(n).map_or(&[][..], |known| known.value),
+            reference_counts("first_row.csv", n)
+        );
+        assert_eq!(
+            published::levels(n).map_or(&[][..], |known| known.value),
+            reference_counts("levels.csv", n)
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(120))]
+
+    #[test]
+    fn positions_match_the_naive_search(n in 1u32..=11, seed: u64) {
+        let count = Count::new(n).position(random_position(n, seed));
+        let expected = count.clone().method(Method::Naive).run().unwrap().solutions;
+        for kernel in kernels() {
+            let report = count.clone().kernel(kernel).branches(Split::TwoRows).run().unwrap();
+            prop_assert_eq!(report.solutions, expected);
+            prop_assert_eq!(report.branches.unwrap().iter().map(|branch| branch.solutions).sum::<u128>(), expected);
+        }
+    }
+}
+
+/// These are large enough to be cut at their tightest rows, and use the top bit of every mask.
+#[test]
+fn large_positions_match_their_lists() {
+    let solution = queens::solve(32).unwrap().unwrap();
+    let mut random = fastrand::Rng::with_seed(1);
+    let wide = (0..6).map(|_| {
+        let mut board = Board::new(32).unwrap();
+        random
+            .choose_multiple(solution.queens(), 14)
+            .into_iter()
+            .for_each(|queen| board.add_queen(queen).unwrap());
+        board
+    });
+    for board in wide.chain((0..4).map(|seed| random_position(14, seed))) {
+        let expected =
+            crate::common::listed(&queens::List::new(board.n()).position(board.clone())).len() as u128;
+        for kernel in kernels() {
+            assert_eq!(
+                Count::new(board.n()).kernel(kernel).position(board.clone()).run().unwrap().solutions,
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn every_method_stops_when_cancelled() {
+    for (method, n) in [(Method::Naive, 32), (Method::Backtrack, 26), (Method::Parity, 24)] {
+        let cancel = Cancel::new();
+        let stop_at_progress = |event| {
+            if matches!(event, Event::Progress { .. }) {
+                cancel.cancel();
+            }
+        };
+        let error =
+            Count::new(n).method(method).cancel(cancel.clone()).run_with(stop_at_progress).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Cancelled);
+    }
+}
+
+#[test]
+fn the_memory_that_a_refusal_names_is_enough() {
+    let count = Count::new(17).threads(3);
+    let error = count.clone().memory(1 << 20).run().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unsupported);
+    let needed: u64 =
+        error.to_string().split("at least ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert_eq!(count.clone().memory(needed << 20).run().unwrap().solutions, q(17));
+    assert!(count.memory((needed - 1) << 20).run().is_err());
+}
+
+#[test]
+fn a_cap_that_costs_speed_names_one_that_does_not() {
+    let warnings = |kernel, memory: u64| {
+        let mut warnings = Vec::new();
+        let note = |event| warnings.extend(if let Event::Warning(text) = event { Some(text) } else { None });
+        Count::new(22)
+            .kernel(kernel)
+            .threads(4)
+            .memory(memory)
+            .estimate(Some(std::time::Duration::ZERO), 0, note)
+            .unwrap();
+        warnings
+    };
+    for kernel in kernels() {
+        let [warning] = &warnings(kernel, 80 << 20)[..] else { panic!("one warning") };
+        let enough: u64 =
+            warning.split("a cap of ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+        assert_eq!(warnings(kernel, enough << 20), [""; 0]);
+    }
+}

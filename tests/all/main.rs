@@ -1,0 +1,21 @@
+//! The tests of the library's interface and of the program. They are one binary, since each more takes long to link.
+
+mod benchmarks;
+mod boards;
+mod campaign;
+mod checkpoints;
+mod cli;
+mod common;
+mod counts;
+mod devices;
+mod docs;
+mod evidence;
+mod files;
+mod interface;
+mod interruptions;
+mod notation;
+mod options;
+mod solutions;
+mod tables;
+mod terminal;
+mod variants;

@@ -1,0 +1,494 @@
+//! The board reader on boards as people type and save them, and on what the writer writes.
+
+use crate::common::{listed, random_position, seeded};
+use proptest::prelude::*;
+use queens::{
+    Board, List, Solution, Square,
+    notation::{MAX_INPUT_BYTES, Meaning, Notation, Reader, Writer},
+};
+
+fn board(n: u32, queens: &str, blocked: &str) -> Board {
+    let mut board = Board::new(n).unwrap();
+    let square = |name| Square::from_algebraic(name, n).unwrap();
+    queens.split_whitespace().for_each(|name| board.add_queen(square(name)).unwrap());
+    blocked.split_whitespace().for_each(|name| board.block(square(name)).unwrap());
+    board
+}
+
+fn read_all(input: &[u8]) -> Result<Vec<Board>, String> {
+    let mut boards = Vec::new();
+    Reader::new()
+        .finished(true)
+        .read_each(input, |board| boards.push(board))
+        .map_err(|error| error.to_string())?;
+    Ok(boards)
+}
+
+/// Each is the solution b4 d3 a2 c1.
+const FORMS: &[&str] = &[
+    ". Q . .\n. . . Q\nQ . . .\n. . Q .\n",
+    ".Q..\n...Q\nQ...\n..Q.\n",
+    "0 1 0 0\n0 0 0 1\n1 0 0 0\n0 0 1 0\n",
+    "0100\n0001\n1000\n0010\n",
+    "0Q00\n000Q\nQ000\n00Q0\n",
+    "· ♛ · ·\n· · · ♛\n♕ · · ·\n· · ♕\u{fe0f} ·\n",
+    "⬜👑⬜⬛\n⬛⬜⬛👑\n👑⬛⬜⬛\n⬛⬜👑⬜\n",
+    "- Q - -\n- - - Q\nQ - - -\n- - Q -\n",
+    "_Q__\n___Q\nQ___\n__Q_\n",
+    "o Q o o\no o o Q\nQ o o o\no o Q o\n",
+    "x Q x x\nx x x Q\nQ x x x\nx x Q x\n",
+    ". * . .\n. . . *\n* . . .\n. . * .\n",
+    ".X..\n...X\nX...\n..X.\n",
+    ".Q..\n…Q\nQ…\n..Q.\n",
+    ".\tQ\t.\t.\n.\t.\t.\tQ\nQ\t.\t.\t.\n.\t.\tQ\t.\n",
+    "\tQ\t\t\n\t\t\tQ\nQ\t\t\t\n\t\tQ\t\n",
+    ",Q,,\n,,,Q\nQ,,,\n,,Q,\n",
+    ";1;;\n;;;1\n1;;;\n;;1;\n",
+    "sep=;\n0;1;0;0;\n0;0;0;1;\n1;0;0;0;\n0;0;1;0;\n;;;;\n",
+    "My board,,,\n,,,\n\"\",\"Q\",\"\",\"\"\n,,,Q\nQ,,,\n,,Q,\n,,,\n",
+    ",a,b,c,d\n4,,Q,,\n3,,,,Q\n2,Q,,,\n1,,,Q,\n",
+    ",0,1,2,3\n0,0,1,0,0\n1,0,0,0,1\n2,1,0,0,0\n3,0,0,1,0\n",
+    "FALSE,TRUE,FALSE,FALSE\nFALSE,FALSE,FALSE,TRUE\nTRUE,FALSE,FALSE,FALSE\nFALSE,FALSE,TRUE,FALSE\n",
+    "[0, 1, 0, 0]\n[0, 0, 0, 1]\n[1, 0, 0, 0]\n[0, 0, 1, 0]\n",
+    "['.', 'Q', '.', '.']\n['.', '.', '.', 'Q']\n['Q', '.', '.', '.']\n['.', '.', 'Q', '.']\n",
+    "[' ', 'Q', ' ', ' ']\n[' ', ' ', ' ', 'Q']\n['Q', ' ', ' ', ' ']\n[' ', ' ', 'Q', ' ']\n",
+    "board = [[0, 1, 0, 0], [0, 0, 0, 1], [1, 0, 0, 0], [0, 0, 1, 0]]\n",
+    "[[False, True, False, False], [False, False, False, True], [True, False, False, False], [False, False, True, False]]\n",
+    "[[0. 1. 0. 0.]\n [0. 0. 0. 1.]\n [1. 0. 0. 0.]\n [0. 0. 1. 0.]]\n",
+    "array([[0, 1, 0, 0],\n       [0, 0, 0, 1],\n       [1, 0, 0, 0],\n       [0, 0, 1, 0]])\n",
+    "[[\".Q..\",\"...Q\",\"Q...\",\"..Q.\"]]\n",
+    "{\"n\": 4, \"board\": [\n[\n0,\n1,\n0,\n0\n],\n[0,0,0,1],[1,0,0,0],[0,0,1,0]]}\n",
+    "{\"queens\": [\"b4\", \"d3\", \"a2\", \"c1\"]}\n",
+    "[ ][Q][ ][ ]\n[ ][ ][ ][Q]\n[Q][ ][ ][ ]\n[ ][ ][Q][ ]\n",
+    "4 . Q . .\n3 . . . Q\n2 Q . . .\n1 . . Q .\n  a b c d\n",
+    "  1 2 3 4\n1 0 1 0 0\n2 0 0 0 1\n3 1 0 0 0\n4 0 0 1 0\n",
+    " abcd\n4.Q..4\n3...Q3\n2Q...2\n1..Q.1\n abcd\n",
+    "  +---------+\n4 | . Q . . |\n3 | . . . Q |\n2 | Q . . . |\n1 | . . Q . |\n  +---------+\n    a b c d\n",
+    "+---+---+---+---+\n|   | Q |   |   | 4\n+---+---+---+---+\n|   |   |   | Q | 3\n+---+---+---+---+\n| Q |   |   |   | 2\n+---+---+---+---+\n|   |   | Q |   | 1\n+---+---+---+---+\n",
+    "┌─┬─┬─┬─┐\n│ │♛│ │ │\n├─┼─┼─┼─┤\n│ │ │ │♛│\n│♛│ │ │ │\n│ │ │♛│ │\n└─┴─┴─┴─┘\n",
+    "---------\n| |Q| | |\n---------\n| | | |Q|\n---------\n|Q| | | |\n---------\n| | |Q| |\n---------\n",
+    "|   | a | b | c | d |\n|---|---|---|---|---|\n| 4 |   | Q |   |   |\n| 3 |   |   |   | Q |\n| 2 | Q |   |   |   |\n| 1 |   |   | Q |   |\n",
+    "4\n.Q..\n...Q\nQ...\n..Q.\n",
+    "N = 4\n4x4\n# a comment\n.Q..\n...Q\nQ...\n..Q.\n\n1 solution found\n",
+    "1Q2/3Q/Q3/2Q1\n",
+    "1Q2/3Q/Q3/2Q1 w - - 0 1\n",
+    "[FEN \"1Q2/3Q/Q3/2Q1 w - - 0 1\"]\n",
+    "FEN: 1Q2/3Q/Q3/2Q1\n",
+    "b4 d3 a2 c1\n",
+    "Qa2, Qb4, Qc1, Qd3\n",
+    "♕a2\n♕b4\n♕c1\n♕d3\n",
+    "a2 b4\nc1 d3\n",
+    "2 4 1 3\n",
+    "1,3,0,2\n",
+    "[1, 3, 0, 2]\n",
+    "(2, 4, 1, 3)\n",
+    "Solution 1: [2, 4, 1, 3]\n",
+    "Solution 1: 2 4 1 3\n",
+    "2413\n",
+    "# Exported: 2021-06-15\n2.000e+00 4.000e+00 1.000e+00 3.000e+00\n",
+    "2\n4\n1\n3\n",
+    "1\n3\n0\n2\n",
+    "Cols = [2, 4, 1, 3].\n",
+    "Solution 1: 2 4 1 3.\n",
+    "Solution 1: 2413\n",
+    "The first try gave (2, 4, 1, 3);\n",
+    "1. 2 4 1 3\n",
+    "7) b4 d3 a2 c1.\n",
+    "2. 4. 1. 3.\n",
+    "[1] 2 4 1 3\n",
+    "- 2 4 1 3\n",
+    "#1 2 4 1 3\n",
+    "x = <2, 4, 1, 3>\n",
+    "Homework 2013\n2 4 1 3\nElapsed: 0:00:00.001\n",
+    "{queen(1,2), queen(2,4), queen(3,1), queen(4,3)}\n",
+    "\"2 4 1 3\"\n",
+    "{2, 4, 1, 3}\n",
+    "[|2; 4; 1; 3|]\n",
+    "2 4 1 3\n...\n2\n",
+    "2 4 1 3\n14200\nDone in 0.001 s on 25/12/2026\n",
+    "n=4, solutions=2, nodes=17, time=30\n[2, 4, 1, 3]\n",
+    "--- Solution 1 of 2 (4 x 4) ---\n.Q..\n...Q\nQ...\n..Q.\n",
+    "#1\n.Q..\n...Q\nQ...\n..Q.\n",
+    "1.\n.Q..\n...Q\nQ...\n..Q.\n",
+    "Row 1: . Q . .\nRow 2: . . . Q\nRow 3: Q . . .\nRow 4: . . Q .\n",
+    "{0, 1, 0, 0}\n{0, 0, 0, 1}\n{1, 0, 0, 0}\n{0, 0, 1, 0}\n",
+    "int board[4][4] = {{0, 1, 0, 0}, {0, 0, 0, 1}, {1, 0, 0, 0}, {0, 0, 1, 0}};\n",
+    "List(List(0, 1, 0, 0), List(0, 0, 0, 1), List(1, 0, 0, 0), List(0, 0, 1, 0))\n",
+    "[[.Q.., ...Q, Q..., ..Q.]]\n",
+    "B = [0 1 0 0; 0 0 0 1; 1 0 0 0; 0 0 1 0];\n",
+    "g = \n[| 0, 1, 0, 0\n | 0, 0, 0, 1\n | 1, 0, 0, 0\n | 0, 0, 1, 0\n |];\n----------\n==========\n",
+    "q = array1d(1..4, [2, 4, 1, 3]);\n",
+    "Solving...\nAnswer: 1\nqueen(2,4) queen(1,2) queen(3,1) queen(4,3)\nSATISFIABLE\n\nModels : 1+\n",
+    "q(0,1).\nq(1,3).\nq(2,0).\nq(3,2).\n",
+];
+
+/// Likewise, but they have capitals and small letters that matter.
+const CASED_FORMS: &[&str] = &[
+    "[np.int64(1), np.int64(3), np.int64(0), np.int64(2)]",
+    "[np.False_, np.True_, np.False_, np.False_]\n[0, 0, 0, 1]\n[1, 0, 0, 0]\n[0, 0, 1, 0]",
+    r#"{"board": [[".", "\u265b", ".", "."], [".", ".", ".", "\u265b"], ["\u265b", ".", ".", "."], [".", ".", "\u265b", "."]]}"#,
+    r#"["\u00b7\ud83d\udc51\u00b7\u00b7", "...Q", "Q...", "..\u2655\ufe0f."]"#,
+    r#"{"grid": ".Q..\r\n...Q\r\nQ...\r\n..Q.\r\n"}"#,
+    r#"{"fen": "1Q2\/3Q\/Q3\/2Q1"}"#,
+    "letting n = 4\nletting init = [[0, 1], [1, 3], [2, 0], [3, 2]]\n",
+];
+
+/// The ways in which one text gets saved.
+fn savings(text: &str) -> Vec<Vec<u8>> {
+    let each_line = |change: fn(&str) -> String| text.lines().map(change).collect::<String>();
+    let texts = [
+        text.to_owned(),
+        format!("\u{feff}{text}"),
+        text.replace('\n', "\r\n"),
+        text.replace('\n', "\r"),
+        text.trim_end_matches('\n').to_owned(),
+        format!("\n\n{}", text.replace('\n', "\n\n")),
+        format!("Eight queens, homework 3\n==========\n{text}"),
+        each_line(|line| format!("    {line}  \n")),
+        text.to_lowercase(),
+        text.to_uppercase(),
+    ];
+    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    let marked = [utf16(&windows, u16::to_le_bytes), utf16(&windows, u16::to_be_bytes)];
+    let unmarked = [utf16(text, u16::to_le_bytes), utf16(&text.replace('\n', "\r\n"), u16::to_be_bytes)];
+    let unmarked = unmarked.into_iter().filter(|_| text.is_ascii());
+    texts.into_iter().map(String::into_bytes).chain(marked).chain(unmarked).collect()
+}
+
+fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    text.encode_utf16().flat_map(bytes).collect()
+}
+
+#[test]
+fn other_encodings_are_read_right_or_refused_with_advice() {
+    let (expected, reader) = (board(4, "b4 d3 a2 c1", ""), Reader::new().finished(true));
+    for form in FORMS.iter().filter(|form| !form.is_ascii()) {
+        for input in [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| utf16(form, bytes)) {
+            match reader.read_one(&input) {
+                Ok(board) => assert_eq!(board, expected, "{form}"),
+                Err(error) => assert!(error.to_string().ends_with("UTF-8"), "{form}: {error}"),
+            }
+        }
+    }
+    assert_eq!(reader.read_one(&utf16("·Q··\n···Q\nQ···\n··Q·", u16::to_le_bytes)).unwrap(), expected);
+    let stray_byte = [b"Caf\xe9 puzzle\n", ".♛..\n...♛\n♛...\n..♛.".as_bytes()].concat();
+    assert_eq!(reader.read_one(&stray_byte).unwrap(), expected);
+}
+
+#[test]
+fn every_form_however_it_is_saved() {
+    let expected = Ok(vec![board(4, "b4 d3 a2 c1", "")]);
+    let inputs = FORMS
+        .iter()
+        .flat_map(|form| savings(form))
+        .chain(CASED_FORMS.iter().map(|form| form.as_bytes().to_vec()));
+    let misread = inputs.filter(|input| read_all(input) != expected);
+    let failures: Vec<String> = misread
+        .map(|input| format!("{:?}: {:?}", String::from_utf8_lossy(&input), read_all(&input)))
+        .collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert_eq!(
+        read_all(b"Dame f\xfcr Dame\n\xb7Q\xb7\xb7\n\xb7\xb7\xb7Q\nQ\xb7\xb7\xb7\n\xb7\xb7Q\xb7"),
+        expected
+    );
+}
+
+#[test]
+fn positions_with_empty_rows_and_blocked_squares() {
+    let forms = [
+        ". . . .\n. . . Q\n# . . .\n. . . .\n",
+        "----\n---Q\n#---\n----\n",
+        ",,,\n,,,Q\n#,,,\n,,,\n",
+        "\t\t\t\n\t\t\tQ\n#\t\t\t\n\t\t\t\n",
+        "| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
+        "0000\n0001\n#000\n0000\n",
+        "....\n...Q\nx...\n....\n",
+        "....\n...*\n#...\n....\n",
+        "4/3Q/#3/4\n",
+        "4\nQd3 #a2\n",
+        "| | | | |\n|---|---|---|---|\n| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
+        "| | | | |\n|---|---|---|---|\n| | | |Q|\n|#| | | |\n| | | | |\n",
+        "4\nqueen(2,4) block(3,1)\n",
+    ];
+    for input in forms.into_iter().flat_map(savings) {
+        let read = Reader::new().read_one(&input).map_err(|error| error.to_string());
+        assert_eq!(read, Ok(board(4, "d3", "a2")), "{:?}", String::from_utf8_lossy(&input));
+    }
+    assert_eq!(Reader::new().read_one(b",,\n,,\n,,\n").unwrap(), board(3, "", ""));
+}
+
+#[test]
+fn a_doubtful_mark_is_named() {
+    for (text, mark) in [("....\n.x..\n....\n....", 'x'), ("****\n*Q**\n****\n****", '*')] {
+        let error = Reader::new().read_one(text.as_bytes()).unwrap_err();
+        assert!(error.doubtful_mark() == Some(mark) && !error.to_string().contains("--"), "{error}");
+    }
+    let read = |meaning| Reader::new().mark('X', meaning).read_one(b"....\n.x..\n....\n....").unwrap();
+    assert_eq!([read(Meaning::Queen), read(Meaning::Blocked)], [board(4, "b3", ""), board(4, "", "b3")]);
+}
+
+#[test]
+fn what_cannot_be_read_gets_its_place_and_cause() {
+    let cases = [
+        (".Q..\n...Q\nQ..\n..Q.", "line 3, column 4: this row has 3 squares"),
+        (".Q..\n...Q.\nQ...\n..Q.", "line 2, column 5: this row has 5 squares"),
+        ("Title\n.Q..\n...Q\nQ...", "line 2, column 1: the board that starts here has 3 rows of 4"),
+        (". Q Z .\n. . . Q", "line 1, column 5: \"Z\" is not part of a board"),
+        ("0 1 0 0\n0 0 2 1\n1 0 0 0\n0 0 1 0", "line 2, column 5: \"2\" is neither"),
+        ("2 4 1 3\n1 5 8 six 3 7 2 4", "line 2, column 7:"),
+        ("2 4 1 9", "line 1, column 7: \"9\" is no column"),
+        ("0 4 1 3", "line 1, column 3: \"4\" is no column"),
+        ("1Q2/3Q/Q4/2Q1", "line 1, column 8: this rank of the FEN has 5 squares"),
+        ("1K2/3Q/Q3/2Q1", "line 1, column 2: 'K' is a piece other than a queen"),
+        ("a2 b4 a2", "a2 is listed twice"),
+        ("a2 b4 c? d3", "line 1, column 7:"),
+        ("[(0, 1), (1, 3), (2, 0), (3, 2)]", "pairs of numbers are not read"),
+        ("[[0, 1, 0, 0]", "never closed"),
+        ("{\"n\": 5, \"solutions\": [[2, 4, 1, 3]]}", "N is given as 5, but the board is 4 x 4"),
+        ("{\"n\": 4,\n \"board\" []}", "line 2, column 10: this is not valid JSON"),
+        (" Q  \n   Q\nQ   \n  Q ", "write . for each empty square"),
+        ("8", "a number alone is no board"),
+        ("a99999999", "at most 10000000 rows"),
+        ("2 4 1 3\n3 1 four 2\n", "line 2, column 5: \"four\" is not part of a board"),
+        ("2 4 1 3\n3 1 for 2\n", "line 2, column 5:"),
+        ("2 4 1 3\ntwo four one three\n", "line 2, column 1:"),
+        ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", "line 2, column 1:"),
+        ("2 4 1 3\n// 1 2 3 4\n", "line 2, column 1:"),
+        ("2 4 1 3\nSolution 2 is 1234\n", "line 2, column 1:"),
+        ("2 4 1 3\nTry 1->2->3->4\n", "line 2, column 1:"),
+        ("2 4 1 3\nboard a1b2c3d4\n", "line 2, column 1:"),
+        ("2 4 1 3\ncolumns 1 3 -1 -1\n", "line 2, column 1:"),
+        ("2 4 1 3\n,Q,,,note\n", "line 2, column 6:"),
+        ("2 4 1 3\nfirst=1 second=2 third=3 fourth=4\n", "line 2,"),
+        ("2 4 1 3\nwrong ..Q. here\n", "line 2, column 1:"),
+        ("2 4 1 3\nqueens at a1 b2 c3\n", "line 2, column 1:"),
+        ("1Q2/3Q/Q3/2Q1 Q3/Q3/Q3/Q3", "line 1, column 15: more follows this FEN"),
+        ("P=5, R=4, S=3, T=2, U=1", "line 1, column 1:"),
+        ("0,2 1,0 2,3 3,1 4,4", "one permutation, or a pair for each queen"),
+        ("R1 F2\nR2 F4\nR3 F1\nR4 F3", "squares of a 18 x 18 board, or rows and columns"),
+        (".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..", "side by side"),
+        (
+            ".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..\n\n.Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..",
+            "side by side",
+        ),
+        ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 19: [0, 1] is off the 4 x 4 board"),
+        ("letting n = 4\nletting queens = [[0, 1]]", "line 2, column 9: a CSPLib file needs n, blocks"),
+        ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is 2, but diags has 1"),
+        ("n = 4\ndiags = [[7, 1]]", "[7, 1] is no diagonal"),
+        ("letting n = 4\nletting blocks = [[1, 1]", "needs [ here, not the end"),
+        ("PK\u{3}\u{4}\0\0\0\0", "not text"),
+    ];
+    for (text, expected) in cases {
+        let read = read_all(text.as_bytes());
+        assert!(read.as_ref().is_err_and(|message| message.contains(expected)), "{text:?}: {read:?}");
+    }
+    let error = Reader::new().read_one("Über\r\n·Q·\r\n·Q9".as_bytes()).unwrap_err();
+    assert_eq!((error.line(), error.column()), (Some(3), Some(3)));
+    assert!(Reader::new().read_one(b"a1 c2").unwrap_err().to_string().contains("give N too"));
+    assert!(read_all(&vec![0; MAX_INPUT_BYTES + 1]).unwrap_err().contains("over 256 MiB"));
+}
+
+#[test]
+fn a_faulty_board_among_others_stays_a_board_of_its_own() {
+    let solved = |text: &str| -> Vec<bool> {
+        read_all(text.as_bytes()).unwrap().iter().map(|board| board.check().is_solution()).collect()
+    };
+    assert_eq!(solved("2 4 1 3\n1 2 3 4\n2 1 1 1\n3 1 4 2\n"), [true, false, false, true]);
+    assert_eq!(solved("1 2 3 4\n2 4 1 3\n3 1 4 2\n4 3 2 1"), [false, true, true, false]);
+    assert_eq!(solved("b4 d3 a2\nb4 d3 a2 c1\n"), [false, true]);
+    assert_eq!(
+        solved(
+            ".Q..\n...Q\nQ...\n..Q.\n\n
+1 2 3 4\n"
+        ),
+        [true, false]
+    );
+}
+
+#[test]
+fn boards_that_have_numbers_or_sentences_around_them() {
+    let solved = |text: &str| -> Vec<bool> {
+        read_all(text.as_bytes()).unwrap().iter().map(|board| board.check().is_solution()).collect()
+    };
+    assert_eq!(solved("Try 1: [2, 4, 1, 3]\nTry 2 gave [4, 3, 2, 1]\n"), [true, false]);
+    assert_eq!(solved("1. 3 1 4 2 5\n2. 2 5 3 1 4\n10\n"), [true, true]);
+    assert_eq!(solved("Solution 1: 2413\nSolution 2: 2414\nSolutions: 14200\n"), [true, false]);
+    assert_eq!(solved("2413\n2414\n"), [true, false]);
+    assert_eq!(solved("2413.\n1234.\n"), [true, false]);
+    assert_eq!(solved("1\n.Q..\n...Q\nQ...\n..Q.\n2\nQ...\n...Q\nQ...\n..Q.\n"), [true, false]);
+    assert_eq!(solved("1 2 3 4 5\n.Q..\n...Q\nQ...\n..Q.\n"), [false, true]);
+    assert_eq!(solved("2\n4\n1\n3\n\n3\n1\n4\n2\n"), [true, true]);
+    assert_eq!(solved("b4\nd3\na2\nc1\n\nc4\na3\nd2\nb1\n"), [true, true]);
+    assert_eq!(solved("#10\n.Q..\n...Q\nQ...\n..Q.\n#11\n.Q..\n...Q\nQ...\n.Q..\n...\n"), [true, false]);
+}
+
+/// However a wrong board is spoilt, it is an error or a board that fails.
+#[test]
+fn no_line_with_a_run_is_skipped() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let junk =
+        ["four", "and", "oops", "?", "x", "(", "]", ":", "=", "is", "->", "l", "O", "Try 2", "//", "#"];
+    for _ in 0..20_000 {
+        let wrong = ["1 2 3 4 5 6", "a1 b2 c3 d4 e5 f6", "[1, 2, 3, 4, 5, 6]", "(1, 2, 3, 4, 5, 6)"];
+        let mut words: Vec<&str> = random.choice(wrong).unwrap().split(' ').collect();
+        for _ in 0..random.usize(1..=2) {
+            words.insert(random.usize(..=words.len()), random.choice(junk).unwrap());
+        }
+        let text = format!("2 4 1 3\n{}\n", words.join(" "));
+        let passes = read_all(text.as_bytes())
+            .is_ok_and(|boards| boards.iter().all(|board| board.check().is_solution()));
+        assert!(!passes, "{text:?}");
+    }
+}
+
+#[test]
+fn skipped_lines_are_counted_and_the_first_are_shown() {
+    let document =
+        Reader::new().open(b"Title\n=====\n\nSolution 1:\n2 4 1 3\n[INFO] done\nTotal: 1\n").unwrap();
+    let mut boards = document.boards();
+    assert_eq!(boards.only().unwrap().n(), 4);
+    let first =
+        [(1, "Title"), (4, "Solution 1:"), (6, "[INFO] done")].map(|(line, text)| (line, text.to_owned()));
+    assert_eq!((boards.skipped().lines, &boards.skipped().first[..]), (4, &first[..]));
+}
+
+#[test]
+fn csplib_files_give_their_positions() {
+    let read = |text: &str| Reader::new().read_one(text.as_bytes()).unwrap();
+    let blocks = "language ESSENCE' 1.0\n$ a comment\nletting n be 4\nletting blocks = [[1,2],\n[4,1],\n]";
+    assert_eq!(read(blocks), board(4, "", "b4 a1"));
+    assert_eq!(read("letting init = [[0, 1]]\nletting n = 4"), board(4, "b4", ""));
+    // Row + column = 1, and row - column = 5 - 3.
+    assert_eq!(read("n = 4;\nnumdiags = 2;\ndiags = [[1, 1], [5, 0]];"), board(4, "", "b4 a3 a2 b1"));
+}
+
+#[test]
+fn a_row_is_refused_where_it_becomes_too_wide() {
+    let error = Reader::new().largest(64).read_one(&[b'.'; 100_000]).unwrap_err();
+    assert!(error.column() == Some(67) && error.to_string().contains("at most 64 columns"), "{error}");
+    for cell in [".", "Q", "0 ", ","] {
+        let error = Reader::new().read_one(cell.repeat(100_000).as_bytes()).unwrap_err();
+        assert!(error.to_string().contains("at most 16384 columns"), "{error}");
+    }
+    let ruled = format!("{}\n.Q..\n...Q\nQ...\n..Q.\n", "-".repeat(200));
+    assert_eq!(Reader::new().largest(4).read_one(ruled.as_bytes()).unwrap().n(), 4);
+}
+
+#[test]
+fn a_labelled_or_coloured_grid_reads_back_with_its_position() {
+    for (n, colour, labels) in
+        [8, 30].into_iter().flat_map(|n| [(n, false, true), (n, true, true), (n, true, false)])
+    {
+        let solution = queens::solve(n).unwrap().unwrap();
+        let (mut position, mut expected) = (Board::new(n).unwrap(), Board::from(&solution));
+        position.add_queen(solution.queens().next().unwrap()).unwrap();
+        [&mut position, &mut expected].into_iter().for_each(|board| board.block(Square::new(0, 0)).unwrap());
+        let mut writer = Writer::new(Vec::new(), Notation::Grid, n)
+            .unwrap()
+            .colour(colour)
+            .labels(labels)
+            .position(position);
+        writer.write(&solution).unwrap();
+        let text = String::from_utf8(writer.finish().unwrap()).unwrap();
+        assert_eq!((text.matches('♛').count(), read_all(text.as_bytes())), (1, Ok(vec![expected])), "{text}");
+    }
+}
+
+#[test]
+fn boards_and_solutions_parse_as_they_display() {
+    for n in (0..=12).chain([1001]) {
+        for board in [Board::new(n).unwrap()]
+            .into_iter()
+            .chain((0..20).filter(|_| n > 0).map(|seed| random_position(n, seed)))
+        {
+            assert_eq!(board.to_string().parse::<Board>().map_err(|error| error.to_string()), Ok(board));
+        }
+        if let Some(solution) = queens::solve(n).unwrap() {
+            assert_eq!(solution.to_string().parse::<Solution>().unwrap(), solution);
+        }
+    }
+    assert!(
+        "1 2 3 4".parse::<Solution>().unwrap_err().to_string().contains("a4 (row 1, column 1) attacks b3")
+    );
+}
+
+fn written(solutions: &[Solution], notation: Notation, colour: bool) -> Vec<u8> {
+    let mut writer = Writer::new(Vec::new(), notation, solutions[0].n()).unwrap().colour(colour);
+    solutions.iter().for_each(|solution| writer.write(solution).unwrap());
+    writer.finish().unwrap()
+}
+
+fn assert_round_trip(solutions: &[Solution]) {
+    let expected: Vec<Board> = solutions.iter().map(Board::from).collect();
+    let notations = <Notation as strum::VariantArray>::VARIANTS
+        .iter()
+        .filter(|&&notation| notation != Notation::Svg)
+        .map(|&notation| (notation, false));
+    for (notation, colour) in notations.chain([(Notation::Grid, true)]) {
+        let read = read_all(&written(solutions, notation, colour));
+        assert!(read.as_ref() == Ok(&expected), "{notation} for N = {}: {:?}", solutions[0].n(), read.err());
+    }
+}
+
+#[test]
+fn all_that_is_written_reads_back() {
+    for n in [1, 4, 5, 6, 8, 10] {
+        assert_round_trip(&listed(&List::new(n)));
+    }
+    for n in (4..=30).chain([442, 443, 470, 703]) {
+        assert_round_trip(&[queens::solve(n).unwrap().unwrap()]);
+    }
+    assert_eq!(read_all(&written(&listed(&List::new(0)), Notation::Json, false)), Ok(vec![board(0, "", "")]));
+}
+
+proptest! {
+    #![proptest_config(seeded(400))]
+
+    #[test]
+    fn drawn_positions_read_back(
+        n in 3u32..=14,
+        seed: u64,
+        between in prop::sample::select(vec!["", " ", "\t", ",", ";", ", ", " | "]),
+        empty in prop::sample::select(vec![".", "0", "·"]),
+        labelled: bool,
+    ) {
+        let board = random_position(n, seed);
+        let mut text = String::new();
+        for row in 0..n {
+            let mark = |column| match Square::new(row, column) {
+                square if board.queens().contains(&square) => "Q",
+                square if board.blocked().contains(&square) => "#",
+                _ => empty,
+            };
+            let label = if labelled { format!("{} {between}", n - row) } else { String::new() };
+            text += &format!("{label}{}\n", (0..n).map(mark).collect::<Vec<_>>().join(between));
+        }
+        prop_assert_eq!(Reader::new().read_one(text.as_bytes()).map_err(|error| error.to_string()), Ok(board), "{}", text);
+    }
+
+    #[test]
+    fn arbitrary_bytes_never_panic(bytes in prop::collection::vec(any::<u8>(), 0..200)) {
+        prop_assert!(read_all(&bytes).err().is_none_or(|message| !message.contains('\n')));
+    }
+}
+
+/// Random bytes seldom get past the first line, so these are near misses of real boards.
+#[test]
+fn damaged_forms_never_panic() {
+    let mut random = fastrand::Rng::with_seed(8);
+    let alphabet: Vec<char> = "Qq.01 49\n\n\t,;|#x*-[](){}\"/:=ab♛".chars().collect();
+    for _ in 0..60_000 {
+        let mut text: Vec<char> = random.choice(FORMS).unwrap().chars().take(random.usize(1..120)).collect();
+        for _ in 0..random.usize(..6) {
+            let at = random.usize(..=text.len());
+            let end = text.len().min(at + random.usize(..4));
+            text.splice(at..end, (0..random.usize(..3)).map(|_| alphabet[random.usize(..alphabet.len())]));
+        }
+        let text: String = text.into_iter().collect();
+        let outcome = std::panic::catch_unwind(|| read_all(text.as_bytes()));
+        assert!(
+            outcome.is_ok_and(|read| read.err().is_none_or(|message| message.starts_with("line "))),
+            "{text:?}"
+        );
+    }
+}

@@ -1,0 +1,235 @@
+//! Listing, constructing, completing and checking.
+
+use std::ops::ControlFlow;
+
+use crate::common::{listed, q, random_position, reference, seeded};
+use proptest::prelude::*;
+use queens::{Board, Cancel, Count, ErrorKind, Event, List, MAX_POSITION_N, Method, Solution, Square};
+
+fn attacks(a: Square, b: Square) -> bool {
+    let (rows, columns) = (a.row.abs_diff(b.row), a.column.abs_diff(b.column));
+    rows == 0 || columns == 0 || rows == columns
+}
+
+/// By comparing every pair, which shares nothing with `Board::check`.
+fn is_peaceful(queens: &[Square]) -> bool {
+    queens.iter().enumerate().all(|(index, &a)| queens[..index].iter().all(|&b| !attacks(a, b)))
+}
+
+#[test]
+fn lists_are_complete_and_in_order_on_any_threads() {
+    for (n, threads) in (0..=11).flat_map(|n| [(n, 1), (n, 3), (n, 200)]).chain([(13, 3)]) {
+        let solutions = listed(&List::new(n).threads(threads));
+        assert_eq!(solutions.len() as u128, q(n));
+        assert!(solutions.is_sorted_by(|a, b| a < b));
+        assert!(
+            solutions.iter().all(|solution| solution.n() == n && is_peaceful(Board::from(solution).queens()))
+        );
+    }
+}
+
+#[test]
+fn unique_lists_have_the_least_of_each_class() {
+    for n in 1..=11 {
+        assert_eq!(listed(&List::new(n).unique(true)).len().to_string(), reference("solutions.csv", n)[0][1]);
+    }
+    let five: Vec<_> =
+        listed(&List::new(5).unique(true)).iter().map(|solution| solution.columns().to_vec()).collect();
+    assert_eq!(five, [[0, 2, 4, 1, 3], [1, 4, 2, 0, 3]]);
+}
+
+#[test]
+fn a_list_stops_early_and_can_be_cancelled() {
+    let mut first = Vec::new();
+    let keep = |solution: &Solution| {
+        first = solution.columns().to_vec();
+        ControlFlow::Break(())
+    };
+    List::new(20).threads(5).run(keep).unwrap();
+    assert_eq!(first, [0, 2, 4, 1, 3, 12, 14, 11, 17, 19, 16, 8, 15, 18, 7, 9, 6, 13, 5, 10]);
+
+    let cancel = Cancel::new();
+    let stop = |_: &Solution| {
+        cancel.cancel();
+        ControlFlow::Continue(())
+    };
+    assert_eq!(List::new(20).cancel(cancel.clone()).run(stop).unwrap_err().kind(), ErrorKind::Cancelled);
+}
+
+#[test]
+fn the_construction_works_for_every_size() {
+    for n in (0..400).chain(100_000..100_006) {
+        let board = queens::solve(n).unwrap().map(|solution| Board::from(&solution));
+        assert_eq!(board.is_some(), n != 2 && n != 3);
+        assert!(
+            board.is_none_or(|board| board.n() == n
+                && board.check().is_solution()
+                && (n > 400 || is_peaceful(board.queens()))),
+            "N = {n}"
+        );
+    }
+    assert!(queens::solve(queens::MAX_BOARD_N + 1).is_err());
+}
+
+proptest! {
+    #![proptest_config(seeded(150))]
+
+    #[test]
+    fn positions_list_and_complete_as_the_naive_search_counts(n in 1u32..=9, seed: u64) {
+        let board = random_position(n, seed);
+        let fits = |solution: &Solution| {
+            let queens: Vec<Square> = solution.queens().collect();
+            board.queens().iter().all(|queen| queens.contains(queen)) && !board.blocked().iter().any(|square| queens.contains(square))
+        };
+        let expected: Vec<_> = listed(&List::new(n)).into_iter().filter(fits).collect();
+        prop_assert_eq!(expected.len() as u128, Count::new(n).method(Method::Naive).position(board.clone()).run().unwrap().solutions);
+        prop_assert_eq!(&listed(&List::new(n).position(board.clone())), &expected);
+        let completed = board.complete(&Cancel::new()).unwrap();
+        prop_assert!(completed.map_or(expected.is_empty(), |solution| expected.contains(&solution)));
+    }
+
+    #[test]
+    fn a_check_names_real_attacks_and_misses_none(n in 1u32..40, squares in prop::collection::vec((0u32..40, 0u32..40), 0..12)) {
+        let mut board = Board::new(n).unwrap();
+        squares.iter().for_each(|&(row, column)| board.add_queen(Square::new(row % n, column % n)).unwrap());
+        let verdict = board.check();
+        prop_assert_eq!(verdict.attacks.is_empty(), is_peaceful(board.queens()));
+        prop_assert!(verdict.attacks.iter().all(|&(a, b)| a != b && attacks(a, b)));
+        prop_assert_eq!(verdict.missing, n.saturating_sub(board.queens().len() as u32));
+    }
+}
+
+#[test]
+fn the_iterator_gives_the_list() {
+    for n in 0..=11 {
+        let position = (n > 0).then(|| List::new(n).position(random_position(n, 8)));
+        for list in [List::new(n), List::new(n).unique(true)].into_iter().chain(position) {
+            assert_eq!(list.solutions().unwrap().collect::<Vec<_>>(), listed(&list));
+        }
+    }
+    assert_eq!(List::new(20).solutions().unwrap().next().unwrap().columns()[..6], [0, 2, 4, 1, 3, 12]);
+    assert!(List::new(33).solutions().is_err());
+}
+
+#[test]
+fn symmetries_make_the_classes() {
+    let (all, least) = (listed(&List::new(8)), listed(&List::new(8).unique(true)));
+    let mut images: Vec<Solution> = least.iter().flat_map(Solution::symmetries).collect();
+    images.sort();
+    images.dedup();
+    assert_eq!(images, all);
+    assert!(all.iter().all(|solution| least.contains(&solution.canonical())
+        && solution.symmetries().next().as_ref() == Some(solution)));
+    for wrong in [&[0, 1][..], &[1, 3, 0, 4], &[1, 3, 1, 2]] {
+        assert_eq!(Solution::from_columns(wrong).unwrap_err().kind(), ErrorKind::Invalid);
+    }
+}
+
+/// A solution of `n` with `free` of its queens taken away, and an eighth of the other squares blocked if `crowded`.
+fn wide_position(n: u32, free: usize, crowded: bool, random: &mut fastrand::Rng) -> Board {
+    let solution = queens::solve(n).unwrap().unwrap();
+    let mut board = Board::new(n).unwrap();
+    random
+        .choose_multiple(solution.queens(), n as usize - free)
+        .into_iter()
+        .for_each(|queen| board.add_queen(queen).unwrap());
+    for square in (0..n * n).map(|at| Square::new(at / n, at % n)).filter(|_| crowded && random.u8(..8) == 0)
+    {
+        let _ = board.block(square);
+    }
+    board
+}
+
+/// Row by row, comparing each new queen with every other.
+fn completions(board: &Board, columns: &mut Vec<u32>, found: &mut Vec<Vec<u32>>) {
+    let row = columns.len() as u32;
+    if row == board.n() {
+        return found.push(columns.clone());
+    }
+    for square in (0..board.n()).map(|column| Square::new(row, column)) {
+        let placed = (0..).zip(&*columns).map(|(row, &column)| Square::new(row, column));
+        let mut others = board.queens().iter().copied().chain(placed).filter(|&queen| queen != square);
+        if !others.any(|queen| attacks(queen, square)) && board.blocked().binary_search(&square).is_err() {
+            columns.push(square.column);
+            completions(board, columns, found);
+            columns.pop();
+        }
+    }
+}
+
+#[test]
+fn positions_up_to_64_agree_with_a_plain_search() {
+    let (mut random, mut totals) = (fastrand::Rng::with_seed(8), Vec::new());
+    for (n, crowded) in [33, 34, 47, 63, 64, 64].into_iter().flat_map(|n| [(n, false), (n, true)]) {
+        let (board, mut expected) = (wide_position(n, 6 + n as usize / 6, crowded, &mut random), Vec::new());
+        completions(&board, &mut Vec::new(), &mut expected);
+        let found = listed(&List::new(n).position(board.clone()));
+        assert!(found.iter().map(Solution::columns).eq(&expected), "N = {n}");
+        assert_eq!(
+            Count::new(n).position(board.clone()).threads(3).run().unwrap().solutions,
+            expected.len() as u128
+        );
+        assert!(
+            board
+                .complete(&Cancel::new())
+                .unwrap()
+                .map_or(found.is_empty(), |solution| found.contains(&solution))
+        );
+        totals.push(found.len());
+    }
+    assert!(totals.contains(&0) && totals.iter().any(|&total| total > 3), "{totals:?}");
+}
+
+#[test]
+fn open_positions_up_to_64_are_solved_and_listed_but_their_count_takes_years() {
+    for n in 33..=MAX_POSITION_N {
+        let mut board = Board::new(n).unwrap();
+        board.add_queen(Square::new(n - 1, n % 7)).unwrap();
+        let mut found: Vec<Solution> =
+            List::new(n).position(board.clone()).solutions().unwrap().take(1100).collect();
+        assert!(found.iter().all(|solution| is_peaceful(Board::from(solution).queens())
+            && solution.columns()[n as usize - 1] == n % 7));
+        found.sort();
+        found.dedup();
+        assert_eq!(found.len(), 1100);
+    }
+    let (board, cancel) = (wide_position(50, 49, false, &mut fastrand::Rng::with_seed(8)), Cancel::new());
+    let count = Count::new(50).position(board).cancel(cancel.clone());
+    let mut warned = false;
+    let stop_at_progress = |event| match event {
+        Event::Started { forecast, .. } => warned = forecast.as_secs() > 1 << 30,
+        Event::Progress { .. } => cancel.cancel(),
+        _ => {}
+    };
+    assert_eq!(count.run_with(stop_at_progress).unwrap_err().kind(), ErrorKind::Cancelled);
+    assert!(warned && count.estimate(None, 0, |_| {}).unwrap_err().to_string().contains("no estimate"));
+    for refused in [
+        count.clone().method(Method::Parity),
+        count.clone().squares(),
+        count.checkpoint("file"),
+        Count::new(33).position(Board::new(33).unwrap()),
+    ] {
+        assert_eq!(refused.run().unwrap_err().kind(), ErrorKind::Invalid);
+    }
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn serde_round_trips_and_checks_what_it_reads() {
+    let (board, solution) = (random_position(6, 8), queens::solve(4).unwrap().unwrap());
+    let text = serde_json::to_string(&(&board, &solution, Method::Parity)).unwrap();
+    assert!(text.starts_with(r#"[{"n":6,"queens":["#) && text.ends_with(r#",[1,3,0,2],"parity"]"#), "{text}");
+    assert_eq!(
+        serde_json::from_str::<(Board, Solution, Method)>(&text).unwrap(),
+        (board, solution, Method::Parity)
+    );
+    assert!(serde_json::from_str::<Solution>("[0, 1]").is_err());
+    assert!(serde_json::from_str::<Board>(r#"{"n": 2, "queens": [{"row": 2, "column": 0}]}"#).is_err());
+}
+
+#[test]
+fn an_error_of_the_system_is_the_source() {
+    let error = queens::Checkpoints::read(&["no such file"]).unwrap_err();
+    let source = std::error::Error::source(&error).unwrap().downcast_ref::<std::io::Error>().unwrap();
+    assert_eq!(source.kind(), std::io::ErrorKind::NotFound);
+}

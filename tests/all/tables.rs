@@ -1,0 +1,243 @@
+//! Positions, branches and squares by the parity method, against backtracking and the list of solutions.
+
+use crate::common::{kernels, listed, q, random_position, reference_counts, seeded};
+use proptest::prelude::*;
+use queens::{
+    Audit, Board, Checkpoints, Count, ErrorKind, Goal, List, Method, Route, Setup, Shard, Split, Square,
+};
+
+const METHODS: [Method; 2] = [Method::Backtrack, Method::Parity];
+
+/// Each branch without its time.
+fn branches(count: &Count, split: Split) -> Vec<(Vec<u32>, u128, bool)> {
+    let report = count.clone().branches(split).run().unwrap();
+    let branches = report.branches.unwrap();
+    assert_eq!(branches.iter().map(|branch| branch.solutions).sum::<u128>(), report.solutions);
+    assert!(branches.iter().all(|branch| !branch.mirrored || branch.cpu.is_zero()));
+    branches.into_iter().map(|branch| (branch.columns, branch.solutions, branch.mirrored)).collect()
+}
+
+/// The total, both tables of branches and the squares of `board`, on every kernel.
+fn check_tables(board: &Board) {
+    let n = board.n();
+    let solutions = listed(&List::new(n).position(board.clone()));
+    let mut squares = vec![vec![0; n as usize]; n as usize];
+    solutions
+        .iter()
+        .flat_map(|solution| solution.queens())
+        .for_each(|queen| squares[queen.row as usize][queen.column as usize] += 1);
+    let count = Count::new(n).position(board.clone());
+    for kernel in kernels() {
+        let [backtrack, parity] = METHODS.map(|method| count.clone().method(method).kernel(kernel));
+        assert_eq!(parity.run().unwrap().solutions, solutions.len() as u128, "{kernel} {board:?}");
+        for split in [Split::OneRow, Split::TwoRows] {
+            assert_eq!(branches(&parity, split), branches(&backtrack, split), "{kernel} {split:?} {board:?}");
+        }
+        for count in [backtrack, parity] {
+            let report = count.squares().run().unwrap();
+            assert_eq!(report.solutions, solutions.len() as u128);
+            assert_eq!(
+                report.squares.unwrap().rows().collect::<Vec<_>>(),
+                squares,
+                "{} {kernel} {board:?}",
+                report.method
+            );
+        }
+    }
+}
+
+fn board(n: u32, queens: &[(u32, u32)], blocked: impl IntoIterator<Item = (u32, u32)>) -> Board {
+    let mut board = Board::new(n).unwrap();
+    queens.iter().for_each(|&(row, column)| board.add_queen(Square::new(row, column)).unwrap());
+    blocked.into_iter().for_each(|(row, column)| board.block(Square::new(row, column)).unwrap());
+    board
+}
+
+#[test]
+fn tables_of_empty_boards() {
+    (0..=12).for_each(|n| check_tables(&Board::new(n).unwrap()));
+}
+
+#[test]
+fn corners_full_lines_and_symmetric_positions() {
+    for n in [1, 4, 5, 10, 11] {
+        let last = n - 1;
+        for corner in [(0, 0), (0, last), (last, 0), (last, last)] {
+            check_tables(&board(n, &[corner], []));
+        }
+        for line in [0, n / 2, last] {
+            check_tables(&board(n, &[], (0..n).map(|column| (line, column))));
+            check_tables(&board(n, &[], (0..n).map(|row| (row, line))));
+        }
+        check_tables(&board(n, &[(n / 2, n / 2)], []));
+        check_tables(&board(n, &[], (0..n).map(|line| (line, line))));
+    }
+    let solution = queens::solve(9).unwrap().unwrap();
+    check_tables(&Board::from(&solution));
+}
+
+proptest! {
+    #![proptest_config(seeded(50))]
+
+    #[test]
+    fn tables_of_positions(n in 1u32..=11, seed: u64) {
+        check_tables(&random_position(n, seed));
+    }
+
+    /// From here the streamed quarters have prefixes, and the lopsided parts take the sparse join.
+    #[test]
+    fn larger_positions_match_the_backtracker(n in 12u32..=16, seed: u64) {
+        let count = Count::new(n).position(random_position(n, seed));
+        let expected = count.clone().method(Method::Backtrack).run().unwrap().solutions;
+        for kernel in kernels() {
+            prop_assert_eq!(count.clone().method(Method::Parity).kernel(kernel).run().unwrap().solutions, expected);
+        }
+    }
+}
+
+/// These use the top bit of every mask, with either parity of column streamed.
+#[test]
+fn positions_on_the_largest_boards() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for n in [31, 32, 31, 32, 29, 30] {
+        let solution = queens::solve(n).unwrap().unwrap();
+        let mut position = Board::new(n).unwrap();
+        random
+            .choose_multiple(solution.queens(), n as usize - 14)
+            .into_iter()
+            .for_each(|queen| position.add_queen(queen).unwrap());
+        let count = Count::new(n).position(position);
+        let expected = branches(&count.clone().method(Method::Backtrack), Split::OneRow);
+        for kernel in kernels() {
+            assert_eq!(
+                branches(&count.clone().method(Method::Parity).kernel(kernel), Split::OneRow),
+                expected
+            );
+        }
+    }
+}
+
+#[test]
+fn larger_tables_agree_between_the_methods_and_with_each_other() {
+    for n in [14, 15] {
+        let [backtrack, parity] = METHODS.map(|method| Count::new(n).method(method));
+        assert_eq!(branches(&parity, Split::TwoRows), branches(&backtrack, Split::TwoRows));
+        let first_row = branches(&backtrack, Split::OneRow);
+        assert_eq!(branches(&parity, Split::OneRow), first_row);
+        // So little memory cuts the tiles small, and leaves some without a case's row or column.
+        let squares = parity.threads(3).memory(24 << 20).squares().run().unwrap().squares.unwrap();
+        assert!(
+            squares.rows().next().unwrap().iter().eq(first_row.iter().map(|(_, solutions, _)| solutions))
+        );
+    }
+}
+
+#[test]
+fn auto_takes_parity_for_open_boards_and_backtracks_crowded_ones() {
+    let method = |count: Count| count.estimate(Some(std::time::Duration::ZERO), 0, |_| {}).unwrap().method;
+    let solution = queens::solve(18).unwrap().unwrap();
+    let mut crowded = Board::new(18).unwrap();
+    solution.queens().take(9).for_each(|queen| crowded.add_queen(queen).unwrap());
+    let sparse = board(18, &[(3, 4)], [(9, 9), (10, 2)]);
+    assert_eq!(
+        [sparse, crowded].map(|board| method(Count::new(18).position(board))),
+        [Method::Parity, Method::Backtrack]
+    );
+    assert_eq!([8, 17].map(|n| method(Count::new(n).branches(Split::OneRow))), METHODS);
+    assert_eq!([8, 17].map(|n| method(Count::new(n).squares())), METHODS);
+    assert_eq!(method(Count::new(17).divide_at(Split::OneRow)), Method::Backtrack);
+}
+
+/// Shards that start apart must agree, so none of this may change.
+#[test]
+fn the_method_of_a_checkpoint_follows_from_the_request_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let scheme = |count: Count| {
+        let header = count.checkpoint(folder.path().join("file")).journal().unwrap().header();
+        std::fs::remove_file(folder.path().join("file")).unwrap();
+        header.split_once("scheme=").unwrap().1.split(' ').next().unwrap().to_owned()
+    };
+    let with_queens = |queens: &[(u32, u32)]| Count::new(19).position(board(19, queens, []));
+    let blocking =
+        |squares: u32| Count::new(15).position(board(15, &[], (0..squares).map(|at| (at % 15, at / 15))));
+    let cases = [
+        (Count::new(4), "board-tiles"),
+        (Count::new(4).squares(), "square-tiles"),
+        (Count::new(13).branches(Split::OneRow), "row-seeds"),
+        (Count::new(14).branches(Split::OneRow), "branch-tiles-1"),
+        (Count::new(15).branches(Split::TwoRows), "row-seeds"),
+        (Count::new(16).branches(Split::TwoRows), "branch-tiles-2"),
+        (Count::new(18).divide_at(Split::OneRow), "row-seeds"),
+        (with_queens(&[(12, 2)]), "position-tiles"),
+        (with_queens(&[(12, 2)]).squares(), "square-tiles"),
+        (with_queens(&[(12, 2), (9, 9), (7, 10), (3, 4)]), "row-seeds"),
+        (blocking(45), "position-tiles"),
+        (blocking(46), "row-seeds"),
+        (blocking(46).shard(Shard::new(0, 2).unwrap().of_tiles()), "position-tiles"),
+    ];
+    for (count, expected) in cases {
+        assert_eq!(scheme(count.clone()), expected, "{count:?}");
+    }
+}
+
+#[test]
+fn tables_merge_from_shards_and_pass_an_audit() {
+    let (n, folder) = (11, tempfile::tempdir().unwrap());
+    let parity = Count::new(n).method(Method::Parity);
+    let counts = [
+        parity.clone().branches(Split::OneRow),
+        parity.clone().branches(Split::TwoRows),
+        parity.squares(),
+        Count::new(n).method(Method::Backtrack).squares(),
+    ];
+    for (kind, count) in counts.into_iter().enumerate() {
+        let files = [0, 1, 2].map(|index| folder.path().join(format!("{kind}-{index}")));
+        let mut subtotals = 0;
+        for (index, file) in (0..).zip(&files) {
+            let report = count.clone().shard(Shard::new(index, 3).unwrap()).checkpoint(file).run().unwrap();
+            assert!(report.branches.is_none() && report.squares.is_none());
+            subtotals += report.solutions;
+        }
+        let (merged, part) = (Checkpoints::read(&files).unwrap(), Checkpoints::read(&files[1..]).unwrap());
+        let (goal, other) = if kind < 2 {
+            (Goal::Branches(Split::OneRow), Goal::Squares)
+        } else {
+            (Goal::Squares, Goal::Branches(Split::OneRow))
+        };
+        let report = merged.merge(goal, |_| {}).unwrap().report.unwrap();
+        let first_row: Vec<u128> = match report.squares {
+            Some(squares) => squares.rows().next().unwrap().to_vec(),
+            None => report.branches.unwrap().iter().map(|branch| branch.solutions).collect(),
+        };
+        assert_eq!(
+            (report.solutions, subtotals, first_row),
+            (q(n), q(n), reference_counts("first_row.csv", n))
+        );
+        assert!(part.merge(goal, |_| {}).unwrap().report.is_none());
+        assert_eq!(merged.merge(other, |_| {}).unwrap_err().kind(), ErrorKind::Invalid);
+        assert_eq!(merged.check_goal(Goal::Branches(Split::TwoRows)).is_ok(), kind == 1);
+        let portable = Setup { kernel: queens::Kernel::Portable, ..Setup::default() };
+        for audit in [Audit::new(60), Audit { route: Route::Method, setup: portable, ..Audit::new(60) }] {
+            assert!(audit.run(&merged, |_| {}).unwrap().passed());
+        }
+    }
+}
+
+#[test]
+fn a_wrong_square_fails_the_check_of_rows_and_columns() {
+    let folder = tempfile::tempdir().unwrap();
+    for method in METHODS {
+        let path = folder.path().join(method.to_string());
+        let count = Count::new(8).method(method).squares().threads(1).checkpoint(&path);
+        count.run().unwrap();
+        std::fs::write(
+            &path,
+            crate::common::with_wrong_subtotal(&std::fs::read_to_string(&path).unwrap(), 8),
+        )
+        .unwrap();
+        assert_eq!(count.run().unwrap_err().kind(), ErrorKind::Mismatch);
+        let checkpoints = Checkpoints::read(&[&path]).unwrap();
+        assert_eq!(checkpoints.merge(Goal::Solutions, |_| {}).unwrap_err().kind(), ErrorKind::Mismatch);
+        assert!(Audit::new(0).run(&checkpoints, |_| {}).unwrap().differences[0].contains("table of squares"));
+    }
+}
