@@ -71,12 +71,8 @@ impl Error {
         self.doubtful_mark
     }
 
-    pub(crate) fn at(self, line_and_column: (usize, usize)) -> Self {
-        Self { place: Some(line_and_column), ..self }
-    }
-
-    pub(crate) fn about_mark(self, mark: char) -> Self {
-        Self { doubtful_mark: Some(mark), ..self }
+    pub(crate) fn at(self, line_and_column: (usize, usize), doubtful_mark: Option<char>) -> Self {
+        Self { place: Some(line_and_column), doubtful_mark, ..self }
     }
 
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {

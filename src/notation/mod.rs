@@ -19,5 +19,5 @@ mod text;
 mod write;
 
 pub use drawing::draw_attacks;
-pub use read::{Boards, Document, MAX_INPUT_BYTES, Meaning, Reader, Skipped};
+pub use read::{Boards, Document, MAX_INPUT_BYTES, Meaning, Reader, Skipped, StatedTotal};
 pub use write::{Notation, Writer};

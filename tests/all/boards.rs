@@ -12,7 +12,7 @@ fn check_refuses_a_spoilt_board_and_tells_what_it_skipped() {
         .code(2)
         .stdout("")
         .stderr(contains("line 2, column 5"));
-    let titled = queens("check - -q").write_stdin("Mine\n2 4 1 3\n\x1b]Bye\n").assert();
+    let titled = queens("check - -q").write_stdin("Mine\n2 4 1 3\n\x1b[1mBye\n").assert();
     titled
         .success()
         .stdout("1\n")
@@ -23,6 +23,23 @@ fn check_refuses_a_spoilt_board_and_tells_what_it_skipped() {
         .assert()
         .code(2)
         .stderr(contains("cannot read absent.txt").and(contains("echo").not()));
+}
+
+#[test]
+fn check_holds_a_stated_total_against_the_boards() {
+    let check = |text: String| queens("check - -q").write_stdin(text).assert();
+    let all = stdout(&mut queens("list 7 --format perm"));
+    let first = |boards: usize| all.split_inclusive('\n').take(boards).collect::<String>();
+    check(format!("{all}Total solutions: 40\n")).success().stderr(contains("states").not());
+    check(format!("Found 41 solutions\n{all}"))
+        .code(1)
+        .stdout("40\n")
+        .stderr(contains("line 1 states a total of 41"));
+    check(format!("{}40 solutions\n", first(39))).code(1).stderr(contains("the boards number 39"));
+    check(format!("{}39 solutions\n", first(3))).code(1);
+    for excerpt in [first(3), first(39) + "...\n"] {
+        check(format!("{excerpt}40\n")).success().stderr(contains("states a total of 40"));
+    }
 }
 
 #[test]

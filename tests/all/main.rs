@@ -13,6 +13,7 @@ mod evidence;
 mod files;
 mod interface;
 mod interruptions;
+mod mutations;
 mod notation;
 mod options;
 mod solutions;

@@ -16,12 +16,8 @@ fn board(n: u32, queens: &str, blocked: &str) -> Board {
 }
 
 fn read_all(input: &[u8]) -> Result<Vec<Board>, String> {
-    let mut boards = Vec::new();
-    Reader::new()
-        .finished(true)
-        .read_each(input, |board| boards.push(board))
-        .map_err(|error| error.to_string())?;
-    Ok(boards)
+    let boards = Reader::new().finished(true).open(input).and_then(|document| document.boards().collect());
+    boards.map_err(|error| error.to_string())
 }
 
 /// Each is the solution b4 d3 a2 c1.
@@ -105,7 +101,7 @@ const FORMS: &[&str] = &[
     "{2, 4, 1, 3}\n",
     "[|2; 4; 1; 3|]\n",
     "2 4 1 3\n...\n2\n",
-    "2 4 1 3\n14200\nDone in 0.001 s on 25/12/2026\n",
+    "2 4 1 3\n2\nDone in 0.001 s on 25/12/2026\n",
     "n=4, solutions=2, nodes=17, time=30\n[2, 4, 1, 3]\n",
     "--- Solution 1 of 2 (4 x 4) ---\n.Q..\n...Q\nQ...\n..Q.\n",
     "#1\n.Q..\n...Q\nQ...\n..Q.\n",
@@ -120,6 +116,36 @@ const FORMS: &[&str] = &[
     "q = array1d(1..4, [2, 4, 1, 3]);\n",
     "Solving...\nAnswer: 1\nqueen(2,4) queen(1,2) queen(3,1) queen(4,3)\nSATISFIABLE\n\nModels : 1+\n",
     "q(0,1).\nq(1,3).\nq(2,0).\nq(3,2).\n",
+    "n(4) idx(1) idx(2) queen(1,2) queen(2,4) row(3) queen(3,1) queen(4,3)\n",
+    "q(1,2) q(2,4) q(3,1) q(4,3)\n  Limited : 0 (Mean: 0.00 Top: 0 All: 0 Share: 0.00%)\nCPU: x86\n",
+    "[(0, 1), (1, 3), (2, 0), (3, 2)]\n",
+    "[[1, 2], [2, 4], [3, 1], [4, 3]]\n",
+    "(0,1) (1,3)\n(2,0) (3,2)\n",
+    "1 2\n2 4\n3 1\n4 3\n",
+    "Queen 1: (1, 2)\nQueen 2: (2, 4)\nQueen 3: (3, 1)\nQueen 4: (4, 3)\n",
+    "b = array2d(1..4, 1..4, [0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1, 0]);\n",
+    "[0 1 0 0\n 0 0 0 1\n 1 0 0 0\n 0 0 1 0]\n",
+    "pos = [0: 1, 1: 3, 2: 0, 3: 2];\n",
+    "{0: 1, 1: 3, 2: 0, 3: 2}\n",
+    "Found: r_0=1, r_1=3, r_2=0, r_3=2, \n",
+    "[q_3 = 1,\n q_1 = 2,\n q_4 = 3,\n q_2 = 4]\n",
+    "q[1] = 2\nq[2] = 4\nq[3] = 1\nq[4] = 3\n",
+    "Row 0: 1\nRow 1: 3\nRow 2: 0\nRow 3: 2\n",
+    "columns\t1, 3, 0, 2, \n",
+    "方案1：2 4 1 3\n",
+    "4\n1 3\n0 2\n",
+    "2 4 1\n3\n",
+    "Solution 2134:\n2 4 1 3\nTime: 1234 ms\nNodes visited: 2413\n",
+    "...\n...\n2 4 1 3\n",
+    "Enter the number of queens: 4\n********\n2 4 1 3\n********\ntrue.\n",
+    "2 4 1 3\nTotal solutions for N = 4: 1\n",
+    ",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n",
+    "{\"queens\": [\"b4\", \"d3\", \"a2\", \"c1\"], \"n\": 4.0, \"seconds\": 0.25}\n",
+    "[{'n': 4, 'solution': [2, 4, 1, 3]}]\n",
+    "queens: b4 d3\n  a2 c1\n",
+    "Homework Q1\nsolutions: 2 4 1 3\n",
+    "array([1, 3, 0, 2], dtype=int32)\n",
+    "2\n[1, 3, 0, 2]\n",
 ];
 
 /// Likewise, but they have capitals and small letters that matter.
@@ -150,9 +176,7 @@ fn savings(text: &str) -> Vec<Vec<u8>> {
     ];
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let marked = [utf16(&windows, u16::to_le_bytes), utf16(&windows, u16::to_be_bytes)];
-    let unmarked = [utf16(text, u16::to_le_bytes), utf16(&text.replace('\n', "\r\n"), u16::to_be_bytes)];
-    let unmarked = unmarked.into_iter().filter(|_| text.is_ascii());
-    texts.into_iter().map(String::into_bytes).chain(marked).chain(unmarked).collect()
+    texts.into_iter().map(String::into_bytes).chain(marked).collect()
 }
 
 fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
@@ -162,15 +186,15 @@ fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
 #[test]
 fn other_encodings_are_read_right_or_refused_with_advice() {
     let (expected, reader) = (board(4, "b4 d3 a2 c1", ""), Reader::new().finished(true));
-    for form in FORMS.iter().filter(|form| !form.is_ascii()) {
-        for input in [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| utf16(form, bytes)) {
-            match reader.read_one(&input) {
-                Ok(board) => assert_eq!(board, expected, "{form}"),
-                Err(error) => assert!(error.to_string().ends_with("UTF-8"), "{form}: {error}"),
-            }
-        }
+    for input in
+        FORMS.iter().flat_map(|form| [u16::to_le_bytes, u16::to_be_bytes].map(|bytes| utf16(form, bytes)))
+    {
+        assert!(reader.read_one(&input).unwrap_err().to_string().ends_with("UTF-8"));
     }
-    assert_eq!(reader.read_one(&utf16("·Q··\n···Q\nQ···\n··Q·", u16::to_le_bytes)).unwrap(), expected);
+    // In Windows-1252, one of these marks is a dot and the other a cross.
+    let position =
+        Reader::new().read_one(b"\xb7Q\xb7\xb7\n\xd7\xb7\xb7\xb7\n\xb7\xb7\xb7\xb7\n\xb7\xb7\xb7\xb7");
+    assert!(position.unwrap_err().to_string().ends_with("UTF-8"));
     let stray_byte = [b"Caf\xe9 puzzle\n", ".♛..\n...♛\n♛...\n..♛.".as_bytes()].concat();
     assert_eq!(reader.read_one(&stray_byte).unwrap(), expected);
 }
@@ -209,6 +233,10 @@ fn positions_with_empty_rows_and_blocked_squares() {
         "| | | | |\n|---|---|---|---|\n| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
         "| | | | |\n|---|---|---|---|\n| | | |Q|\n|#| | | |\n| | | | |\n",
         "4\nqueen(2,4) block(3,1)\n",
+        "n = 4\nqueens: d3\nblocked: a2\n",
+        "Blocked squares:\na2\nQueens:\nd3\nSize: 4\n",
+        "n=4, queens: d3, forbidden: a2\n",
+        "{\"blocked_squares\": [\"a2\"], \"queens\": [\"d3\"], \"n\": 4, \"name\": \"mine\"}\n",
     ];
     for input in forms.into_iter().flat_map(savings) {
         let read = Reader::new().read_one(&input).map_err(|error| error.to_string());
@@ -242,7 +270,31 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         ("1K2/3Q/Q3/2Q1", "line 1, column 2: 'K' is a piece other than a queen"),
         ("a2 b4 a2", "a2 is listed twice"),
         ("a2 b4 c? d3", "line 1, column 7:"),
-        ("[(0, 1), (1, 3), (2, 0), (3, 2)]", "pairs of numbers are not read"),
+        ("n = 5\n[2, 4, 1, 3]", "line 2, column 2: N is given as 5"),
+        ("2 4 1 3\nBoard size: 5", "line 2, column 7: N is given as 5"),
+        ("5-queens\n2 4 1 3", "N is given as 5"),
+        ("n = 5\n1 3 5 2 4\n2 4 1 3", "line 3, column 1: N is given as 5"),
+        ("q = array1d(1..5, [2, 4, 1, 3]);", "N is given as 5"),
+        ("2 4 1 3\n2 0 3 1", "line 2, column 1: this board counts from 0, but an earlier one counts from 1"),
+        (
+            "2 4 1 3\n5",
+            "line 2, column 1: this number could be one more column of the last board, or a total",
+        ),
+        ("4\n2\n4\n1\n3", "one permutation, or the size and then the columns"),
+        ("1 2 4 1 3", "one permutation, or a line's number and then the columns"),
+        ("1 2 2 4 3 1 4 3", "one permutation, or a pair for each queen"),
+        ("rows: 1 2 3 4\ncols: 2 4 1 3", "go on in the next line"),
+        ("-Q--\n---Q\n----\nQ---\n--Q-", "line 5, column 1: the board that starts here has 1 row"),
+        ("-Q--\n---Q\nQ---\n--Q-\n----", "line 5, column 1: the board that starts here has 1 row"),
+        ("2 4 1 3\n- - - -\n- - - -\n- - - -", "line 2, column 1: the board that starts here has 3 rows"),
+        (".Q..\n...Q\nQ...\n..Q.\nand one more at a1", "line 5, column 17: \"a1\" may be a square"),
+        (".Q..\n...Q\nQ...\n..Q.\nblocked: b4", "no part of the board before"),
+        ("{\"board\": [2, 4, 1, 3], \"extra\": [1, 2]}", "line 1, column 26: \"extra\" may say"),
+        ("2 4 1 3\nb d a c", "line 2, column 1:"),
+        ("2 4 1 3\nEEQE", "line 2, column 1:"),
+        ("2 4 1 3\nSolution 2 1234", "line 2, column 1:"),
+        ("2 4 1 3\nand a queen in row 1", "line 2, column 20:"),
+        ("a1\nb4 d3 a2 c1", "a square beside a larger board"),
         ("[[0, 1, 0, 0]", "never closed"),
         ("{\"n\": 5, \"solutions\": [[2, 4, 1, 3]]}", "N is given as 5, but the board is 4 x 4"),
         ("{\"n\": 4,\n \"board\" []}", "line 2, column 10: this is not valid JSON"),
@@ -254,14 +306,11 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         ("2 4 1 3\ntwo four one three\n", "line 2, column 1:"),
         ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", "line 2, column 1:"),
         ("2 4 1 3\n// 1 2 3 4\n", "line 2, column 1:"),
-        ("2 4 1 3\nSolution 2 is 1234\n", "line 2, column 1:"),
         ("2 4 1 3\nTry 1->2->3->4\n", "line 2, column 1:"),
         ("2 4 1 3\nboard a1b2c3d4\n", "line 2, column 1:"),
-        ("2 4 1 3\ncolumns 1 3 -1 -1\n", "line 2, column 1:"),
         ("2 4 1 3\n,Q,,,note\n", "line 2, column 6:"),
         ("2 4 1 3\nfirst=1 second=2 third=3 fourth=4\n", "line 2,"),
         ("2 4 1 3\nwrong ..Q. here\n", "line 2, column 1:"),
-        ("2 4 1 3\nqueens at a1 b2 c3\n", "line 2, column 1:"),
         ("1Q2/3Q/Q3/2Q1 Q3/Q3/Q3/Q3", "line 1, column 15: more follows this FEN"),
         ("P=5, R=4, S=3, T=2, U=1", "line 1, column 1:"),
         ("0,2 1,0 2,3 3,1 4,4", "one permutation, or a pair for each queen"),
@@ -271,11 +320,11 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
             ".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..\n\n.Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..",
             "side by side",
         ),
-        ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 19: [0, 1] is off the 4 x 4 board"),
+        ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 20: [0, 1] is off the 4 x 4 board"),
         ("letting n = 4\nletting queens = [[0, 1]]", "line 2, column 9: a CSPLib file needs n, blocks"),
         ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is 2, but diags has 1"),
         ("n = 4\ndiags = [[7, 1]]", "[7, 1] is no diagonal"),
-        ("letting n = 4\nletting blocks = [[1, 1]", "needs [ here, not the end"),
+        ("letting n = 4\nletting blocks = [[1, 1]", "line 2, column 18: this bracket is never closed"),
         ("PK\u{3}\u{4}\0\0\0\0", "not text"),
     ];
     for (text, expected) in cases {
@@ -286,6 +335,74 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
     assert_eq!((error.line(), error.column()), (Some(3), Some(3)));
     assert!(Reader::new().read_one(b"a1 c2").unwrap_err().to_string().contains("give N too"));
     assert!(read_all(&vec![0; MAX_INPUT_BYTES + 1]).unwrap_err().contains("over 256 MiB"));
+}
+
+#[test]
+fn a_position_drops_nothing_that_could_change_it() {
+    let drawing = "....\n...Q\n....\n....\n";
+    let cases = [
+        ("4\nqueens: a1\nwalls: b2".to_owned(), "line 3, column 1: \"walls\" may say"),
+        ("4\nKeep these free\nb2".to_owned(), "line 2, column 1: \"Keep\" may say"),
+        ("4\nblocked: b2\nc1".to_owned(), "line 3, column 1: these squares could be blocked, or queens"),
+        ("4\nnot blocked: b2".to_owned(), "line 2, column 1: \"not\" may say"),
+        ("4\nb2 is blocked".to_owned(), "line 2, column 1: \"b2\" may be a square"),
+        ("4\nqueen(1,2) taken(3,1)".to_owned(), "line 2, column 12: \"taken(3,1)\" may say"),
+        ("[(0, 1), (1, 3), (2, 0)]".to_owned(), "pairs of numbers are not read as a position"),
+        ("4\nqueen(1,2) -queen(3,1)".to_owned(), "line 2, column 12: \"-queen(3,1)\" may say"),
+        ("4\nqueens: a1\nsquares: b2".to_owned(), "line 3, column 1: \"squares\" may say"),
+        ("4\nqueens: a1\nblocked: 3 2".to_owned(), "pairs of numbers are not read as a position"),
+        ("4\nqueens: a1\nthe top left is blocked".to_owned(), "line 3, column 1:"),
+        ("0 2 0 0".to_owned(), "line 1, column 5: 0 is the first column"),
+        ("blocked:\n0100\n0000\n0000\n0000".to_owned(), "line 2, column 1: these are called blocked"),
+        ("{\"n\": 4, \"queens\": [\"a1\"], \"taken\": [\"b2\"]}".to_owned(), "\"taken\" may say"),
+        ("{\"n\": 4, \"queens\": [\"a1\"], \"skip\": 3}".to_owned(), "\"3\" may be part of the board"),
+        ("{\"n\": 4, \"queens\": [\"a1\"], \"variant\": \"toroidal\"}".to_owned(), "may say"),
+        (format!("{drawing}and a queen at a4"), "line 5, column 16: \"a4\" may be a square"),
+        (format!("{drawing}plus one in row 1"), "line 5, column 17: \"1\" may be part of the board"),
+        (format!("{drawing}the corners stay free"), "line 5, column 1:"),
+        (format!("{drawing}blocked: a1"), "line 5, column 1:"),
+        (format!("Time: 12 ms\n{drawing}"), "line 1, column 7:"),
+    ];
+    for (text, expected) in cases {
+        let read = Reader::new().read_one(text.as_bytes()).map_err(|error| error.to_string());
+        assert!(read.as_ref().is_err_and(|message| message.contains(expected)), "{text:?}: {read:?}");
+    }
+    for (text, queens) in [
+        ("[-1, 3, -1, -1]", "d3"),
+        ("[None, 3, None, None]", "d3"),
+        ("2 4 -1 -1", "b4 d3"),
+        (r#"{"n": 4, "queens": []}"#, ""),
+    ] {
+        assert_eq!(Reader::new().read_one(text.as_bytes()).unwrap(), board(4, queens, ""), "{text}");
+    }
+}
+
+#[test]
+fn a_faulty_programs_output_is_read_as_it_stands() {
+    for (text, queens) in [
+        ("[1, 1, 1, 1]", "a1 a2 a3 a4"),
+        ("0 0 0 0", "a1 a2 a3 a4"),
+        ("[1, 3, -1, -1]", "b4 d3"),
+        ("columns 1 3 -1 -1", "b4 d3"),
+        ("Solution 2 is 1234", "a4 b3 c2 d1"),
+        ("- - - -\n- - - -\n- - - -\n- - - -", ""),
+    ] {
+        assert_eq!(read_all(text.as_bytes()), Ok(vec![board(4, queens, "")]), "{text}");
+    }
+}
+
+#[test]
+fn numbers_that_count_up_are_labels_however_many() {
+    let solutions = listed(&List::new(11));
+    for layout in
+        ["@\t$\n", "@. $\n", "@\n$\n", "#@\n$\n", "Solution @:\n$\n", "Solution: @\n$\n", "Answer: @\n$\n"]
+    {
+        let line = |(number, solution): (u32, &Solution)| {
+            layout.replace('@', &number.to_string()).replace('$', &solution.to_string())
+        };
+        let read = read_all((1..).zip(&solutions).map(line).collect::<String>().as_bytes());
+        assert!(read == Ok(solutions.iter().map(Board::from).collect()), "{layout:?}: {:?}", read.err());
+    }
 }
 
 #[test]
@@ -365,8 +482,8 @@ fn csplib_files_give_their_positions() {
 #[test]
 fn a_row_is_refused_where_it_becomes_too_wide() {
     let error = Reader::new().largest(64).read_one(&[b'.'; 100_000]).unwrap_err();
-    assert!(error.column() == Some(67) && error.to_string().contains("at most 64 columns"), "{error}");
-    for cell in [".", "Q", "0 ", ","] {
+    assert!(error.column() == Some(66) && error.to_string().contains("at most 64 columns"), "{error}");
+    for cell in [".", "Q", "0 ", "Q,,"] {
         let error = Reader::new().read_one(cell.repeat(100_000).as_bytes()).unwrap_err();
         assert!(error.to_string().contains("at most 16384 columns"), "{error}");
     }

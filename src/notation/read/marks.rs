@@ -1,20 +1,10 @@
-//! What the characters of a drawn board mean.
+//! What the caller has said of the boards, and what the characters of a drawing mean.
 
-use super::{Parsed, Place, Problem, Reader};
-use crate::error::unknown_name;
+use super::text::{Parsed, Place, Problem, refuse};
+use crate::{Board, MAX_BOARD_N, error::unknown_name};
 
 /// What a mark on a square stands for.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 #[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Meaning>)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
@@ -28,80 +18,79 @@ pub enum Meaning {
     Blocked,
 }
 
-pub(super) const QUEEN_GLYPHS: [char; 3] = ['♕', '♛', '👑'];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Mark {
-    Known(Meaning),
-    /// `x`, `*` or `o`, in that order: sources disagree on them.
-    Doubtful(u8),
-    /// A spreadsheet cell with nothing in it.
-    Blank,
+    Queen,
+    Empty,
+    Blocked,
+    // Sources disagree on the rest.
+    Cross,
+    Star,
+    Ring,
+    /// A byte that is not UTF-8.
+    Undecoded,
 }
 
-const DOUBTFUL: [char; 3] = ['x', '*', 'o'];
+#[derive(Clone, Debug, Default)]
+pub(super) struct Settings {
+    pub size: Option<u32>,
+    pub largest: Option<u32>,
+    pub marks: Vec<(char, Meaning)>,
+    /// Whether the boards are to be checked. If not, they are positions.
+    pub finished: bool,
+}
 
-impl Reader {
-    pub(super) fn mark_of(&self, character: char) -> Option<Mark> {
-        let character = match character.to_ascii_lowercase() {
-            '×' => 'x',
-            other => other,
-        };
-        if let Some(&(_, meaning)) = self.marks.iter().find(|(mark, _)| *mark == character) {
-            return Some(Mark::Known(meaning));
-        }
-        Some(Mark::Known(match character {
-            'q' | '1' => Meaning::Queen,
-            _ if QUEEN_GLYPHS.contains(&character) => Meaning::Queen,
-            '#' => Meaning::Blocked,
-            '.' | '0' | '-' | '_' | '+' | '·' | '•' | '∙' | '⋅' | '–' | '—' | '−' | '…' => {
-                Meaning::Empty
-            }
-            // Bytes that are not UTF-8, which in a drawing are the dots of an older encoding.
-            char::REPLACEMENT_CHARACTER => Meaning::Empty,
-            '□' | '■' | '◻' | '◼' | '▢' | '☐' | '⬜' | '⬛' | '░' => Meaning::Empty,
-            _ => {
-                return DOUBTFUL
-                    .iter()
-                    .position(|&mark| mark == character)
-                    .map(|kind| Mark::Doubtful(kind as u8));
-            }
-        }))
+impl Settings {
+    pub fn most_rows(&self) -> usize {
+        self.largest.unwrap_or(MAX_BOARD_N) as usize
     }
 
-    /// Settles the doubtful marks of an `n` x `n` board from its other `cells`. `first_of` has the place
-    /// of the first of each kind.
-    pub(super) fn settle(
-        &self,
-        n: usize,
-        cells: &[Mark],
-        first_of: [Option<(Place, char)>; 3],
-    ) -> Parsed<[Meaning; 3]> {
-        let count = |wanted: Mark| cells.iter().filter(|&&mark| mark == wanted).count();
-        let queens = count(Mark::Known(Meaning::Queen));
-        let has_empty = count(Mark::Known(Meaning::Empty)) + count(Mark::Blank) > 0;
-        let alone = first_of.iter().flatten().count() == 1;
-        let mut meanings = [Meaning::Empty; 3];
-        for (kind, first) in first_of.into_iter().enumerate() {
-            let Some((at, written)) = first else { continue };
-            let is_ring = DOUBTFUL[kind] == 'o';
-            meanings[kind] = match (queens > 0, has_empty) {
-                (true, false) if is_ring => Meaning::Empty,
-                // Queens and empty squares have their marks, so this is the third kind.
-                (true, true) if !is_ring => Meaning::Blocked,
-                // No queen will be added, so blocked and empty come to the same.
-                (true, _) if self.finished || queens >= n => Meaning::Empty,
-                (false, true) if alone && (self.finished || count(Mark::Known(Meaning::Blocked)) > 0) => {
-                    Meaning::Queen
-                }
-                _ => {
-                    let message = format!(
-                        "'{written}' is a queen in some sources, and a blocked or an empty square in others; say which"
-                    );
-                    return Err(Problem { at, message, doubtful_mark: Some(DOUBTFUL[kind]) });
-                }
-            };
+    pub fn empty_board(&self, at: Place, n: usize) -> Parsed<Board> {
+        if n > self.most_rows() {
+            refuse!(at, "a board has at most {} rows here, not {n}", self.most_rows());
         }
-        Ok(meanings)
+        Board::new(n as u32).or_else(|error| refuse!(at, "{error}"))
+    }
+
+    pub fn mark_of(&self, character: char) -> Option<Mark> {
+        const EMPTY: &str = "-_+·•∙⋅–—−…□■◻◼▢☐⬜⬛░";
+        let character = if character == '×' { 'x' } else { character.to_ascii_lowercase() };
+        Some(match (self.marks.iter().find(|(mark, _)| *mark == character), character) {
+            (Some((_, Meaning::Queen)), _) | (None, 'q' | '1' | '♕' | '♛' | '👑') => Mark::Queen,
+            (Some((_, Meaning::Blocked)), _) | (None, '#') => Mark::Blocked,
+            (Some(_), _) | (_, '.' | '0') => Mark::Empty,
+            (_, 'x') => Mark::Cross,
+            (_, '*') => Mark::Star,
+            (_, 'o') => Mark::Ring,
+            (_, char::REPLACEMENT_CHARACTER) => Mark::Undecoded,
+            _ if EMPTY.contains(character) => Mark::Empty,
+            _ => return None,
+        })
+    }
+
+    /// What a doubtful `mark`, first `written` `at` that place, stands for among these `cells`.
+    pub fn settle(&self, mark: Mark, written: char, at: Place, cells: &[Mark], n: usize) -> Parsed<Mark> {
+        let queens = cells.iter().filter(|&&cell| cell == Mark::Queen).count();
+        let is_alone = cells.iter().all(|&cell| cell <= Mark::Blocked || cell == mark);
+        let may_be_queen = self.finished || cells.contains(&Mark::Blocked);
+        match (mark, queens > 0, cells.contains(&Mark::Empty)) {
+            (Mark::Ring, true, false) => Ok(Mark::Empty),
+            // Queens and empty squares have their marks, so this is the third kind.
+            (Mark::Cross | Mark::Star, true, true) => Ok(Mark::Blocked),
+            (Mark::Undecoded, true, false) if queens >= n => Ok(Mark::Empty),
+            (Mark::Undecoded, ..) => refuse!(at, "this mark could be any character"),
+            // No queen will be added, so blocked and empty come to the same.
+            (_, true, _) if self.finished || queens >= n => Ok(Mark::Empty),
+            (_, false, true) if is_alone && may_be_queen => Ok(Mark::Queen),
+            _ => {
+                let doubt = "is a queen in some sources, and a blocked or an empty square in others";
+                let mark = if mark == Mark::Cross { 'x' } else { written.to_ascii_lowercase() };
+                Err(Problem {
+                    at,
+                    message: format!("'{written}' {doubt}; say which"),
+                    doubtful_mark: Some(mark),
+                })
+            }
+        }
     }
 }

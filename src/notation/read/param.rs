@@ -1,143 +1,73 @@
 //! The `.param` files of CSPLib's problems 79 and 80, which hold one position.
 
-use super::{Parsed, Place, Reader, decode::LINE_ENDS, quoted};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::marks::Settings;
+use super::structure::{Statement, Statements};
+use super::text::{LINE_ENDS, Parsed, Place, refuse};
+use super::token::{Kind, Tokens};
 use crate::{Board, Square};
 
 /// A few diagonals block many squares, so the text does not bound the memory.
 const LARGEST: u32 = 1000;
 const LISTS: [&str; 3] = ["blocks", "init", "diags"];
 
-/// Whether `text` has a `letting`, or sets `n` and one of the lists of pairs.
+/// Whether `text` has a `letting`, or sets one of the lists to pairs of numbers.
 pub(super) fn is_param(text: &str) -> bool {
-    let value = |name: &'static str| {
-        let after_name = text.split(LINE_ENDS).filter_map(move |line| line.trim_start().strip_prefix(name));
-        after_name.filter_map(|rest| rest.trim_start().strip_prefix('=').or_else(|| rest.strip_prefix(" be")))
+    let is_of_pairs = |value: &str| {
+        let first = value.trim_start().strip_prefix('=').and_then(|list| list.split(']').next());
+        first.is_some_and(|first| first.matches('[').count() == 2 && first.matches(',').count() == 1)
     };
-    let is_of_pairs =
-        |value: &str| value.split(']').next().is_some_and(|first| first.matches(',').count() <= 1);
-    value("letting n").next().is_some()
-        || value("n").next().is_some() && LISTS.into_iter().flat_map(value).any(is_of_pairs)
+    let sets = |line: &str| LISTS.iter().any(|name| line.strip_prefix(name).is_some_and(is_of_pairs));
+    text.split(LINE_ENDS).map(str::trim_start).any(|line| line.starts_with("letting n") || sets(line))
 }
 
-struct Words<'a> {
-    whole: &'a str,
-    rest: &'a str,
-}
-
-impl<'a> Words<'a> {
-    /// The next word or sign, past any comment; empty at the end.
-    fn peek(&mut self) -> (Place, &'a str) {
-        self.rest = self.rest.trim_start();
-        while self.rest.starts_with(['$', '%']) || self.rest.starts_with("language ") {
-            self.rest = self.rest.trim_start_matches(|c| !LINE_ENDS.contains(&c)).trim_start();
+pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
+    let mut statements = Statements::new(Tokens { settings, rest: text });
+    let (mut size, mut diagonals, mut name, mut pairs, mut listed) = (None, None, "", BTreeMap::new(), 0);
+    while let Some(Statement { mut tokens, list, .. }) = statements.next()? {
+        tokens.retain(|token| token.kind < Kind::Assign && token.text != "letting");
+        if tokens.first().is_some_and(|first| LISTS.contains(&first.text)) {
+            name = tokens.remove(0).text;
         }
-        let length = self.rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(self.rest.len());
-        (
-            Place((self.whole.len() - self.rest.len()) as u32),
-            &self.rest[..self.rest.ceil_char_boundary(length.max(1))],
-        )
-    }
-
-    fn takes(&mut self, word: &str) -> bool {
-        let is_next = self.peek().1 == word;
-        self.rest = &self.rest[if is_next { word.len() } else { 0 }..];
-        is_next
-    }
-
-    fn lacks<T>(&mut self, wanted: &str) -> Parsed<T> {
-        let (at, found) = self.peek();
-        let found = if found.is_empty() { "the end".to_owned() } else { quoted(found) };
-        at.problem(format!("a CSPLib file needs {wanted} here, not {found}"))
-    }
-
-    fn expect(&mut self, sign: &str) -> Parsed<()> {
-        if self.takes(sign) { Ok(()) } else { self.lacks(sign) }
-    }
-
-    fn number(&mut self) -> Parsed<u32> {
-        let word = self.peek().1;
-        let number = word.parse().or_else(|_| self.lacks("a number"))?;
-        self.expect(word).map(|()| number)
-    }
-
-    fn pairs(&mut self) -> Parsed<Vec<(Place, [u32; 2])>> {
-        let mut pairs = Vec::new();
-        self.expect("[")?;
-        while !self.takes("]") {
-            let at = self.peek().0;
-            let first = self.expect("[").and_then(|()| self.number())?;
-            let second = self.expect(",").and_then(|()| self.number())?;
-            self.expect("]")?;
-            self.takes(",");
-            pairs.push((at, [first, second]));
-        }
-        Ok(pairs)
-    }
-}
-
-pub(super) fn board(reader: &Reader, text: &str) -> Parsed<Board> {
-    let mut words = Words { whole: text, rest: text };
-    let (mut size, mut diagonals, mut lists) = (None, None, [const { None }; LISTS.len()]);
-    while !words.peek().1.is_empty() {
-        words.takes("letting");
-        let (at, name) = words.peek();
-        let list = LISTS.iter().position(|&known| known == name);
-        if list.is_none() && name != "n" && name != "numdiags" {
-            return words.lacks("n, blocks, init, diags or numdiags");
-        }
-        words.takes(name);
-        if !words.takes("be") {
-            words.expect("=")?;
-        }
-        let was_set = match list {
-            Some(list) => lists[list].replace(words.pairs()?).is_some(),
-            None => {
-                if name == "n" { &mut size } else { &mut diagonals }.replace((at, words.number()?)).is_some()
+        match tokens[..] {
+            [] => {}
+            [first, ..] if first.text.starts_with(['$', '%']) || first.text == "language" => {}
+            [a, b] if list.is_some() && !name.is_empty() && a.number().and(b.number()).is_some() => {
+                listed += usize::from(name == "diags");
+                pairs.insert((name, (a.value, b.value)), a.at());
             }
-        };
-        if was_set {
-            return at.problem(format!("{name} is set twice"));
+            [n] if n.kind == Kind::Size && size.is_none() => size = Some(n),
+            [word, count] if word.text == "numdiags" && diagonals.is_none() => diagonals = Some(count),
+            [first, ..] => refuse!(first.at(), "a CSPLib file needs n, blocks, init, diags or numdiags"),
         }
-        words.takes(";");
     }
-    let Some((at, n)) = size else { return words.lacks("n") };
-    if n > LARGEST {
-        return at.problem(format!("a CSPLib file has at most {LARGEST} rows here, not {n}"));
-    }
-    let (mut board, [blocks, init, mut diags]) =
-        (reader.empty_board(at, n as usize)?, lists.map(Option::unwrap_or_default));
-    if let Some((at, stated)) = diagonals.filter(|&(_, stated)| stated as usize != diags.len()) {
-        return at.problem(format!("numdiags is {stated}, but diags has {}", diags.len()));
-    }
-    let square = |(at, [row, column]): (Place, [u32; 2]), base: u32| match [row, column]
-        .map(|line| line.wrapping_sub(base))
-    {
-        [row, column] if row < n && column < n => Ok((Square::new(row, column), at)),
-        _ => at.problem(format!(
-            "[{row}, {column}] is off the {n} x {n} board, whose lines count from {base} here"
-        )),
+    let Some((at, n @ ..=LARGEST)) = size.map(|size| (size.at(), size.value as u32)) else {
+        refuse!(Place::of(text), "a CSPLib file needs n, of at most {LARGEST}");
     };
-    let mut blocked = blocks.into_iter().map(|pair| square(pair, 1)).collect::<Parsed<Vec<_>>>()?;
-    diags.sort_unstable_by_key(|&(_, diagonal)| diagonal);
-    diags.dedup_by_key(|&mut (_, diagonal)| diagonal);
-    for (at, [k, rises]) in diags {
-        if rises > 1 || k >= (2 * n).saturating_sub(1) {
-            return at.problem(format!("[{k}, {rises}] is no diagonal of the {n} x {n} board"));
-        }
-        let column = |row: u32| if rises == 1 { k.checked_sub(row) } else { (row + n - 1).checked_sub(k) };
-        blocked.extend(
-            (0..n).filter_map(|row| Some((Square::new(row, column(row).filter(|&column| column < n)?), at))),
-        );
+
+    if let Some(stated) = diagonals.filter(|stated| stated.value as usize != listed) {
+        refuse!(stated.at(), "numdiags is {}, but diags has {listed}", stated.text);
     }
-    let mut queens = init.into_iter().map(|pair| square(pair, 0)).collect::<Parsed<Vec<_>>>()?;
+    let (mut board, n, mut marked) = (settings.empty_board(at, n as usize)?, n as i32, BTreeSet::new());
+    for ((name, (a, b)), at) in pairs {
+        let origin = i32::from(name == "blocks");
+        let mut squares = match name {
+            "diags" if b == 1 => (0..n).map(|row| (row, a.saturating_sub(row))).collect(),
+            "diags" => (0..n).filter(|_| b == 0).map(|row| (row, (row + n - 1).saturating_sub(a))).collect(),
+            _ => vec![(a.saturating_sub(origin), b.saturating_sub(origin))],
+        };
+        squares.retain(|(row, column)| (0..n).contains(row) && (0..n).contains(column));
+        if squares.is_empty() {
+            let fault = if name == "diags" { "no diagonal of" } else { "off" };
+            refuse!(at, "[{a}, {b}] is {fault} the {n} x {n} board, whose lines count from {origin} here");
+        }
+        marked.extend(squares.into_iter().map(|square| (square, name == "init", at)));
+    }
     // In order, each is added in constant time.
-    blocked.sort_unstable();
-    queens.sort_unstable();
-    blocked
-        .into_iter()
-        .try_for_each(|(square, at)| board.block(square).or_else(|error| at.problem(error)))?;
-    queens
-        .into_iter()
-        .try_for_each(|(square, at)| board.add_queen(square).or_else(|error| at.problem(error)))?;
+    for ((row, column), is_queen, at) in marked {
+        let add = if is_queen { Board::add_queen } else { Board::block };
+        add(&mut board, Square::new(row as u32, column as u32)).or_else(|error| refuse!(at, "{error}"))?;
+    }
     Ok(board)
 }

@@ -1,224 +1,194 @@
-//! Lists of squares: as in chess, or as atoms of logic programs, `queen(row, column)`.
+//! Lists of squares: as in chess, or as `(row, column)`, bare or in the atoms of logic programs.
 
-use super::{
-    Parsed, Place, Reader,
-    item::{Content, Items},
-    lines::Line,
-    marks::QUEEN_GLYPHS,
-    token::{is_digits, words},
-};
-use crate::{
-    Board, MAX_BOARD_N, Square,
-    board::{file_name, file_number},
-};
+use super::claims::Claims;
+use super::line::{Content, Gap, Line};
+use super::marks::Settings;
+use super::text::{Parsed, Place, refuse};
+use super::token::Kind;
+use super::words::{Sense, unknown_word};
+use crate::board::{file_name, file_number};
+use crate::{Board, MAX_BOARD_N, Square};
+
+const QUEENS_OR_BLOCKED: &str = "these squares could be blocked, or queens; label each kind";
 
 /// One item of a list.
 #[derive(Clone, Copy)]
-pub(super) struct Named {
+struct Named {
     at: Place,
-    /// From 1, as is `rank`. In an atom they are as written, and the rank counts from the top.
+    /// `Number` for a bare pair.
+    kind: Kind,
+    /// From 1. In a pair they are as written, and the rank counts from the top.
     file: u32,
     rank: u32,
-    /// The file, if its first letter is the piece's.
-    after_piece: Option<std::num::NonZero<u32>>,
-    is_atom: bool,
-    is_blocked: bool,
+    /// The file, if a first letter q is no piece, as it can be from N = 443.
+    whole_file: u32,
+    /// Whether it is blocked, if it says so itself.
+    is_blocked: Option<bool>,
 }
 
-fn chess_square(word: &str) -> Option<Named> {
-    const LONGEST_FILE: usize = 5;
-    let name = word.strip_prefix('#').or_else(|| word.strip_prefix(QUEEN_GLYPHS)).unwrap_or(word);
-    let (letters, digits) = name.split_at(name.bytes().take_while(u8::is_ascii_alphabetic).count());
-    // From N = 443 a file can begin with q, so there `Q` is surely the piece only before small letters.
-    let is_marked = letters.starts_with('Q') && letters.ends_with(|c: char| c.is_ascii_lowercase());
-    let file = |letters: &str| Some(file_number(letters).filter(|_| letters.len() <= LONGEST_FILE)? + 1);
-    let after_piece = letters.strip_prefix(['Q', 'q']).and_then(file);
-    Some(Named {
-        at: Place::default(),
-        file: after_piece.filter(|_| is_marked || letters.len() > LONGEST_FILE).or_else(|| file(letters))?,
-        rank: digits.parse().ok().filter(|_| is_digits(digits) && !digits.starts_with('0'))?,
-        after_piece: after_piece.and_then(std::num::NonZero::new),
-        is_atom: false,
-        is_blocked: word.starts_with('#'),
+/// The squares of `line`, which may be one pair of numbers.
+fn named<'l>(line: &'l Line) -> impl Iterator<Item = Named> + 'l {
+    let tokens = line.items().iter().filter(|item| item.kind != Kind::Blank);
+    tokens.take(if line.content == Content::Row { 1 } else { usize::MAX }).map(|token| {
+        let (text, kind, is_atom) = (token.text, token.kind, token.kind == Kind::Atom);
+        let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        let mut number = || numbers.next().and_then(|digits| digits.parse().ok()).unwrap_or(u32::MAX);
+        let letters = text.trim_matches(|c: char| !c.is_ascii_alphabetic());
+        let file_of = |letters: &str| file_number(letters).map(|column| column + 1);
+        let after_piece = letters.strip_prefix(['Q', 'q']).and_then(file_of);
+        let piece = after_piece.filter(|_| letters.starts_with('Q') && letters.ends_with(char::is_lowercase));
+        let (rank, [file, whole_file]) = match kind {
+            Kind::Number => (token.value as u32, [line.items()[1].value as u32; 2]),
+            Kind::Atom => (number(), [number(); 2]),
+            _ => (number(), [after_piece, piece].map(|own| own.or(file_of(letters)).unwrap_or(u32::MAX))),
+        };
+        let is_blocked = text.starts_with('#') || is_atom && text.starts_with(['b', 'B']);
+        let says = is_blocked || piece.is_some() || is_atom || !text.is_ascii();
+        Named { at: token.at(), kind, file, rank, whole_file, is_blocked: says.then_some(is_blocked) }
     })
 }
 
-impl Named {
-    /// Whether its file has at most two letters, unlike that of a title such as `Board1`.
-    fn is_short(&self) -> bool {
-        self.after_piece.map_or(self.file, u32::from) <= 26 * 27
-    }
+/// How many of some squares are queens, and their least and greatest line.
+type Extent = (u32, [u32; 2]);
+const NO_EXTENT: Extent = (0, [1, 0]);
+
+fn extend((queens, [least, most]): Extent, named: Named) -> Extent {
+    let ends = [least.min(named.rank).min(named.file), most.max(named.rank).max(named.file)];
+    (queens + u32::from(named.is_blocked != Some(true)), ends)
 }
 
-pub(super) fn is_short_square(word: &str) -> bool {
-    chess_square(word).is_some_and(|square| square.is_short())
-}
-
-/// The atom that `text` starts with, and what follows it.
-fn atom(text: &str) -> Option<(Named, &str)> {
-    let (name, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_alphabetic).count());
-    let is = |names: &[&str]| names.iter().any(|known| known.eq_ignore_ascii_case(name));
-    let is_blocked = is(&["block", "blocked"]);
-    let (pair, rest) =
-        rest.strip_prefix('(').filter(|_| is_blocked || is(&["q", "queen", "queens"]))?.split_once(')')?;
-    let (rank, file) = pair.split_once(',')?;
-    let (rank, file) = (rank.trim().parse().ok()?, file.trim().parse().ok()?);
-    let named = Named { at: Place::default(), file, rank, after_piece: None, is_atom: true, is_blocked };
-    Some((named, rest.trim_start_matches(|c: char| c.is_whitespace() || ".,;".contains(c))))
-}
-
-pub(super) fn starts_with_atom(line: &str) -> bool {
-    atom(line.trim_start().trim_start_matches('{')).is_some()
-}
-
-/// The squares of `text`; or else the first piece that is none, if some came before it.
-pub(super) fn parse<'a>(line: &Line, text: &'a str) -> Parsed<Result<Vec<Named>, Option<&'a str>>> {
-    const FIRST_LONG_FILE: usize = 26 * 27 + 1;
-    let (mut squares, mut rest) = (Vec::new(), text.trim_start());
-    while let Some((named, later)) = atom(rest) {
-        add(&mut squares, Named { at: line.place(rest), ..named })?;
-        rest = later;
-    }
-    let has_atoms = !squares.is_empty();
-    for word in words(rest) {
-        match chess_square(word).filter(|_| !has_atoms) {
-            Some(named) => add(&mut squares, Named { at: line.place(word), ..named })?,
-            None => return Ok(Err(squares.first().filter(|first| first.is_short()).map(|_| word))),
-        }
-    }
-    let is_list = squares.len() >= FIRST_LONG_FILE
-        || has_atoms
-        || !squares.is_empty() && squares.iter().all(Named::is_short);
-    Ok(if is_list { Ok(squares) } else { Err(None) })
-}
-
-fn add(squares: &mut Vec<Named>, named: Named) -> Parsed<()> {
-    if squares.len() == MAX_BOARD_N as usize {
-        return named.at.problem(format!("a list has at most {MAX_BOARD_N} squares"));
-    }
-    squares.push(named);
-    Ok(())
-}
-
-/// What some squares say of their board.
-#[derive(Clone, Copy, Default)]
-struct Extent {
-    queens: u32,
-    rank: u32,
-    /// The last file, if a first letter q is a file's and if it is the piece.
-    files: [u32; 2],
-    lacks_a_piece_letter: bool,
-    counts_from_zero: bool,
-}
-
-impl Extent {
-    fn with(self, squares: &[Named]) -> Extent {
-        squares.iter().fold(self, |extent, named| Extent {
-            queens: extent.queens + u32::from(!named.is_blocked),
-            rank: extent.rank.max(named.rank),
-            files: [
-                extent.files[0].max(named.file),
-                extent.files[1].max(named.after_piece.map_or(named.file, u32::from)),
-            ],
-            lacks_a_piece_letter: extent.lacks_a_piece_letter || named.after_piece.is_none(),
-            counts_from_zero: extent.counts_from_zero || named.rank == 0 || named.file == 0,
-        })
-    }
-
-    fn q_is_piece(self, size: Option<u32>) -> bool {
-        const FIRST_Q_FILE: u32 = 443;
-        size.unwrap_or(self.rank) < FIRST_Q_FILE || !self.lacks_a_piece_letter
-    }
-
-    /// The `size`, or else the side of the smallest board that has all the squares.
-    fn side(self, size: Option<u32>) -> u32 {
-        size.unwrap_or_else(|| {
-            self.rank
-                .max(self.files[usize::from(self.q_is_piece(size))])
-                .saturating_add(self.counts_from_zero.into())
-        })
-    }
-}
-
-/// What makes one board, in a run of lines of squares.
+/// What the last label or heading says of the squares that follow it.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Grouping {
-    Run,
-    Paragraph,
-    Line,
+pub(super) enum Heading {
+    Queens,
+    Blocked,
+    /// Blocked squares have followed it, and more may or may not.
+    Spent,
 }
 
-impl Grouping {
-    /// The largest that gives the board which starts with `first` no more queens than rows. It is no
-    /// larger than `self`, which the last board had.
-    pub fn settle(self, first: &[Named], items: &Items, size: Option<u32>) -> Grouping {
-        let (mut extent, mut has_gap, mut one_to_a_line) =
-            (Extent::default().with(first), false, first.len() == 1);
-        for item in items.ahead().take_while(|item| self.joins(item.after_gap)) {
-            let Content::Squares(squares) = item.content else { break };
-            (extent, has_gap, one_to_a_line) =
-                (extent.with(&squares), has_gap || item.after_gap, one_to_a_line && squares.len() == 1);
-            if extent.queens > extent.side(size) {
-                return if has_gap || one_to_a_line { Grouping::Paragraph } else { Grouping::Line };
+/// The squares of one board, as they are gathered.
+#[derive(Default)]
+pub(super) struct SquareList {
+    pub at: Option<Place>,
+    pub heading: Option<Heading>,
+    squares: Vec<Named>,
+    extent: Option<Extent>,
+    /// Whether two of its lines had no gap between them, and whether some of its queens are not called so.
+    is_tight: bool,
+    is_bare: bool,
+}
+
+impl SquareList {
+    pub fn has_pairs(&self) -> bool {
+        self.squares.last().is_some_and(|last| last.kind == Kind::Number)
+    }
+
+    /// Whether `line` is still of this board, if one has begun.
+    pub fn takes(&self, line: &Line, size: Option<u32>, settings: &Settings) -> bool {
+        let (words, extent) = (line.words, self.extent.unwrap_or(NO_EXTENT));
+        let (is_blocked, is_pair) = (words.have(&[Sense::Blocked]), self.has_pairs() && line.is_pair());
+        let names_board = words.have(&[Sense::Board, Sense::Total]) && !words.have(&[Sense::Queen]);
+        let (is_apart, is_near) = (line.gap == Gap::Closed || names_board, line.gap == Gap::None);
+        // A position's queens may be anywhere, but the next of a solver's lines may be another board.
+        let is_open = !settings.finished || extent.0 == 0;
+        let is_aside = !line.text.contains(char::is_numeric) && extent.0 < size.unwrap_or(extent.1[1]);
+        match line.content {
+            _ if self.at.is_none() => true,
+            Content::Prose if size.is_none() && words.size.is_some() && line.gap != Gap::Closed => true,
+            Content::Prose => is_blocked || !is_apart && (is_open || is_aside),
+            Content::Filler(_) => is_open,
+            content if content != Content::Squares && !is_pair => false,
+            _ if is_blocked || self.heading == Some(Heading::Blocked) => true,
+            _ if is_apart || is_open => !is_apart,
+            _ => {
+                let (queens, [least, most]) = named(line).fold(extent, extend);
+                let has_room = queens <= size.unwrap_or(most.saturating_add(1 - least));
+                let is_new_row = is_pair && line.items()[0].value as u32 != self.squares[0].rank;
+                let goes_on = has_room && (is_near || !self.is_tight || is_new_row);
+                if queens <= extent.0 + 1 { is_near || goes_on } else { goes_on && !line.is_marked }
             }
         }
-        self
     }
 
-    fn joins(self, after_gap: bool) -> bool {
-        self == Grouping::Run || self == Grouping::Paragraph && !after_gap
+    /// Notes what the words of `line` say of its squares, or of later ones.
+    pub fn hear(&mut self, line: &Line) -> Parsed<()> {
+        let (words, is_prose) = (line.words, line.content == Content::Prose);
+        let is_blocked = self.heading == Some(Heading::Blocked);
+        self.heading = match [Sense::Queen, Sense::Blocked].map(|sense| words.have(&[sense])) {
+            [true, true] if !is_prose => refuse!(line.at(), "{QUEENS_OR_BLOCKED}"),
+            [true, false] if words.are_known() => Some(Heading::Queens),
+            [false, true] if words.are_known() => Some(Heading::Blocked),
+            _ if is_blocked && self.is_tight && line.gap >= Gap::Blank => Some(Heading::Spent),
+            _ => self.heading.filter(|_| !is_prose || words.size.is_some()),
+        };
+        Ok(())
     }
 
-    /// The board of `squares`, and of the `items` that join them.
-    pub fn board(self, mut squares: Vec<Named>, items: &mut Items, size: Option<u32>) -> Parsed<Board> {
-        let mut next = items.clone();
-        while let Some(item) = (self != Grouping::Line).then(|| next.next().ok().flatten()).flatten() {
-            let (Content::Squares(more), true) = (item.content, self.joins(item.after_gap)) else { break };
-            more.into_iter().try_for_each(|named| add(&mut squares, named))?;
-            *items = next.clone();
+    pub fn add(&mut self, line: &Line) -> Parsed<()> {
+        let [is_blocked, is_spent] = [Heading::Blocked, Heading::Spent].map(|own| self.heading == Some(own));
+        for mut named in named(line) {
+            if self.squares.len() == MAX_BOARD_N as usize {
+                refuse!(named.at, "a list has at most {MAX_BOARD_N} squares");
+            } else if named.is_blocked.map_or(is_spent, |own| !own && is_blocked && line.is_marked) {
+                refuse!(named.at, "{QUEENS_OR_BLOCKED}");
+            }
+            self.is_bare |= named.is_blocked.is_none() && self.heading.is_none();
+            named.is_blocked = named.is_blocked.or(Some(is_blocked));
+            self.extent = Some(extend(self.extent.unwrap_or(NO_EXTENT), named));
+            self.squares.push(named);
         }
-        board(items.reader, squares, size)
+        self.is_tight |= self.at.is_some() && line.gap == Gap::None || is_blocked;
+        self.heading = if is_blocked && line.is_marked { Some(Heading::Spent) } else { self.heading };
+        self.at.get_or_insert(line.at());
+        Ok(())
     }
-}
 
-fn board(reader: &Reader, mut squares: Vec<Named>, size: Option<u32>) -> Parsed<Board> {
-    let (first, extent) = (squares[0], Extent::default().with(&squares));
-    let (n, q_is_piece, base) =
-        (extent.side(size), extent.q_is_piece(size), u32::from(!extent.counts_from_zero));
-    if size.is_none() && !reader.finished {
-        return first.at.problem("a list of squares does not show the size of its board; give N too");
+    pub fn board(self, at: Place, settings: &Settings, claims: &mut Claims) -> Parsed<Board> {
+        let (mut squares, size) = (self.squares, claims.size(settings));
+        let ranks = size.or(squares.iter().map(|named| named.rank).max());
+        if ranks >= Some(443) && squares.iter().any(|named| named.file == named.whole_file) {
+            squares.iter_mut().for_each(|named| named.file = named.whole_file);
+        }
+        let (queens, [least, most]) = squares.iter().copied().fold(NO_EXTENT, extend);
+        let has = |kind: Kind| squares.iter().any(|named| named.kind == kind);
+        let shown = if least == 0 { Some(0) } else { (most == size.unwrap_or(queens)).then_some(1) };
+        let origin = if has(Kind::Square) { least } else { claims.origin(at, shown)?.unwrap_or(1) };
+        let n = size.unwrap_or(most.saturating_add(1 - origin));
+        let alternates = squares.iter().zip(squares.iter().skip(2)).all(|(a, b)| a.file == b.file);
+        if has(Kind::Number) && !settings.finished {
+            refuse!(
+                at,
+                "pairs of numbers are not read as a position, as sources differ; name squares as in a1"
+            );
+        } else if let Some(word) = claims.unknown.filter(|_| self.is_bare && !settings.finished) {
+            return unknown_word(word.text);
+        } else if queens == 0 && !squares.is_empty() && claims.boards > 0 {
+            refuse!(at, "these blocked squares are no part of the board before them; draw them in it as #");
+        } else if size.is_none() && (!settings.finished || squares.is_empty()) {
+            refuse!(at, "a list of squares does not show the size of its board; give N too");
+        } else if squares.len() >= 4 && alternates && Some(n) > ranks && has(Kind::Square) {
+            let other = "rows and columns that are named by a letter; give N for the first";
+            refuse!(at, "these could be squares of a {n} x {n} board, or {other}");
+        }
+        let mut board = settings.empty_board(at, n as usize)?;
+        let square = |named: &Named| match named.kind {
+            Kind::Square => Square::new(n.wrapping_sub(named.rank), named.file - 1),
+            _ => Square::new(named.rank - origin, named.file - origin),
+        };
+        let refuse = |named: &Named, fault: String| match named.kind {
+            Kind::Square => refuse!(named.at, "{}{} {fault}", file_name(named.file - 1), named.rank),
+            _ => refuse!(named.at, "({}, {}) {fault}", named.rank as i32, named.file as i32),
+        };
+        // In order, each is added in constant time.
+        squares.sort_unstable_by_key(|named| (square(named), named.at));
+        for (index, named) in squares.iter().enumerate() {
+            let add = if named.is_blocked == Some(true) { Board::block } else { Board::add_queen };
+            if index > 0 && square(&squares[index - 1]) == square(named) {
+                return refuse(named, "is listed twice".to_owned());
+            } else if add(&mut board, square(named)).is_err() {
+                return refuse(named, format!("is off the {n} x {n} board"));
+            }
+        }
+        Ok(board)
     }
-    let alternates = squares.len() >= 4 && squares.iter().zip(&squares[2..]).all(|(a, b)| a.file == b.file);
-    if size.is_none() && alternates && n > extent.rank && !first.is_atom {
-        return first.at.problem(format!(
-            "these could be squares of a {n} x {n} board, or rows and columns that are named by a letter; \
-             give N for the first, or name squares as in a1"
-        ));
-    }
-    let mut board = reader.empty_board(first.at, n as usize)?;
-    let square = |named: &Named| match named.is_atom {
-        true => Square::new(named.rank - base, named.file - base),
-        false => Square::new(
-            n.wrapping_sub(named.rank),
-            named.after_piece.filter(|_| q_is_piece).map_or(named.file, u32::from) - 1,
-        ),
-    };
-    let name = |named: &Named| match named.is_atom {
-        true => format!("({}, {})", named.rank, named.file),
-        false => format!("{}{}", file_name(square(named).column), named.rank),
-    };
-    if let Some(named) = squares.iter().find(|named| square(named).row.max(square(named).column) >= n) {
-        return named.at.problem(format!("{} is off the {n} x {n} board", name(named)));
-    }
-    // In order, each is added in constant time.
-    squares.sort_unstable_by_key(|named| (square(named), named.at));
-    if let Some(pair) = squares.windows(2).find(|pair| square(&pair[0]) == square(&pair[1])) {
-        return pair[1].at.problem(format!("{} is listed twice", name(&pair[1])));
-    }
-    for named in &squares {
-        let added =
-            if named.is_blocked { board.block(square(named)) } else { board.add_queen(square(named)) };
-        added.or_else(|error| named.at.problem(error))?;
-    }
-    Ok(board)
 }

@@ -1,212 +1,184 @@
-//! A line as marks and numbers: a row of a drawing, or a permutation.
+//! Cuts text into tokens. Spaces and quotes only part them.
 
-use super::{Meaning, Parsed, Place, Reader, lines::Line, marks::Mark, prose::has_word};
+use std::borrow::Cow;
 
-pub(super) const BARS: [char; 4] = ['|', '│', '┃', '║'];
-const QUOTES: [char; 7] = ['"', '\'', '`', '“', '”', '‘', '’'];
-/// A wider drawing would pass the limit on the input.
-const WIDEST_DRAWING: usize = super::MAX_INPUT_BYTES.isqrt();
+use logos::Logos;
+
+use super::marks::Settings;
+use super::text::{INVISIBLE, Place, is_digits, split_digits};
+
+/// The longest match wins. Those up to `Fen` are what boards are made of, and those up to `Assign` labels.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[logos(skip r#"[ \p{Zs}"'`“”‘’<>⟨⟩]"#)]
+#[logos(subpattern letter = r#"[^\s"'`“”‘’<>⟨⟩,;，；、|│┃║:=：＝→\[\](){}（）\\]|\\[^nr\s]|->"#)]
+#[logos(subpattern is = r#"["']? *([:=：]| is | be )[ "']*"#, subpattern side = "[2-9]|[1-9][0-9]+")]
+#[logos(subpattern rank = "[0-9#qpnbrkQPNBRK♕♛👑]+", subpattern count = "[0-9]+(,[0-9]{3}){0,9}")]
+#[logos(subpattern size = "(?i-u:dimension|(board_?)?size( of (the )?board)?)")]
+pub(super) enum Kind {
+    /// NumPy and spreadsheets also write 1 as `1.`, `1.0`, `1.000e+00` and `np.int64(1)`.
+    #[regex(r"[-−]?[0-9]+(\.0*|\.[0-9]+[eE]\+[0-9]+)?", priority = 3)]
+    #[regex(r"(np\.|numpy\.)?(u?int|float)[0-9]*\(-?[0-9]+(\.0*)?\)", priority = 4)]
+    Number,
+    /// Most are words at first. These are drawn as `[Q][ ][ ]`.
+    #[regex(r"(\[ *[^\s\[\]]? *\] *){2,}")]
+    Marks,
+    #[regex(r"(?i-u)(np\.)?(true|false|none|null|nan|empty)_?", priority = 3)]
+    Truth,
+    /// A cell of a sheet with nothing in it.
+    Blank,
+    #[regex(r"[#♕♛👑]?[qQ]?[a-zA-Z]{1,5}[1-9][0-9]*\.?", priority = 3)]
+    Square,
+    #[regex(r"(?i-u)(q|queens?|block|blocked)\( *[0-9]+ *, *[0-9]+ *\)\.?", priority = 4)]
+    Atom,
+    /// Who moves, castling, en passant and two counts of moves may follow the ranks.
+    #[regex(
+        r"(?&rank)(\\?/(?&rank))+/?\.?( [wbWB] [-KQkq]+ [-a-h36]+( [0-9]+ [0-9]+)?| [wbWB])?",
+        priority = 2
+    )]
+    Fen,
+    #[regex(r"(?&side) *[xX×] *(?&side)|[01]\.\.(?&side)|(?i-u:(n|size)\([0-9]+\)\.?)", priority = 5)]
+    #[regex(r"(?i-u:n|(?&size)|(number of|num_?) ?queens)((?&is)| )[0-9]+(\.[0-9]*)?")]
+    #[regex(r"([4-9]|[1-9][0-9]+)[- ]?(?i-u:queens)", priority = 5)]
+    Size,
+    #[regex(r"(?i-u:([0-9]+ |n|num_?)?(solutions|models|total)( found|_?count)?|count)(?&is)(?&count)")]
+    #[regex(r"(?&count) (?i-u:solutions?)|(?i-u:total) (?&count)")]
+    Total,
+    /// Any other name with one or two arguments, as in `row(1)` and `q[1]`.
+    #[regex(r"-?[a-zA-Z][a-zA-Z0-9_]*([(\[][-a-zA-Z0-9_]+(, ?[-a-zA-Z0-9_]+)?[)\]])+\.?", priority = 3)]
+    Term,
+    /// Also a time of day.
+    #[regex(r"(?&letter)+(:[0-9][0-9]:[0-9][0-9](?&letter)*)?", priority = 1)]
+    Word,
+    #[regex("[:=：＝→]|->|(?i-u:is|are|be)", priority = 3)]
+    Assign,
+    #[regex("[,;\t，；、|│┃║]")]
+    Separator,
+    #[regex(r"[\[({（]")]
+    Open,
+    #[regex(r"[\])}）]")]
+    Close,
+    /// Also as it is escaped in a string.
+    #[regex(r"\r\n|[\n\r\x0c\x85\u2028]|(\\r)?\\n")]
+    LineEnd,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Token<'a> {
+    pub text: &'a str,
+    pub kind: Kind,
+    /// Of a number, a size or a truth, for which `None` is -1. It saturates.
+    pub value: i32,
+    /// How many squares it would draw, or 0 if it is not made of marks. It saturates.
+    pub width: u16,
+}
+
+impl<'a> Token<'a> {
+    pub fn at(&self) -> Place {
+        Place::of(self.text)
+    }
+
+    pub fn is_data(&self) -> bool {
+        self.kind <= Kind::Fen
+    }
+
+    pub fn number(&self) -> Option<i32> {
+        (self.kind == Kind::Number).then_some(self.value)
+    }
+
+    /// The last number in it.
+    pub fn figure(&self) -> &'a str {
+        let text = self.text.trim_end_matches(|c: char| !c.is_ascii_digit());
+        let last = text.rsplit(|c| " (:=：\"'xX×".contains(c)).next().unwrap_or(text);
+        last.rsplit("..").next().unwrap_or(last)
+    }
+
+    /// Its characters, with one for each square if it is drawn.
+    pub fn plain(&self) -> Cow<'a, str> {
+        let unboxed = |inside: &str| inside.trim_start().chars().next().filter(|&c| c != ']').unwrap_or('.');
+        match self.kind {
+            Kind::Number if is_digits(self.text) || self.value < 0 => self.text.into(),
+            Kind::Number | Kind::Truth => ["0", "1", "?"][self.value.clamp(0, 2) as usize].into(),
+            Kind::Blank => " ".into(),
+            _ if self.text.starts_with('[') => self.text.split('[').skip(1).map(unboxed).collect(),
+            // What a word processor makes of three dots.
+            _ if self.text.contains('…') => self.text.replace('…', "...").into(),
+            _ if self.text.contains('\\') => serde_json::from_str::<String>(&format!("\"{}\"", self.text))
+                .map_or(self.text.into(), |text| text.replace(INVISIBLE, "").into()),
+            _ => self.text.into(),
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
-pub(super) struct Token {
-    pub at: Place,
-    pub kind: Kind,
+pub(super) struct Tokens<'a> {
+    pub settings: &'a Settings,
+    pub rest: &'a str,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
-    Mark(Mark, char),
-    /// A column, a label, or squares that are written as digits, if it `is_drawn`. The value saturates.
-    Number {
-        value: u32,
-        digits: u8,
-        is_drawn: bool,
-    },
-}
+impl<'a> Iterator for Tokens<'a> {
+    type Item = Token<'a>;
 
-impl Token {
-    pub fn number(&self) -> Option<u32> {
-        match self.kind {
-            Kind::Number { value, .. } => Some(value),
-            Kind::Mark(..) => None,
+    fn next(&mut self) -> Option<Token<'a>> {
+        let mut lexer = Kind::lexer(self.rest);
+        let kind = lexer.next()?.unwrap_or(Kind::Word);
+        let mut token = Token { text: lexer.slice(), kind, value: 0, width: 0 };
+        // In "solutions: 2 4 1 3", the 2 is a column.
+        let is_column =
+            || lexer.remainder().split(' ').skip(1).take(2).filter(|word| is_digits(word)).count() == 2;
+        if kind == Kind::Total
+            && lexer.remainder().starts_with(' ')
+            && is_column()
+            && let Some((name, _)) = token.text.split_once([':', '='])
+        {
+            (token.text, token.kind) = (name, Kind::Word);
+        } else if kind < Kind::Assign {
+            self.refine(&mut token);
         }
-    }
-
-    /// The squares that it stands for; `None` for a number that is not made of marks.
-    pub fn squares(&self) -> Option<usize> {
-        match self.kind {
-            Kind::Number { digits, is_drawn, .. } => is_drawn.then_some(digits.into()),
-            Kind::Mark(..) => Some(1),
-        }
-    }
-
-    pub fn is_blank(&self) -> bool {
-        matches!(self.kind, Kind::Mark(Mark::Blank, _))
-    }
-
-    /// Its character, if a line of only such could be a rule or a gap as well as an empty row.
-    pub fn filler(&self) -> Option<char> {
-        match self.kind {
-            Kind::Mark(Mark::Blank | Mark::Known(Meaning::Empty), filler @ (' ' | '-' | '_')) => Some(filler),
-            _ => None,
-        }
+        self.rest = Place::after(token.text).split(self.rest).1;
+        Some(token)
     }
 }
 
-pub(super) fn trim_blanks(tokens: &[Token]) -> &[Token] {
-    let start = tokens.iter().position(|token| !token.is_blank()).unwrap_or(0);
-    &tokens[start..tokens.iter().rposition(|token| !token.is_blank()).map_or(0, |last| last + 1)]
-}
-
-/// The pieces of `line` between separators of any kind.
-pub(super) fn words(line: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
-    let separates =
-        |c: char| c.is_whitespace() || c == ',' || c == ';' || BARS.contains(&c) || QUOTES.contains(&c);
-    line.split(separates).filter(|word| !word.is_empty())
-}
-
-/// Splits off the digits that `text` starts with, or else its first character.
-pub(super) fn first_piece(text: &str) -> Option<(&str, &str)> {
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    Some(text.split_at(digits.max(text.chars().next()?.len_utf8())))
-}
-
-pub(super) fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// What follows an index such as R's `[1]` at the start of `line`, if that is a number or a square.
-pub(super) fn after_index(line: &str) -> Option<&str> {
-    let rest = line.trim_start().strip_prefix(['[', '('])?.trim_start_matches(|c: char| c.is_ascii_digit());
-    rest.strip_prefix([']', ')'])
-        .filter(|rest| rest.starts_with(' ') && rest.trim_start().starts_with(char::is_alphanumeric))
-}
-
-/// Whether squares are drawn as `[Q][ ][ ]`.
-pub(super) fn has_boxed_cells(line: &str) -> bool {
-    let is_box =
-        |(inside, after): (&str, &str)| inside.trim().chars().nth(1).is_none() && !after.contains(',');
-    line.matches('[').nth(1).is_some()
-        && line.split('[').skip(1).all(|rest| rest.split_once(']').is_some_and(is_box))
-}
-
-/// NumPy and spreadsheets write 1 as `1.`, `1.0` or `1.000e+00`. But `10.` is three squares.
-fn without_decimals(word: &str) -> &str {
-    let plain = word.strip_suffix("e+00").or_else(|| word.strip_suffix("E+00")).unwrap_or(word);
-    let (whole, zeros) = plain.split_once('.').unwrap_or((plain, "0"));
-    let may_be_squares = zeros.is_empty() && whole.len() > 1 && whole.bytes().all(|digit| digit <= b'1');
-    if is_digits(whole) && !may_be_squares && zeros.bytes().all(|byte| byte == b'0') { whole } else { word }
-}
-
-/// Whether `word` is a whole number with a decimal point.
-pub(super) fn is_decimal(word: &str) -> bool {
-    without_decimals(word) != word
-}
-
-/// The tokens of `text`, or else the first piece of it that is none.
-pub(super) fn tokens<'a>(reader: &Reader, line: &Line, text: &'a str) -> Parsed<Result<Vec<Token>, &'a str>> {
-    let (boxed, barred) = (has_boxed_cells(text), text.contains(BARS));
-    let separators: &[char] = match () {
-        () if boxed => &[']'],
-        () if barred => &BARS,
-        () if text.contains([',', ';']) => &[',', ';'],
-        () => &['\t'],
-    };
-    let is_padding = |c: char| c.is_whitespace() || QUOTES.contains(&c) || boxed && c == '[';
-    let mut row = Scanner { reader, line, tokens: Vec::new(), filled: 0, marks: 0 };
-    let (mut fields, mut crowded) = (0, false);
-    for field in text.split(separators) {
-        let before = row.tokens.len();
-        for word in field.split(is_padding).filter(|word| !word.is_empty()) {
-            if let Some(stray) = row.scan(word)? {
-                return Ok(Err(stray));
+impl Tokens<'_> {
+    /// Gives `token` its value and its width, and the kind that those show.
+    fn refine(&self, token: &mut Token) {
+        let text = token.text;
+        let is_drawn = |text: &str| text.chars().all(|c| self.settings.mark_of(c).is_some());
+        let (label, after) = split_digits(text);
+        // A rank's label may cling to its row.
+        let row = after.trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_row = || row.chars().nth(2).is_some() && !row.contains(['0', '1']) && is_drawn(row);
+        match token.kind {
+            Kind::Number if after.is_empty() => token.value = text.parse().unwrap_or(i32::MAX),
+            Kind::Number | Kind::Size => match token.figure().replace('−', "-").parse::<f64>() {
+                Ok(n) if n.fract() == 0.0 => token.value = (n + f64::from(text.starts_with("0.."))) as i32,
+                _ => token.kind = Kind::Word,
+            },
+            Kind::Truth if text.contains(['r', 'R']) => token.value = 1,
+            Kind::Truth if !text.contains(['f', 'F']) => token.value = -1,
+            Kind::Fen if !has_queen(text) && is_date(text) => token.kind = Kind::Word,
+            Kind::Word if row.len() < text.len() && is_row() => {
+                token.text = if label.is_empty() { row } else { label };
+                token.kind = if label.is_empty() { Kind::Word } else { Kind::Number };
+                return self.refine(token);
             }
+            _ => {}
         }
-        if row.tokens.len() == before {
-            row.push(field, Kind::Mark(Mark::Blank, ' '))?;
-        }
-        fields += 1;
-        crowded |= row.tokens.len() > fields;
-    }
-    let mut tokens = row.tokens;
-    if crowded && !boxed {
-        // The separators were only a frame or an indent around the cells.
-        tokens.retain(|token| !token.is_blank());
-    } else if boxed || barred {
-        let framed = boxed || tokens[0].is_blank() || tokens[0].number().is_some();
-        tokens.pop_if(|last| framed && last.is_blank());
-        if barred && tokens.first().is_some_and(Token::is_blank) {
-            tokens.remove(0);
+        let is_fraction = !label.is_empty() && token.kind == Kind::Word && text.parse::<f64>().is_ok();
+        let plain = token.plain();
+        if is_drawn(&plain) && !is_fraction && token.number().is_none_or(|value| value >= 0) {
+            token.width = plain.chars().count().try_into().unwrap_or(u16::MAX);
+            token.kind = if token.kind == Kind::Word { Kind::Marks } else { token.kind };
         }
     }
-    Ok(Ok(tokens))
 }
 
-struct Scanner<'a> {
-    reader: &'a Reader,
-    line: &'a Line<'a>,
-    tokens: Vec<Token>,
-    /// How many are no filler, and how many could be squares.
-    filled: usize,
-    marks: usize,
+pub(super) fn has_queen(text: &str) -> bool {
+    text.contains(|c| "Qq♕♛👑".contains(c))
 }
 
-impl Scanner<'_> {
-    /// Adds the tokens of `word`, up to the piece of it that is none.
-    fn scan<'w>(&mut self, word: &'w str) -> Parsed<Option<&'w str>> {
-        const EMPTY: [&str; 5] = ["false", "none", "null", "nan", "empty"];
-        /// More digits than a column has.
-        const LONG: usize = 10;
-        // As NumPy prints a scalar.
-        let call = word
-            .split_once('(')
-            .filter(|(name, _)| ["np.", "numpy.", "int", "float"].iter().any(|kind| name.starts_with(kind)));
-        let typed = call.map(|(_, inside)| inside).or_else(|| word.strip_prefix("np."));
-        let word = typed.map_or(word, |inside| inside.trim_end_matches([')', '_']));
-        let is = |name: &str| name.eq_ignore_ascii_case(word);
-        if is("true") || EMPTY.into_iter().any(is) {
-            let meaning = if is("true") { Meaning::Queen } else { Meaning::Empty };
-            return self.push(word, Kind::Mark(Mark::Known(meaning), '.')).map(|()| None);
-        }
-        let mut rest = without_decimals(word);
-        while let Some((piece, later)) = first_piece(rest) {
-            let is_drawn = piece.chars().all(|c| self.reader.mark_of(c).is_some());
-            if is_digits(piece) && !(is_drawn && piece.len() >= LONG) {
-                let (value, digits) = (piece.parse().unwrap_or(u32::MAX), piece.len().min(LONG + 1) as u8);
-                self.push(piece, Kind::Number { value, digits, is_drawn })?;
-            } else {
-                for (at, c) in piece.char_indices() {
-                    let Some(mark) = self.reader.mark_of(c) else {
-                        return Ok(Some(if word.starts_with(piece) || has_word(word) {
-                            word
-                        } else {
-                            piece
-                        }));
-                    };
-                    // What a word processor makes of three dots.
-                    (0..if c == '…' { 3 } else { 1 })
-                        .try_for_each(|_| self.push(&piece[at..], Kind::Mark(mark, c)))?;
-                }
-            }
-            rest = later;
-        }
-        Ok(None)
-    }
-
-    fn push(&mut self, piece: &str, kind: Kind) -> Parsed<()> {
-        const LABELS: usize = 2;
-        let token = Token { at: self.line.place(piece), kind };
-        self.filled += usize::from(token.filler().is_none());
-        self.marks += usize::from(token.squares().is_some());
-        self.tokens.push(token);
-        let is_too_wide_to_draw = self.marks > WIDEST_DRAWING + LABELS;
-        if is_too_wide_to_draw || self.filled > self.reader.most_rows() + LABELS {
-            let most =
-                self.reader.most_rows().min(if is_too_wide_to_draw { WIDEST_DRAWING } else { usize::MAX });
-            return token
-                .at
-                .problem(format!("this row is too wide: a board has at most {most} columns here"));
-        }
-        Ok(())
-    }
+/// Or a fraction, which have slashes as FEN does.
+fn is_date(text: &str) -> bool {
+    let parts = text.split('/').count();
+    parts < 4 && !text.contains(['#', ' ']) && text.split('/').any(|part| part.parse() != Ok(parts))
 }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use all::Collection;
 use anyhow::{Context, bail};
 use clap::Args;
+use queens::notation::StatedTotal;
 use report::{CheckReport, Checking};
 
 use crate::{
@@ -69,11 +70,20 @@ impl CheckCommand {
         tell_skipped(&self.file, boards.skipped());
         all_read.context(name.clone())?;
         if read == 0 && !(self.all && self.size.is_some()) {
-            bail!("{name}: there is no board to check{}", document.advice());
+            bail!("{name}: there is no board to check");
         }
 
         let coverage = collection.map(Collection::coverage).transpose()?;
-        let passed = solutions == read && coverage.as_ref().is_none_or(|coverage| coverage.is_exact());
+        let total = boards.stated_total();
+        if let Some(StatedTotal { total, line, is_excerpt, .. }) = total {
+            let kind = if is_excerpt { "note" } else { "mismatch" };
+            tell(format_args!(
+                "{kind}: {name}: line {line} states a total of {total}, but the boards number {read}"
+            ));
+        }
+        let passed = solutions == read
+            && total.is_none_or(|total| total.is_excerpt)
+            && coverage.as_ref().is_none_or(|coverage| coverage.is_exact());
         self.reporting.print(
             &CheckReport::new(
                 passed,
