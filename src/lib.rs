@@ -51,7 +51,7 @@ pub use campaign::{
     Audit, AuditReport, Checkpoints, Evidence, Merge, Recount, Route, ShardState, ShardStatus, Status,
     SymmetryCheck,
 };
-pub use checkpoint::{Conflict, Entry, Run};
+pub use checkpoint::{Conflict, LedgerEntry, Run};
 pub use count::{Count, count};
 pub use error::{Error, ErrorKind};
 pub use estimate::Estimate;

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::Checkpoints;
 use crate::{
-    DeviceTime, Devices, Entry, Error, ErrorKind, Event, Goal, Kernel, Method, Report, Setup, Symmetric,
-    Variant, Worker, method, platform::resources::Resources, progress::Meter, run,
+    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Method, Report, Setup,
+    Symmetric, Variant, Worker, method, platform::resources::Resources, progress::Meter, run,
 };
 
 /// How an audit recounts.
@@ -65,7 +65,7 @@ pub struct Recount {
     /// The unit's number.
     pub unit: usize,
     /// The record.
-    pub recorded: Entry,
+    pub recorded: LedgerEntry,
     /// The subtotal by the audit's route.
     pub recounted: u128,
 }

@@ -19,7 +19,7 @@ use crate::Error;
 /// A record, with where it stands and who counted it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Entry {
+pub struct LedgerEntry {
     /// What the unit came to.
     pub subtotal: u128,
     /// The file that has the record.
@@ -30,7 +30,7 @@ pub struct Entry {
     pub run: Option<Run>,
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for LedgerEntry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} (", self.subtotal)?;
         if self.line > 0 {
@@ -50,12 +50,12 @@ pub struct Conflict {
     /// Its number.
     pub unit: usize,
     /// All its records.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LedgerEntry>,
 }
 
 impl fmt::Display for Conflict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries: Vec<String> = self.entries.iter().map(Entry::to_string).collect();
+        let entries: Vec<String> = self.entries.iter().map(LedgerEntry::to_string).collect();
         write!(f, "records conflict: unit {} is {}", self.unit, entries.join(" and "))
     }
 }
@@ -175,8 +175,8 @@ impl Ledger {
         all
     }
 
-    pub fn entries(&self, unit: usize) -> Vec<Entry> {
-        let entry = |(_, (record, file, line)): (_, &(Record, usize, usize))| Entry {
+    pub fn entries(&self, unit: usize) -> Vec<LedgerEntry> {
+        let entry = |(_, (record, file, line)): (_, &(Record, usize, usize))| LedgerEntry {
             subtotal: record.subtotal,
             path: self.files.get(*file).cloned().unwrap_or_default(),
             line: *line,

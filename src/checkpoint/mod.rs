@@ -15,7 +15,7 @@ pub(crate) use appender::Appender;
 pub(crate) use contents::Contents;
 pub(crate) use header::{Header, begins_one};
 pub(crate) use ledger::Ledger;
-pub use ledger::{Conflict, Entry};
+pub use ledger::{Conflict, LedgerEntry};
 pub(crate) use lock::has_writer;
 pub(crate) use record::Record;
 pub use run::Run;

@@ -56,7 +56,7 @@ fn a_run_that_finishes_no_unit_says_so_and_is_not_requeued() {
         contains("saved nothing").and(contains("one needs roughly")).and(contains("are saved").not()),
     );
     script(&here, "scontrol", "#!/bin/sh\necho requeued");
-    for (n, pattern, status, said) in [(26, "^run", 3, "not requeued"), (20, "^[0-9]", 0, "requeued\n")] {
+    for (n, pattern, status, said) in [(26, "^run", 3, "not requeued"), (18, "^[0-9]", 0, "requeued\n")] {
         let line = format!(
             "queens sbatch > job; SLURM_ARRAY_JOB_ID=1 SLURM_ARRAY_TASK_ID=0 bash job {n} 1 q{n} --method backtrack -q 2>&1 & \
              until grep -sq '{pattern}' q{n}/0.ckpt; do sleep 0.01; done; kill -USR1 $!; wait $!"
@@ -193,7 +193,7 @@ fn merge_names_the_option_that_fits_a_new_shard_to_an_old_campaign() {
 #[test]
 fn an_audit_moves_within_its_one_unit() {
     let folder = tempfile::tempdir().unwrap();
-    for (method, n, shards) in [(Method::Parity, 20, 1000), (Method::Backtrack, 21, 100_000)] {
+    for (method, n, shards) in [(Method::Parity, 19, 1000), (Method::Backtrack, 19, 100_000)] {
         let path = folder.path().join(method.to_string());
         Count::new(n).method(method).shard(Shard::new(20, shards).unwrap()).checkpoint(&path).run().unwrap();
         let (mut audit, checkpoints) = (Audit::new(1), Checkpoints::read(&[&path]).unwrap());

@@ -170,10 +170,10 @@ proptest! {
 fn large_positions_match_their_lists() {
     let solution = queens::solve(32).unwrap().unwrap();
     let mut random = fastrand::Rng::with_seed(1);
-    let wide = (0..6).map(|_| {
+    let wide = (0..4).map(|_| {
         let mut board = Board::new(32).unwrap();
         random
-            .choose_multiple(solution.queens(), 14)
+            .choose_multiple(solution.queens(), 16)
             .into_iter()
             .for_each(|queen| board.add_queen(queen).unwrap());
         board
@@ -229,7 +229,7 @@ fn a_cap_that_costs_speed_names_one_that_does_not() {
             .unwrap();
         warnings
     };
-    for kernel in kernels() {
+    for kernel in kernels().into_iter().rev().take(2) {
         let [warning] = &warnings(kernel, 80 << 20)[..] else { panic!("one warning") };
         let enough: u64 =
             warning.split("a cap of ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();

@@ -76,7 +76,7 @@ fn signals_save_and_say_how_to_resume() {
         ("INT", (None, Some(2))),
     ] {
         let before = records(&path);
-        let mut child = start("count 20 --method backtrack --checkpoint file", folder.path());
+        let mut child = start("count 18 --method backtrack --threads 1 --checkpoint file", folder.path());
         wait_for_records(&mut child, &path, before + 1);
         signal(&child, name);
         let output = child.wait_with_output().unwrap();
@@ -84,7 +84,7 @@ fn signals_save_and_say_how_to_resume() {
         assert!(output.stdout.is_empty() && records(&path) > before);
         assert!(
             String::from_utf8_lossy(&output.stderr)
-                .contains("queens count 20 --method backtrack --checkpoint file")
+                .contains("queens count 18 --method backtrack --threads 1 --checkpoint file")
         );
     }
 }
@@ -215,7 +215,7 @@ fn work_is_kept_when_its_file_is_replaced_removed_or_cut() {
     for change in changes.into_iter().chain(["echo notes > other; mv other file"]) {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
-        let mut child = start("count 20 --method backtrack --checkpoint file", folder.path());
+        let mut child = start("count 18 --method backtrack --threads 1 --checkpoint file", folder.path());
         wait_for_records(&mut child, &path, 4);
         let before = records(&path);
         assert!(shell(change, folder.path()).status.success());
@@ -254,7 +254,7 @@ fn a_signal_ends_a_report_that_no_one_reads() {
 #[test]
 fn an_ignored_interrupt_stays_ignored() {
     let folder = tempfile::tempdir().unwrap();
-    let script = "trap '' INT; \"$0\" count 20 --method backtrack --checkpoint file & until [ -s file ]; do sleep 0.01; done; \
+    let script = "trap '' INT; \"$0\" count 18 --method backtrack --threads 1 --checkpoint file & until [ -s file ]; do sleep 0.01; done; \
                   kill -INT $!; sleep 0.3; kill -TERM $!; wait $!";
     assert_eq!(shell(script, folder.path()).status.code(), Some(3));
 }
@@ -272,7 +272,7 @@ fn ctrl_c_ends_process_1_cleanly() {
         return;
     }
     // The inner shell is process 1, and becomes the program.
-    let inner = "(until [ -s file ]; do sleep 0.01; done; kill -INT 1) & exec env --default-signal=INT \"$0\" count 20 --method backtrack --checkpoint file";
+    let inner = "(until [ -s file ]; do sleep 0.01; done; kill -INT 1) & exec env --default-signal=INT \"$0\" count 18 --method backtrack --threads 1 --checkpoint file";
     assert_eq!(shell(&format!("{unshare} sh -c '{inner}' \"$0\""), folder.path()).status.code(), Some(130));
 }
 

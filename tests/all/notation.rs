@@ -81,6 +81,7 @@ const FORMS: &[&str] = &[
     "Solution 1: [2, 4, 1, 3]\n",
     "Solution 1: 2 4 1 3\n",
     "2413\n",
+    "2E+00,4,1,3\n",
     "# Exported: 2021-06-15\n2.000e+00 4.000e+00 1.000e+00 3.000e+00\n",
     "2\n4\n1\n3\n",
     "1\n3\n0\n2\n",
@@ -223,6 +224,7 @@ fn positions_with_empty_rows_and_blocked_squares() {
         ". . . .\n. . . Q\n# . . .\n. . . .\n",
         "----\n---Q\n#---\n----\n",
         ",,,\n,,,Q\n#,,,\n,,,\n",
+        ",,,,\n,,,Q,\n#,,,,\n,,,,\n",
         "\t\t\t\n\t\t\tQ\n#\t\t\t\n\t\t\t\n",
         "| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
         "0000\n0001\n#000\n0000\n",
@@ -242,6 +244,7 @@ fn positions_with_empty_rows_and_blocked_squares() {
         let read = Reader::new().read_one(&input).map_err(|error| error.to_string());
         assert_eq!(read, Ok(board(4, "d3", "a2")), "{:?}", String::from_utf8_lossy(&input));
     }
+    assert_eq!(Reader::new().read_one(b",,,\nQ,,,\n,,,\n\n,,,\n").unwrap(), board(4, "a3", ""));
     assert_eq!(Reader::new().read_one(b",,\n,,\n,,\n").unwrap(), board(3, "", ""));
 }
 

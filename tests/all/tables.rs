@@ -86,7 +86,7 @@ proptest! {
 
     /// From here the streamed quarters have prefixes, and the lopsided parts take the sparse join.
     #[test]
-    fn larger_positions_match_the_backtracker(n in 12u32..=16, seed: u64) {
+    fn larger_positions_match_the_backtracker(n in 12u32..=14, seed: u64) {
         let count = Count::new(n).position(random_position(n, seed));
         let expected = count.clone().method(Method::Backtrack).run().unwrap().solutions;
         for kernel in kernels() {

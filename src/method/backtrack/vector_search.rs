@@ -29,7 +29,7 @@ pub(super) enum Pruning {
 /// those of the last queen into the row below.
 #[derive(Clone)]
 #[repr(align(64))]
-struct Queue {
+struct BoardQueue {
     fields: [[u32; ROOM]; 5],
     len: usize,
 }
@@ -44,7 +44,7 @@ struct OpenRow {
 /// One thread's working space.
 pub(super) struct VectorSearch<S> {
     simd: S,
-    queues: Vec<Queue>,
+    queues: Vec<BoardQueue>,
     /// For each open row, the queens placed there in the last count.
     pub nodes: [u128; MAX_N as usize],
 }
@@ -53,7 +53,7 @@ impl<S: Simd> VectorSearch<S> {
     pub fn new(simd: S) -> Self {
         VectorSearch {
             simd,
-            queues: vec![Queue { fields: [[0; ROOM]; 5], len: 0 }; MAX_N as usize],
+            queues: vec![BoardQueue { fields: [[0; ROOM]; 5], len: 0 }; MAX_N as usize],
             nodes: [0; _],
         }
     }
@@ -139,8 +139,8 @@ impl<S: Simd> VectorSearch<S> {
 fn advance<S: Simd, R: Rule, const AHEAD: usize, const TO_THE_END: bool>(
     simd: S,
     n: u32,
-    here: &mut Queue,
-    next: &mut Queue,
+    here: &mut BoardQueue,
+    next: &mut BoardQueue,
     rows: &[OpenRow],
 ) -> (usize, usize) {
     // Copies, so that the compiler need not read them again after every store.
@@ -198,7 +198,7 @@ fn advance<S: Simd, R: Rule, const AHEAD: usize, const TO_THE_END: bool>(
 #[inline(always)]
 fn append<S: Simd, R: Rule>(
     simd: S,
-    queue: &mut Queue,
+    queue: &mut BoardQueue,
     at: usize,
     chosen: u32,
     boards: [S::Vector; 5],

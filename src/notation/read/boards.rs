@@ -1,7 +1,7 @@
 //! The boards of a text, and what else it had.
 
-use super::text::{LINE_ENDS, Parsed, Place, Problem};
-use super::{gather::Gatherer, line::Lines, marks::Settings, param};
+use super::text::{LINE_ENDS, Parsed, Problem, Spot};
+use super::{gather::Gatherer, line::Cursor, marks::Settings, param};
 use crate::{Board, Error};
 
 /// The boards of a [`Document`](super::Document), in order. It ends after an error.
@@ -11,10 +11,10 @@ pub struct Boards<'a> {
     is_param: bool,
     has_ended: bool,
     /// Where the last board began.
-    last: Place,
+    last: Spot,
     skipped: Skipped,
     /// The end of the last line that was skipped.
-    skipped_to: Option<Place>,
+    skipped_to: Option<Spot>,
 }
 
 /// The lines that were passed over as titles, comments or totals.
@@ -63,8 +63,8 @@ impl Iterator for Boards<'_> {
 
 impl<'a> Boards<'a> {
     pub(super) fn new(settings: &'a Settings, text: &'a str) -> Self {
-        let (gatherer, is_param) = (Gatherer::new(Lines::new(settings, text)), param::is_param(text));
-        let (last, skipped) = (Place::of(text), Skipped::default());
+        let (gatherer, is_param) = (Gatherer::new(Cursor::new(settings, text)), param::is_param(text));
+        let (last, skipped) = (Spot::of(text), Skipped::default());
         Boards { text, gatherer, is_param, has_ended: false, last, skipped, skipped_to: None }
     }
 
@@ -97,13 +97,13 @@ impl<'a> Boards<'a> {
         const SHOWN: usize = 3;
         const LONGEST: usize = 40;
         let (text, settings) = (self.text, self.gatherer.lines.settings);
-        let skip = |at: Place| {
+        let skip = |at: Spot| {
             // One line may have several statements.
             if Some(at) > self.skipped_to {
                 let (before, after) = at.split(text);
                 let end = before.len() + after.find(LINE_ENDS).unwrap_or(after.len());
                 let line = &text[before.trim_end_matches(['[', '(', '{', '"']).len()..end];
-                (self.skipped.lines, self.skipped_to) = (self.skipped.lines + 1, Some(Place::after(line)));
+                (self.skipped.lines, self.skipped_to) = (self.skipped.lines + 1, Some(Spot::after(line)));
                 let shown = || (at.locate(text).0, line.trim().chars().take(LONGEST).collect());
                 self.skipped.first.extend((self.skipped.lines <= SHOWN as u64).then(shown));
             }

@@ -4,7 +4,7 @@ use strum::VariantArray;
 
 use super::line::{Content, Line};
 use super::marks::Settings;
-use super::text::{Parsed, Place, quoted, refuse};
+use super::text::{Parsed, Spot, quoted, refuse};
 use super::token::Token;
 use super::words::{Sense, unknown_word};
 use crate::{Board, Square, Variant, published};
@@ -20,14 +20,14 @@ pub(super) struct Claims<'a> {
     unmet: Option<Token<'a>>,
     /// The least and the greatest size of the boards for which none has been stated.
     unstated: Option<[u32; 2]>,
-    pub totals: Vec<(Place, u128)>,
+    pub totals: Vec<(Spot, u128)>,
     /// Whether `...` stands for some boards.
     pub is_abridged: bool,
     /// The first word of a position's prose that is not known.
     pub unknown: Option<Token<'a>>,
 }
 
-fn other_size<T>(at: Place, stated: u32, n: u32) -> Parsed<T> {
+fn other_size<T>(at: Spot, stated: u32, n: u32) -> Parsed<T> {
     refuse!(at, "N is given as {stated}, but the board is {n} x {n}")
 }
 
@@ -51,7 +51,7 @@ impl<'a> Claims<'a> {
         let is_square = |name: &&str| Square::from_algebraic(name.trim_start_matches('Q'), n).is_ok();
         if let Some(square) = pieces.clone().find(is_square) {
             let advice = "give squares a line of their own, after queens: or blocked:";
-            refuse!(Place::of(square), "{square:?} may be a square, so its line is no title; {advice}");
+            refuse!(Spot::of(square), "{square:?} may be a square, so its line is no title; {advice}");
         }
         let is_dated = pieces.any(|piece| piece.parse::<u32>().is_ok_and(|year| year > 1900));
         self.unknown = self.unknown.or(words.unknown);
@@ -88,7 +88,7 @@ impl<'a> Claims<'a> {
     }
 
     /// The origin of the numbers `at` that place, which may be `shown` by them.
-    pub fn origin(&mut self, at: Place, shown: Option<u32>) -> Parsed<Option<u32>> {
+    pub fn origin(&mut self, at: Spot, shown: Option<u32>) -> Parsed<Option<u32>> {
         if let Some((earlier, own)) = self.origin.zip(shown).filter(|(earlier, own)| earlier != own) {
             refuse!(at, "this board counts from {own}, but an earlier one counts from {earlier}");
         }
@@ -97,7 +97,7 @@ impl<'a> Claims<'a> {
     }
 
     /// Gives `board`, if it is as the file and the caller have said.
-    pub fn accept(&mut self, at: Place, board: Board, settings: &Settings) -> Parsed<Board> {
+    pub fn accept(&mut self, at: Spot, board: Board, settings: &Settings) -> Parsed<Board> {
         let n = board.n();
         // A number alone before boards of another size is their total.
         if let Some(total) =

@@ -1,7 +1,7 @@
 //! FEN, with `#` for a blocked square and empty runs of any length.
 
 use super::marks::Settings;
-use super::text::{Parsed, Place, refuse, split_digits};
+use super::text::{Parsed, Spot, refuse, split_digits};
 use super::token::Token;
 use crate::{Board, Square};
 
@@ -21,13 +21,13 @@ pub(super) fn board(settings: &Settings, items: &[Token]) -> Parsed<Board> {
                 '0'..='9' => Ok(()),
                 '#' => board.block(Square::new(row, column)),
                 'q' | 'Q' | '♕' | '♛' | '👑' => board.add_queen(Square::new(row, column)),
-                _ => refuse!(Place::of(rest), "'{piece}' is a piece other than a queen"),
+                _ => refuse!(Spot::of(rest), "'{piece}' is a piece other than a queen"),
             };
             column = column.saturating_add(if run.is_empty() { 1 } else { run.parse().unwrap_or(u32::MAX) });
             rest = if run.is_empty() { &rest[piece.len_utf8()..] } else { after };
         }
         if column != board.n() {
-            refuse!(Place::of(rank), "this rank of the FEN has {column} squares, but there are {n} ranks");
+            refuse!(Spot::of(rank), "this rank of the FEN has {column} squares, but there are {n} ranks");
         }
     }
     Ok(board)

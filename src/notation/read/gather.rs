@@ -2,17 +2,17 @@
 
 use super::claims::Claims;
 use super::grid::{self, Fillers, Grid, RowLayout, is_ruler, not_square, width};
-use super::line::{Content, Gap, Line, Lines};
+use super::line::{Content, Cursor, Gap, Line};
 use super::permutation::{self, run_together, values};
 use super::squares::{Heading, SquareList};
-use super::text::{Parsed, Place, refuse};
+use super::text::{Parsed, Spot, refuse};
 use super::token::{Kind, Token};
 use super::words::is_permutation;
 use super::{fen, label::is_hashed};
 use crate::Board;
 
 pub(super) struct Gatherer<'a> {
-    pub lines: Lines<'a>,
+    pub lines: Cursor<'a>,
     pub claims: Claims<'a>,
     /// The first row of the last board, if that was drawn and nothing but rules has followed it.
     drawn: Option<&'a str>,
@@ -21,18 +21,18 @@ pub(super) struct Gatherer<'a> {
 }
 
 impl<'a> Gatherer<'a> {
-    pub fn new(lines: Lines<'a>) -> Self {
+    pub fn new(lines: Cursor<'a>) -> Self {
         Gatherer { lines, claims: Claims::default(), drawn: None, numbering: None }
     }
 
     /// The next board and where it begins. `skip` gets the lines that are passed over.
-    pub fn next(&mut self, mut skip: impl FnMut(Place)) -> Parsed<Option<(Place, Board)>> {
+    pub fn next(&mut self, mut skip: impl FnMut(Spot)) -> Parsed<Option<(Spot, Board)>> {
         let (settings, mut fillers, mut list) = (self.lines.settings, Fillers::new(), SquareList::default());
         let whole = |row: &Line, n| Grid::of_line(settings, row, n).map(|board| Some((row.at(), board)));
         while let Some(line) =
             self.lines.next_if(|line| list.takes(line, self.claims.size(settings), settings))?
         {
-            let (at, content) = (line.at(), line.content);
+            let (at, content, size) = (line.at(), line.content, self.claims.size(settings));
             self.claims.hear(&line, settings)?;
             if let Content::Filler(mark) = content {
                 let n = width(&line.cells).unwrap_or(0);
@@ -58,13 +58,15 @@ impl<'a> Gatherer<'a> {
                 _ => list.add(&line).map(|()| None)?,
             };
             self.pass(std::mem::take(&mut fillers), &mut skip)?;
+            let is_heard =
+                size != self.claims.size(settings) || line.words.are_known() && list.heading.is_some();
             let has_other_atoms = line.words.unknown.is_some_and(|word| word.kind == Kind::Term);
             match board {
                 Some(board) if list.heading == Some(Heading::Blocked) && board.blocked().is_empty() => {
                     refuse!(at, "these are called blocked, but stand for queens; draw blocked squares as #");
                 }
                 Some(board) => return Ok(Some((at, board))),
-                None if is_row || content == Content::Prose || has_other_atoms => skip(at),
+                None if !is_heard && (is_row || content == Content::Prose) || has_other_atoms => skip(at),
                 None => {}
             }
             self.drawn = None;
@@ -79,7 +81,7 @@ impl<'a> Gatherer<'a> {
     }
 
     /// Passes over `fillers` as rules or ellipses, unless they could be rows.
-    fn pass(&self, fillers: Fillers, mut skip: impl FnMut(Place)) -> Parsed<()> {
+    fn pass(&self, fillers: Fillers, mut skip: impl FnMut(Spot)) -> Parsed<()> {
         for ((mark, n), (first, rows)) in fillers {
             let is_like_last = rows >= 2 || self.drawn.is_some_and(|row| row.contains(mark));
             if mark != ' ' && (rows >= 3 || self.claims.last_size == Some(n as u32) && is_like_last) {
@@ -177,13 +179,13 @@ impl<'a> Gatherer<'a> {
 }
 
 /// The width of the drawing that comes next.
-fn columns_below(mut lines: Lines) -> Option<usize> {
+fn columns_below(mut lines: Cursor) -> Option<usize> {
     while lines.next_if(|line| matches!(line.content, Content::Filler(_))).ok()?.is_some() {}
     let first = lines.next_if(|line| line.is_plain_row()).ok()??;
     width(RowLayout::of(&first, lines)?.cells(&first.cells))
 }
 
-fn is_all_prose(mut lines: Lines) -> bool {
+fn is_all_prose(mut lines: Cursor) -> bool {
     let is_prose = |line: &Line| matches!(line.content, Content::Prose | Content::Filler(_));
     while matches!(lines.next_if(is_prose), Ok(Some(_))) {}
     matches!(lines.next_if(|_| true), Ok(None))

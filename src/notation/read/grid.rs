@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::line::{Content, Gap, Line, Lines, trim_blanks};
+use super::line::{Content, Cursor, Gap, Line, trim_blanks};
 use super::marks::{Mark, Settings};
-use super::text::{MAX_INPUT_BYTES, Parsed, Place, quoted, refuse};
+use super::text::{MAX_INPUT_BYTES, Parsed, Spot, quoted, refuse};
 use super::token::{Kind, Token};
 use crate::{Board, MAX_BOARD_N, Square};
 
@@ -33,7 +33,7 @@ pub(super) struct RowLayout {
 
 impl RowLayout {
     /// That of the drawing which `first` starts; `None` if it is a line of numbers.
-    pub fn of(first: &Line, lines: Lines) -> Option<RowLayout> {
+    pub fn of(first: &Line, lines: Cursor) -> Option<RowLayout> {
         let (cells, items) = (&first.cells[..], first.items());
         let has_marks = items.iter().any(|item| item.kind == Kind::Marks || item.kind == Kind::Square);
         if !has_marks && width(cells.get(1..cells.len() - 1).unwrap_or_default()).is_none() {
@@ -84,7 +84,7 @@ impl RowLayout {
     }
 }
 
-pub(super) fn not_square<T>(at: Place, rows: usize, n: usize) -> Parsed<T> {
+pub(super) fn not_square<T>(at: Spot, rows: usize, n: usize) -> Parsed<T> {
     let hint = "; if several boards stand side by side, put each below the last";
     let (plural, hint) = (if rows == 1 { "" } else { "s" }, if are_abreast(rows, n) { hint } else { "" });
     refuse!(at, "the board that starts here has {rows} row{plural} of {n} squares, and must be square{hint}")
@@ -95,7 +95,7 @@ fn are_abreast(rows: usize, n: usize) -> bool {
 }
 
 /// Reads the drawing whose first sure row is `first`, and leaves `lines` after its last.
-pub(super) fn board(layout: RowLayout, first: &Line, fillers: &Fillers, lines: &mut Lines) -> Parsed<Board> {
+pub(super) fn board(layout: RowLayout, first: &Line, fillers: &Fillers, lines: &mut Cursor) -> Parsed<Board> {
     let (mut grid, cells) = (Grid::new(lines.settings), layout.cells(&first.cells));
     let n = cells.iter().map(|cell| usize::from(cell.width).max(1)).sum::<usize>().max(1);
     let uses = |mark: char| cells.iter().any(|cell| cell.plain().contains(mark));
@@ -116,7 +116,8 @@ pub(super) fn board(layout: RowLayout, first: &Line, fillers: &Fillers, lines: &
     while sure < n
         && let Some(line) = lines.next_if(|line| {
             let rows = spare.len();
-            let may_end = rows + usize::from(has_tail) >= n || are_abreast(rows, n) && groups == n / rows;
+            let is_tailed = has_tail && sure + 1 == n && grid.settings.finished;
+            let may_end = rows >= n || is_tailed || are_abreast(rows, n) && groups == n / rows;
             let is_over = may_end && (line.gap == Gap::Blank && !is_spaced || is_ruler(line));
             let is_filler = matches!(line.content, Content::Filler(_)) && line.gap != Gap::Closed;
             !is_over && (line.is_plain_row() || is_filler)
@@ -151,7 +152,7 @@ pub(super) struct Grid<'a> {
     settings: &'a Settings,
     cells: Vec<Mark>,
     /// How and where each doubtful mark is first written.
-    doubtful: BTreeMap<Mark, (char, Place)>,
+    doubtful: BTreeMap<Mark, (char, Spot)>,
 }
 
 impl<'a> Grid<'a> {
@@ -170,14 +171,14 @@ impl<'a> Grid<'a> {
     fn add(&mut self, line: &str, row: &[Token], n: usize) -> Parsed<()> {
         // A wider drawing would pass the limit on the input. One more column may be a sheet's blank tail.
         let widest = self.settings.most_rows().min(MAX_INPUT_BYTES.isqrt());
-        let (before, mut extra) = (self.cells.len(), Place::after(row.last().map_or(line, |last| last.text)));
+        let (before, mut extra) = (self.cells.len(), Spot::after(row.last().map_or(line, |last| last.text)));
         for cell in row {
             if cell.width == 0 {
                 refuse!(cell.at(), "{} is neither a square nor the next rank's label", quoted(cell.text));
             }
             for (offset, written) in cell.plain().char_indices() {
                 let mark = self.settings.mark_of(written).unwrap_or(Mark::Empty);
-                let at = Place::of(cell.text.get(offset..).unwrap_or(cell.text));
+                let at = Spot::of(cell.text.get(offset..).unwrap_or(cell.text));
                 if self.cells.len() - before > widest {
                     refuse!(at, "this row is too wide: a board has at most {widest} columns here");
                 } else if mark > Mark::Blocked {
@@ -195,7 +196,7 @@ impl<'a> Grid<'a> {
         }
     }
 
-    fn board(mut self, at: Place, n: usize) -> Parsed<Board> {
+    fn board(mut self, at: Spot, n: usize) -> Parsed<Board> {
         let (mut board, cells) = (self.settings.empty_board(at, n)?, &self.cells);
         self.doubtful.retain(|mark, _| cells.contains(mark));
         let settle = |(&mark, &(written, at))| Ok((mark, self.settings.settle(mark, written, at, cells, n)?));

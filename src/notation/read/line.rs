@@ -3,7 +3,7 @@
 use super::label::{cells_of, index_of, introduces, part};
 use super::marks::Settings;
 use super::structure::{Statement, Statements};
-use super::text::{Parsed, Place, quoted, refuse};
+use super::text::{Parsed, Spot, quoted, refuse};
 use super::token::{Kind, Kind::*, Token, Tokens};
 use super::words::{Sense, Words, has_word, holds_run, unknown_word};
 use crate::board::file_name;
@@ -44,8 +44,8 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub fn at(&self) -> Place {
-        Place::of(self.text)
+    pub fn at(&self) -> Spot {
+        Spot::of(self.text)
     }
 
     pub fn items(&self) -> &[Token<'a>] {
@@ -74,15 +74,15 @@ pub(super) fn trim_blanks<'t, 'a>(cells: &'t [Token<'a>]) -> &'t [Token<'a>] {
 
 /// A copy looks ahead.
 #[derive(Clone, Copy)]
-pub(super) struct Lines<'a> {
+pub(super) struct Cursor<'a> {
     pub settings: &'a Settings,
     statements: Statements<'a>,
     gap: Gap,
 }
 
-impl<'a> Lines<'a> {
+impl<'a> Cursor<'a> {
     pub fn new(settings: &'a Settings, text: &'a str) -> Self {
-        Lines { settings, statements: Statements::new(Tokens { settings, rest: text }), gap: Gap::None }
+        Cursor { settings, statements: Statements::new(Tokens { settings, rest: text }), gap: Gap::None }
     }
 
     /// Passes the next line, if it is `wanted`.
@@ -92,7 +92,7 @@ impl<'a> Lines<'a> {
         while let Some(statement) = statements.next()? {
             let after = if statement.is_last { Gap::Closed } else { Gap::None };
             let text = match (statement.tokens.first(), statement.tokens.last()) {
-                (Some(first), Some(last)) => first.at().split(Place::after(last.text).split(rest).0).1,
+                (Some(first), Some(last)) => first.at().split(Spot::after(last.text).split(rest).0).1,
                 _ => &statements.tokens.rest[..0],
             };
             if statement.tokens.is_empty() && !statement.is_nested {
@@ -159,7 +159,7 @@ impl<'a> Lines<'a> {
         };
         let slip = stray.text.find(|c| self.settings.mark_of(c).is_none()).filter(|_| !has_word(stray.text));
         refuse!(
-            Place::of(&stray.text[slip.unwrap_or(0)..]),
+            Spot::of(&stray.text[slip.unwrap_or(0)..]),
             "{} is not part of a board: {advice}",
             quoted(stray.text)
         )

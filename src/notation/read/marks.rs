@@ -1,6 +1,6 @@
 //! What the caller has said of the boards, and what the characters of a drawing mean.
 
-use super::text::{Parsed, Place, Problem, refuse};
+use super::text::{Parsed, Problem, Spot, refuse};
 use crate::{Board, MAX_BOARD_N, error::unknown_name};
 
 /// What a mark on a square stands for.
@@ -45,7 +45,7 @@ impl Settings {
         self.largest.unwrap_or(MAX_BOARD_N) as usize
     }
 
-    pub fn empty_board(&self, at: Place, n: usize) -> Parsed<Board> {
+    pub fn empty_board(&self, at: Spot, n: usize) -> Parsed<Board> {
         if n > self.most_rows() {
             refuse!(at, "a board has at most {} rows here, not {n}", self.most_rows());
         }
@@ -69,7 +69,7 @@ impl Settings {
     }
 
     /// What a doubtful `mark`, first `written` `at` that place, stands for among these `cells`.
-    pub fn settle(&self, mark: Mark, written: char, at: Place, cells: &[Mark], n: usize) -> Parsed<Mark> {
+    pub fn settle(&self, mark: Mark, written: char, at: Spot, cells: &[Mark], n: usize) -> Parsed<Mark> {
         let queens = cells.iter().filter(|&&cell| cell == Mark::Queen).count();
         let is_alone = cells.iter().all(|&cell| cell <= Mark::Blocked || cell == mark);
         let may_be_queen = self.finished || cells.contains(&Mark::Blocked);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::marks::Settings;
 use super::structure::{Statement, Statements};
-use super::text::{LINE_ENDS, Parsed, Place, refuse};
+use super::text::{LINE_ENDS, Parsed, Spot, refuse};
 use super::token::{Kind, Tokens};
 use crate::{Board, Square};
 
@@ -43,7 +43,7 @@ pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
         }
     }
     let Some((at, n @ ..=LARGEST)) = size.map(|size| (size.at(), size.value as u32)) else {
-        refuse!(Place::of(text), "a CSPLib file needs n, of at most {LARGEST}");
+        refuse!(Spot::of(text), "a CSPLib file needs n, of at most {LARGEST}");
     };
 
     if let Some(stated) = diagonals.filter(|stated| stated.value as usize != listed) {

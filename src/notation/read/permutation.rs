@@ -1,7 +1,7 @@
 //! Permutations: each row's column.
 
 use super::claims::Claims;
-use super::line::{Line, Lines};
+use super::line::{Cursor, Line};
 use super::text::{Parsed, is_digits, quoted, refuse};
 use super::token::{Kind, Token};
 use super::words::{Sense, is_permutation};
@@ -21,7 +21,7 @@ pub(super) fn run_together<'a>(number: &Token<'a>) -> Option<Vec<Token<'a>>> {
 }
 
 /// Whether the numbers that head `first` and the next `lines` count up, and are not those boards' columns.
-pub(super) fn is_numbered(first: &[Token], lines: Lines) -> bool {
+pub(super) fn is_numbered(first: &[Token], lines: Cursor) -> bool {
     if !(0..=1).contains(&first[0].value) || first.len() < 4 || is_permutation(values(first)) {
         return false;
     }
@@ -33,7 +33,7 @@ pub(super) fn is_numbered(first: &[Token], lines: Lines) -> bool {
 }
 
 /// The numbers from `first` on, each of which has a line of its own, up to a gap that is not usual.
-pub(super) fn column<'a>(first: &Line<'a>, lines: &mut Lines<'a>) -> Parsed<Vec<Token<'a>>> {
+pub(super) fn column<'a>(first: &Line<'a>, lines: &mut Cursor<'a>) -> Parsed<Vec<Token<'a>>> {
     let (mut columns, mut usual_gap) = (first.items().to_vec(), None);
     if first.index > Some(1) {
         refuse!(first.at(), "rows that are numbered must count up from 0 or 1");
@@ -50,7 +50,7 @@ pub(super) fn column<'a>(first: &Line<'a>, lines: &mut Lines<'a>) -> Parsed<Vec<
 }
 
 /// Adds the lines onto which `columns` are wrapped, if they or the stated `size` show that they are.
-pub(super) fn unwrap<'a>(columns: &mut Vec<Token<'a>>, lines: &mut Lines<'a>, size: Option<u32>) {
+pub(super) fn unwrap<'a>(columns: &mut Vec<Token<'a>>, lines: &mut Cursor<'a>, size: Option<u32>) {
     let (mut after, own, mut most) = (*lines, columns.len(), values(columns).fold(0, i32::max) as u32);
     let mut has_zero = values(columns).any(|value| value == 0);
     while columns.len()
@@ -66,7 +66,7 @@ pub(super) fn unwrap<'a>(columns: &mut Vec<Token<'a>>, lines: &mut Lines<'a>, si
 }
 
 /// Refuses the `columns` of `line` if they make sense in another way than as one permutation.
-pub(super) fn refuse_doubt(line: &Line, columns: &[Token], lines: Lines, claims: &Claims) -> Parsed<()> {
+pub(super) fn refuse_doubt(line: &Line, columns: &[Token], lines: Cursor, claims: &Claims) -> Parsed<()> {
     let (n, head) = (columns.len(), columns[0].value as usize);
     let name =
         |line: &Line| line.words.have(&[Sense::Line]).then(|| line.text.to_lowercase().contains("row"));
@@ -88,7 +88,7 @@ pub(super) fn refuse_doubt(line: &Line, columns: &[Token], lines: Lines, claims:
 }
 
 /// A row with -1 has no queen.
-pub(super) fn board(columns: &[Token], lines: Lines, claims: &mut Claims) -> Parsed<Board> {
+pub(super) fn board(columns: &[Token], lines: Cursor, claims: &mut Claims) -> Parsed<Board> {
     let (at, settings) = (columns[0].at(), lines.settings);
     let mut board = settings.empty_board(at, columns.len())?;
     let (n, has) = (board.n() as i32, |wanted: i32| values(columns).any(|value| value == wanted));

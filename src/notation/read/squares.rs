@@ -3,7 +3,7 @@
 use super::claims::Claims;
 use super::line::{Content, Gap, Line};
 use super::marks::Settings;
-use super::text::{Parsed, Place, refuse};
+use super::text::{Parsed, Spot, refuse};
 use super::token::Kind;
 use super::words::{Sense, unknown_word};
 use crate::board::{file_name, file_number};
@@ -14,7 +14,7 @@ const QUEENS_OR_BLOCKED: &str = "these squares could be blocked, or queens; labe
 /// One item of a list.
 #[derive(Clone, Copy)]
 struct Named {
-    at: Place,
+    at: Spot,
     /// `Number` for a bare pair.
     kind: Kind,
     /// From 1. In a pair they are as written, and the rank counts from the top.
@@ -69,7 +69,7 @@ pub(super) enum Heading {
 /// The squares of one board, as they are gathered.
 #[derive(Default)]
 pub(super) struct SquareList {
-    pub at: Option<Place>,
+    pub at: Option<Spot>,
     pub heading: Option<Heading>,
     squares: Vec<Named>,
     extent: Option<Extent>,
@@ -143,7 +143,7 @@ impl SquareList {
         Ok(())
     }
 
-    pub fn board(self, at: Place, settings: &Settings, claims: &mut Claims) -> Parsed<Board> {
+    pub fn board(self, at: Spot, settings: &Settings, claims: &mut Claims) -> Parsed<Board> {
         let (mut squares, size) = (self.squares, claims.size(settings));
         let ranks = size.or(squares.iter().map(|named| named.rank).max());
         if ranks >= Some(443) && squares.iter().any(|named| named.file == named.whole_file) {

@@ -1,6 +1,6 @@
 //! Groups tokens into statements: a line, a field of an object, or an innermost list, however long.
 
-use super::text::{Parsed, Place, refuse};
+use super::text::{Parsed, Spot, refuse};
 use super::token::{Kind, Kind::*, Token, Tokens};
 use crate::MAX_BOARD_N;
 
@@ -24,14 +24,14 @@ pub(super) struct Statements<'a> {
     /// How many brackets are open, a bit for each that is an object's, and where the first is.
     depth: u32,
     objects: u64,
-    outermost: Place,
+    outermost: Spot,
     /// What parts the rows of the list under way, if it has several.
     between_rows: Option<&'a str>,
 }
 
 impl<'a> Statements<'a> {
     pub fn new(tokens: Tokens<'a>) -> Self {
-        Statements { tokens, depth: 0, objects: 0, outermost: Place::of(tokens.rest), between_rows: None }
+        Statements { tokens, depth: 0, objects: 0, outermost: Spot::of(tokens.rest), between_rows: None }
     }
 
     pub fn next(&mut self) -> Parsed<Option<Statement<'a>>> {
@@ -142,7 +142,7 @@ impl<'a> Statements<'a> {
     /// The `separator`, if it follows a whole row of `items`, as in MiniZinc, MATLAB and lists of strings.
     fn parts_rows(&self, separator: Token<'a>, items: &[Token]) -> Option<&'a str> {
         let is_row = items.iter().filter(|item| item.is_data()).nth(1).is_some();
-        let is_quoted = |item: &Token| Place::after(item.text) < separator.at();
+        let is_quoted = |item: &Token| Spot::after(item.text) < separator.at();
         let parts = match (separator.text, items) {
             ("|", _) => items.is_empty(),
             (";", _) => is_row,
@@ -186,5 +186,5 @@ fn check_json(text: &str) -> Parsed<()> {
     let line = text.split('\n').nth(cause.line().saturating_sub(1)).unwrap_or(text);
     let (column, reason) = (line.floor_char_boundary(cause.column().saturating_sub(1)), cause.to_string());
     let reason = reason.split(" at line ").next().unwrap_or_default();
-    refuse!(Place::of(&line[column..]), "this is not valid JSON: {reason}")
+    refuse!(Spot::of(&line[column..]), "this is not valid JSON: {reason}")
 }

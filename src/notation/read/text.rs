@@ -35,20 +35,20 @@ pub(super) fn decode(input: &[u8]) -> Result<Cow<'_, str>, Error> {
 
 /// The address of a byte of the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place(usize);
+pub(super) struct Spot(usize);
 
-impl Place {
-    pub fn of(piece: &str) -> Place {
-        Place(piece.as_ptr().addr())
+impl Spot {
+    pub fn of(piece: &str) -> Spot {
+        Spot(piece.as_ptr().addr())
     }
 
-    pub fn after(piece: &str) -> Place {
-        Place::of(&piece[piece.len()..])
+    pub fn after(piece: &str) -> Spot {
+        Spot::of(&piece[piece.len()..])
     }
 
     /// What comes before it in `text`, and the rest.
     pub fn split(self, text: &str) -> (&str, &str) {
-        text.split_at(self.0 - Place::of(text).0)
+        text.split_at(self.0 - Spot::of(text).0)
     }
 
     /// Its line and its column in `text`, both from 1.
@@ -70,7 +70,7 @@ pub(super) use refuse;
 /// What is wrong, and where.
 #[derive(Clone, Debug)]
 pub(super) struct Problem {
-    pub at: Place,
+    pub at: Spot,
     pub message: String,
     pub doubtful_mark: Option<char>,
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use logos::Logos;
 
 use super::marks::Settings;
-use super::text::{INVISIBLE, Place, is_digits, split_digits};
+use super::text::{INVISIBLE, Spot, is_digits, split_digits};
 
 /// The longest match wins. Those up to `Fen` are what boards are made of, and those up to `Assign` labels.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +16,7 @@ use super::text::{INVISIBLE, Place, is_digits, split_digits};
 #[logos(subpattern size = "(?i-u:dimension|(board_?)?size( of (the )?board)?)")]
 pub(super) enum Kind {
     /// NumPy and spreadsheets also write 1 as `1.`, `1.0`, `1.000e+00` and `np.int64(1)`.
-    #[regex(r"[-−]?[0-9]+(\.0*|\.[0-9]+[eE]\+[0-9]+)?", priority = 3)]
+    #[regex(r"[-−]?[0-9]+(\.0*|(\.[0-9]+)?[eE]\+[0-9]+)?", priority = 3)]
     #[regex(r"(np\.|numpy\.)?(u?int|float)[0-9]*\(-?[0-9]+(\.0*)?\)", priority = 4)]
     Number,
     /// Most are words at first. These are drawn as `[Q][ ][ ]`.
@@ -73,8 +73,8 @@ pub(super) struct Token<'a> {
 }
 
 impl<'a> Token<'a> {
-    pub fn at(&self) -> Place {
-        Place::of(self.text)
+    pub fn at(&self) -> Spot {
+        Spot::of(self.text)
     }
 
     pub fn is_data(&self) -> bool {
@@ -134,7 +134,7 @@ impl<'a> Iterator for Tokens<'a> {
         } else if kind < Kind::Assign {
             self.refine(&mut token);
         }
-        self.rest = Place::after(token.text).split(self.rest).1;
+        self.rest = Spot::after(token.text).split(self.rest).1;
         Some(token)
     }
 }

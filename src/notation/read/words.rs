@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::text::{Parsed, Place, quoted, refuse};
+use super::text::{Parsed, Spot, quoted, refuse};
 use super::token::{Kind::*, Token, has_queen};
 use Sense::{Board, Constraint, Title, Unknown};
 
@@ -102,7 +102,7 @@ fn sense_of(word: &str) -> Sense {
 
 pub(super) fn unknown_word<T>(word: &str) -> Parsed<T> {
     let doubt = "may say what these squares or numbers are, and is not known; write queens or blocked";
-    refuse!(Place::of(word), "{} {doubt}", quoted(word))
+    refuse!(Spot::of(word), "{} {doubt}", quoted(word))
 }
 
 /// Whether `text` has a run of letters that no board would.

@@ -4,7 +4,7 @@ use queens::benchmark::{Benchmark, Projection, Series};
 
 use super::{
     axis::Scale,
-    curves::{Curve, Figure, Point},
+    curves::{Chart, Curve, Point},
     page::COLOURS,
     timeline,
 };
@@ -43,7 +43,7 @@ pub fn draw(runs: &[(&str, &Benchmark)]) -> anyhow::Result<Vec<Output>> {
         "taking the fewest threads measured as ideal"
     };
     let against_threads =
-        |title, up, ideal, curves| Figure { title, across: ("threads", Scale::Threads), up, ideal, curves };
+        |title, up, ideal, curves| Chart { title, across: ("threads", Scale::Threads), up, ideal, curves };
     let scaling = |value: fn(f64, f64) -> f64| sweeps().map(|trace| trace.scaling(value)).collect();
     let solved =
         by_size.iter().filter(|trace| trace.rows.iter().all(|series| series.solutions_per_second > 0.0));
@@ -62,7 +62,7 @@ pub fn draw(runs: &[(&str, &Benchmark)]) -> anyhow::Result<Vec<Output>> {
             scaling(|threads, speedup| 100.0 * speedup / threads),
         ),
         against_threads("Speed".to_owned(), "solutions a second", None, solved.map(Trace::speed).collect()),
-        Figure {
+        Chart {
             title: "Time against board size".to_owned(),
             across: ("N", Scale::Sizes),
             up: "median seconds",

@@ -14,7 +14,7 @@ const GREY: RGBColor = RGBColor(130, 130, 130);
 const PLOT_WIDTH: u32 = 720;
 const LEGEND_LINE: i32 = 22;
 
-pub struct Figure {
+pub struct Chart {
     pub title: String,
     pub across: (&'static str, Scale),
     pub up: &'static str,
@@ -64,7 +64,7 @@ impl Curve {
     }
 }
 
-impl Figure {
+impl Chart {
     /// `None` if there is nothing to draw.
     pub fn draw(&self, notes: &[String]) -> anyhow::Result<Option<String>> {
         let Some(longest) = self.curves.iter().map(|curve| curve.name.chars().count()).max() else {

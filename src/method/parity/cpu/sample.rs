@@ -25,7 +25,7 @@ pub(super) struct TaskTime {
     pub joining: f64,
 }
 
-type Join<'a, S> = dyn FnMut(&mut Joiner<S>, &Side, Stretch) -> Result<(), Failure> + 'a;
+type SampledJoin<'a, S> = dyn FnMut(&mut Joiner<S>, &Side, Stretch) -> Result<(), Failure> + 'a;
 
 pub(super) fn time_task<S: Simd>(
     joiner: &mut Joiner<S>,
@@ -74,7 +74,7 @@ impl Sampler<'_> {
         &mut self,
         joiner: &mut Joiner<S>,
         side: &Side,
-        join: &mut Join<S>,
+        join: &mut SampledJoin<S>,
     ) -> Result<(), Failure> {
         let (task, mut piece) = (self.task, side.clone());
         let mut time = |joiner: &mut Joiner<S>, piece: &Side, stretch| {

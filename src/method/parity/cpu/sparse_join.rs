@@ -12,12 +12,12 @@ use crate::{
 const MAX_AHEAD: usize = 3;
 
 /// A row that some row sets have next.
-struct Branch {
+struct SparseBranch {
     row: QuarterRow,
     /// Later rows that they all have.
     ahead: Vec<QuarterRow>,
     /// What follows; nothing after the last row.
-    branches: Vec<Branch>,
+    branches: Vec<SparseBranch>,
     /// The place in the tile of the first of those row sets.
     row_set: usize,
 }
@@ -25,7 +25,7 @@ struct Branch {
 /// A streamed quarter's row sets as a tree, in which those with the same first rows share a path.
 pub(super) struct RowTree<'a> {
     streamed: &'a Streamed,
-    branches: Vec<Branch>,
+    branches: Vec<SparseBranch>,
 }
 
 impl RowTree<'_> {
@@ -35,14 +35,14 @@ impl RowTree<'_> {
 }
 
 /// `row_sets` agree on their first `depth` rows.
-fn branches(row_sets: &[RowSet], depth: usize) -> Vec<Branch> {
+fn branches(row_sets: &[RowSet], depth: usize) -> Vec<SparseBranch> {
     if depth == row_sets[0].rows.len() {
         return Vec::new();
     }
     let branch = |family: &[RowSet]| {
         let later = family[0].rows[depth + 1..].iter().copied();
         let shared = later.filter(|row| family.iter().all(|set| set.rows.contains(row)));
-        Branch {
+        SparseBranch {
             row: family[0].rows[depth],
             ahead: shared.take(MAX_AHEAD).collect(),
             branches: branches(family, depth + 1),
@@ -88,7 +88,7 @@ impl<S: Simd> SparseJoin<'_, S> {
     fn descend(
         &mut self,
         parents: &Placements,
-        branches: &[Branch],
+        branches: &[SparseBranch],
         stack: &mut [Placements],
         waiting: &mut Waiting,
         cells: &mut Vec<usize>,

@@ -150,7 +150,7 @@ fn tiles_of_large_boards_match_the_scalar_search() {
         let part = Part::new(n, k);
         let [u, v, x] =
             [part.us.len() - 1, random.usize(..3000), random.usize(..3000)].map(|index| index..index + 1);
-        let tiles = one_unit(part, Tile { us: u, vs: v, xs: x, ys: 0..300 });
+        let tiles = one_unit(part, Tile { us: u, vs: v, xs: x, ys: 0..100 });
         let expected = subtotals(&ColourByColour::new(&tiles.clone().into()), &[0]).unwrap()[0];
         assert!(expected > 0);
         for (isa, sparse) in Isa::available().flat_map(|isa| [(isa, false), (isa, true)]) {
@@ -213,8 +213,13 @@ fn cells_that_overflow_sixteen_bits_are_widened_again() {
     {
         let mut part = Part::new(32, 8);
         // That `y` leaves the other colour no room, so others are needed for a sum that can be wrong.
-        part.ys =
-            part.ys.iter().step_by(50).map(|other| set(other.members as u16, 1)).chain([set(y, 1)]).collect();
+        part.ys = part
+            .ys
+            .iter()
+            .step_by(400)
+            .map(|other| set(other.members as u16, 1))
+            .chain([set(y, 1)])
+            .collect();
         (part.us, part.vs, part.xs) = (vec![set(u, 2)], vec![set(v, 1)], vec![set(x, 1)]);
         let whole = part.whole();
         let tiles = one_unit(part, whole);

@@ -15,20 +15,20 @@ use crate::{
     },
 };
 
-type Cells = Vec<(&'static str, String)>;
+type SweepCells = Vec<(&'static str, String)>;
 
 /// The projections alone, for a CSV file of their own.
 #[derive(Serialize)]
 pub struct Projections<'a>(pub &'a Benchmark);
 
 /// The cells that say what a row is of.
-fn names(benchmark: &Benchmark, n: u32, [method, kernel]: [&str; 2], threads: usize) -> Cells {
+fn names(benchmark: &Benchmark, n: u32, [method, kernel]: [&str; 2], threads: usize) -> SweepCells {
     let algorithm = [("method", method.to_owned()), ("kernel", kernel.to_owned())];
     let algorithm = algorithm.into_iter().filter(|_| benchmark.has_variants());
     [("N", n.to_string())].into_iter().chain(algorithm).chain([("threads", threads.to_string())]).collect()
 }
 
-fn cells(benchmark: &Benchmark, series: &Series) -> Cells {
+fn cells(benchmark: &Benchmark, series: &Series) -> SweepCells {
     let optional = |value: Option<f64>| value.map_or_else(|| "-".to_owned(), |value| format!("{value:.4}"));
     let mut cells = names(benchmark, series.n, [&series.method, &series.kernel], series.threads);
     cells.extend([
@@ -50,8 +50,8 @@ fn cells(benchmark: &Benchmark, series: &Series) -> Cells {
 }
 
 /// What was run, and on what.
-fn setting(benchmark: &Benchmark) -> Cells {
-    let mut facts: Cells = benchmark.label.iter().map(|label| ("label", printable(label))).collect();
+fn setting(benchmark: &Benchmark) -> SweepCells {
+    let mut facts: SweepCells = benchmark.label.iter().map(|label| ("label", printable(label))).collect();
     facts.push(("command", printable(&benchmark.command)));
     facts.extend(describe_testbed(&benchmark.machine));
     facts.push(("counted by", algorithms(benchmark) + if benchmark.pinned { ", pinned" } else { "" }));

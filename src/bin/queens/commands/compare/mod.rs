@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::bail;
 use clap::Args;
 use queens::benchmark::{Benchmark, Series};
-use report::{CompareReport, Named};
+use report::{CompareReport, NamedRun};
 
 use crate::{
     benchmarks,
@@ -84,7 +84,7 @@ impl CompareCommand {
     }
 
     /// A run goes by its label, unless it has none or shares it.
-    fn read(&self) -> anyhow::Result<Vec<Named>> {
+    fn read(&self) -> anyhow::Result<Vec<NamedRun>> {
         let runs: Vec<Benchmark> =
             self.runs.iter().map(|path| benchmarks::read(path)).collect::<Result<_, _>>()?;
         let labels: Vec<Option<String>> = runs.iter().map(|run| run.label.clone()).collect();
@@ -94,12 +94,12 @@ impl CompareCommand {
         let named = |(run, path): (Benchmark, &PathBuf)| {
             let name =
                 run.label.as_ref().filter(is_own).cloned().unwrap_or_else(|| path.display().to_string());
-            Named { name: printable(&name), path: path.clone(), run }
+            NamedRun { name: printable(&name), path: path.clone(), run }
         };
         Ok(runs.into_iter().zip(&self.runs).map(named).collect())
     }
 
-    fn save(&self, folder: &Path, runs: &[Named], report: &CompareReport) -> anyhow::Result<()> {
+    fn save(&self, folder: &Path, runs: &[NamedRun], report: &CompareReport) -> anyhow::Result<()> {
         if folder.join(benchmarks::FILE).exists() {
             bail!(
                 "{} holds a benchmark, whose plots these would replace; choose another folder",
@@ -117,7 +117,7 @@ impl CompareCommand {
 }
 
 /// Replaces the plots in a run's own folder. A timeline that the JSON cannot give again is left.
-fn redraw(Named { path, run, .. }: &Named, protection: &Protection) -> anyhow::Result<()> {
+fn redraw(NamedRun { path, run, .. }: &NamedRun, protection: &Protection) -> anyhow::Result<()> {
     let folder = match path.parent() {
         _ if path.is_dir() => path,
         Some(parent) if path.ends_with(benchmarks::FILE) => &Path::new(".").join(parent),

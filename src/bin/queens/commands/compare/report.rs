@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// A run, and what the report calls it.
-pub struct Named {
+pub struct NamedRun {
     pub name: String,
     pub path: PathBuf,
     pub run: Benchmark,
@@ -69,12 +69,12 @@ struct Pairing<'a> {
 }
 
 impl CompareReport<'_> {
-    pub fn new(runs: &[Named]) -> CompareReport<'_> {
+    pub fn new(runs: &[NamedRun]) -> CompareReport<'_> {
         let first = &runs[0].run;
         let mut results = Vec::new();
         for baseline in &first.results {
             let mut rows = vec![Pairing::new(runs, 0, baseline, baseline)];
-            for (index, Named { run, .. }) in runs.iter().enumerate().skip(1) {
+            for (index, NamedRun { run, .. }) in runs.iter().enumerate().skip(1) {
                 let is_paired = |series: &&Series| {
                     first.baseline(run, series).is_some_and(|its| std::ptr::eq(its, baseline))
                 };
@@ -110,7 +110,7 @@ impl CompareReport<'_> {
 }
 
 impl Described<'_> {
-    fn new(Named { name, path, run }: &Named) -> Described<'_> {
+    fn new(NamedRun { name, path, run }: &NamedRun) -> Described<'_> {
         Described {
             name,
             path: path.display().to_string(),
@@ -123,7 +123,7 @@ impl Described<'_> {
     }
 }
 
-fn differences(runs: &[Named]) -> Vec<Difference> {
+fn differences(runs: &[NamedRun]) -> Vec<Difference> {
     let facts = |run: &Benchmark| {
         let (options, given) = (run.options.unwrap_or_default(), |value: Option<String>| {
             value.unwrap_or("not given".to_owned())
@@ -146,7 +146,7 @@ fn differences(runs: &[Named]) -> Vec<Difference> {
 }
 
 impl<'a> Pairing<'a> {
-    fn new(runs: &'a [Named], index: usize, series: &'a Series, baseline: &'a Series) -> Pairing<'a> {
+    fn new(runs: &'a [NamedRun], index: usize, series: &'a Series, baseline: &'a Series) -> Pairing<'a> {
         let mut ratio = Ratio::new(&baseline.seconds(), &series.seconds());
         ratio.interval.take_if(|_| index == 0);
         Pairing {

@@ -144,15 +144,15 @@ impl Placements {
 
     // The views cut the arrays to one length, so that one bounds check serves all three.
     #[inline(always)]
-    fn reader(&self) -> Reader<'_> {
+    fn reader(&self) -> PlacementReader<'_> {
         let room = self.tags.len();
-        Reader([&self.sums[..room], &self.diffs[..room], &self.tags])
+        PlacementReader([&self.sums[..room], &self.diffs[..room], &self.tags])
     }
 
     #[inline(always)]
-    fn writer(&mut self) -> Writer<'_> {
+    fn writer(&mut self) -> PlacementWriter<'_> {
         let room = self.tags.len();
-        Writer { arrays: [&mut self.sums[..room], &mut self.diffs[..room], &mut self.tags], len: 0 }
+        PlacementWriter { arrays: [&mut self.sums[..room], &mut self.diffs[..room], &mut self.tags], len: 0 }
     }
 }
 
@@ -198,21 +198,21 @@ impl Waiting {
     }
 }
 
-struct Reader<'a>([&'a [u32]; 3]);
+struct PlacementReader<'a>([&'a [u32]; 3]);
 
-impl Reader<'_> {
+impl PlacementReader<'_> {
     #[inline(always)]
     fn load<S: Simd>(&self, simd: S, at: usize) -> [S::Vector; 3] {
         [simd.load(self.0[0], at), simd.load(self.0[1], at), simd.load(self.0[2], at)]
     }
 }
 
-struct Writer<'a> {
+struct PlacementWriter<'a> {
     arrays: [&'a mut [u32]; 3],
     len: usize,
 }
 
-impl Writer<'_> {
+impl PlacementWriter<'_> {
     /// Appends each `live` parent with a queen in the lowest of its `untried` columns of `row`, unless
     /// that leaves no room in a row `ahead`. Gives the columns that are then left to try.
     #[inline(always)]
