@@ -96,9 +96,8 @@ impl Contents {
             added.map_err(|problem| Error::checkpoint(path, format!("line {number} {problem}")))?;
             old_records = if contents.headers.len() == 1 { contents.records.len() } else { old_records };
         }
-        if let first = &contents.headers[0]
-            && first.is_old()
-        {
+        let first = &contents.headers[0];
+        if first.is_old() {
             let runs = runs_file::attribute(path, &mut contents.records[..old_records]);
             contents.runs.extend(runs.into_iter().map(|run| (first.shard, run)));
         }

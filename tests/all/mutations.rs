@@ -382,7 +382,7 @@ fn try_mutations(files: u32) {
         "{files} files: {exact} read as the model does, {failed} more rightly failed, {refused} refused, {} wrong",
         wrong.len()
     );
-    assert!(wrong.is_empty(), "{}", wrong[..wrong.len().min(12)].join("\n\n"));
+    assert!(wrong.is_empty(), "{}", wrong[..wrong.len().min(20)].join("\n\n"));
     assert!(exact > files / 5, "too many were refused to show anything");
 }
 

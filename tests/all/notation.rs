@@ -294,6 +294,7 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         (".Q..\n...Q\nQ...\n..Q.\nblocked: b4", "no part of the board before"),
         ("{\"board\": [2, 4, 1, 3], \"extra\": [1, 2]}", "line 1, column 26: \"extra\" may say"),
         ("2 4 1 3\nb d a c", "line 2, column 1:"),
+        ("2 4 1 3\nSolution 2: 3 oops 4 2", "line 2, column 15:"),
         ("2 4 1 3\nEEQE", "line 2, column 1:"),
         ("2 4 1 3\nSolution 2 1234", "line 2, column 1:"),
         ("2 4 1 3\nand a queen in row 1", "line 2, column 20:"),

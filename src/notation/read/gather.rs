@@ -94,7 +94,7 @@ impl<'a> Gatherer<'a> {
     }
 
     fn begins_pairs(&self, line: &Line) -> bool {
-        let later = || self.lines.rows_ahead().take(2).filter(Line::is_pair);
+        let later = || self.lines.ahead().filter(|line| !line.is_aside()).take(2).filter(Line::is_pair);
         let is_drawn = |line: &Line| line.items()[1].width > 1 || width(line.items()).is_some();
         let is_run = || later().count() == 2 && !(is_drawn(line) && later().all(|row| is_drawn(&row)));
         line.is_pair() && (!self.lines.settings.finished && !is_drawn(line) || is_run())
@@ -150,7 +150,7 @@ impl<'a> Gatherer<'a> {
         match run_together(&number)
             .filter(|digits| !is_closing || is_as_long || is_permutation(values(digits)))
         {
-            _ if counts_boards && !is_last && !goes_on => Ok(None),
+            _ if counts_boards && !is_last && !goes_on && after.settings.finished => Ok(None),
             Some(digits) => Ok(Some(digits)),
             None if goes_on || line.index.is_some() => permutation::column(line, &mut self.lines).map(Some),
             None if line.is_marked || boards == 0 && number.value <= 1 => Ok(Some(vec![number])),

@@ -56,6 +56,11 @@ impl<'a> Line<'a> {
         if let [item] = self.items() { item.number() } else { None }
     }
 
+    /// Whether it is prose without a number, which may stand among the lines of a list.
+    pub fn is_aside(&self) -> bool {
+        self.content == Content::Prose && !self.text.contains(char::is_numeric)
+    }
+
     pub fn is_pair(&self) -> bool {
         matches!(self.items(), [a, b] if a.number().and(b.number()).is_some())
     }

@@ -76,6 +76,7 @@ pub(super) struct SquareList {
     /// Whether two of its lines had no gap between them, and whether some of its queens are not called so.
     is_tight: bool,
     is_bare: bool,
+    after_aside: bool,
 }
 
 impl SquareList {
@@ -88,14 +89,15 @@ impl SquareList {
         let (words, extent) = (line.words, self.extent.unwrap_or(NO_EXTENT));
         let (is_blocked, is_pair) = (words.have(&[Sense::Blocked]), self.has_pairs() && line.is_pair());
         let names_board = words.have(&[Sense::Board, Sense::Total]) && !words.have(&[Sense::Queen]);
-        let (is_apart, is_near) = (line.gap == Gap::Closed || names_board, line.gap == Gap::None);
+        let (is_apart, is_near) =
+            (line.gap == Gap::Closed || names_board, line.gap == Gap::None && !self.after_aside);
         // A position's queens may be anywhere, but the next of a solver's lines may be another board.
         let is_open = !settings.finished || extent.0 == 0;
-        let is_aside = !line.text.contains(char::is_numeric) && extent.0 < size.unwrap_or(extent.1[1]);
+
         match line.content {
             _ if self.at.is_none() => true,
             Content::Prose if size.is_none() && words.size.is_some() && line.gap != Gap::Closed => true,
-            Content::Prose => is_blocked || !is_apart && (is_open || is_aside),
+            Content::Prose => is_blocked || !is_apart && (is_open || line.is_aside()),
             Content::Filler(_) => is_open,
             content if content != Content::Squares && !is_pair => false,
             _ if is_blocked || self.heading == Some(Heading::Blocked) => true,
@@ -104,8 +106,12 @@ impl SquareList {
                 let (queens, [least, most]) = named(line).fold(extent, extend);
                 let has_room = queens <= size.unwrap_or(most.saturating_add(1 - least));
                 let is_new_row = is_pair && line.items()[0].value as u32 != self.squares[0].rank;
-                let goes_on = has_room && (is_near || !self.is_tight || is_new_row);
-                if queens <= extent.0 + 1 { is_near || goes_on } else { goes_on && !line.is_marked }
+                let goes_on = has_room && (is_near || self.after_aside || !self.is_tight || is_new_row);
+                if queens <= extent.0 + 1 {
+                    is_near || goes_on
+                } else {
+                    goes_on && !line.is_marked && !self.after_aside
+                }
             }
         }
     }
@@ -114,6 +120,7 @@ impl SquareList {
     pub fn hear(&mut self, line: &Line) -> Parsed<()> {
         let (words, is_prose) = (line.words, line.content == Content::Prose);
         let is_blocked = self.heading == Some(Heading::Blocked);
+        self.after_aside = is_prose;
         self.heading = match [Sense::Queen, Sense::Blocked].map(|sense| words.have(&[sense])) {
             [true, true] if !is_prose => refuse!(line.at(), "{QUEENS_OR_BLOCKED}"),
             [true, false] if words.are_known() => Some(Heading::Queens),

@@ -125,7 +125,8 @@ pub(super) fn holds_run(tokens: &[Token]) -> bool {
         let is_figure = token.kind == Square || token.text.chars().all(char::is_numeric);
         let number = token.number().or_else(|| Some(spelt()? as i32)).or(is_figure.then_some(-1));
         side_by_side = if number.is_some() || token.width == 1 { side_by_side + 1 } else { 0 };
-        words += usize::from(number.is_none() && has_word(token.text));
+        let is_word = number.is_none() && token.text.chars().filter(|c| c.is_alphabetic()).nth(1).is_some();
+        words += usize::from(is_word && !Words::of_one(token).have(&[Board, Sense::Line]));
         numbers.extend(number);
         let is_drawn = token.kind == Fen || token.kind == Marks && (token.width >= 4 || is_sheet);
         // As `EEQE` is, with a letter for empty squares.
