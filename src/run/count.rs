@@ -22,7 +22,7 @@ pub(crate) fn count(
     make_backend: MakeBackend,
     observe: &mut dyn FnMut(Event),
 ) -> Result<Report, Error> {
-    let mut report = Session::open(request, make_backend, None)?.run(observe, |_| {})?;
+    let mut report = OpenCount::open(request, make_backend, None)?.run(observe, |_| {})?;
     if request.goal == Goal::Unique && request.shard.is_none() {
         report.add_classes(symmetric(report.n, report.variant, &request.setup, observe)?)?;
     }
@@ -42,9 +42,9 @@ pub(crate) fn symmetric(
 /// A benchmark's count, with all its tasks in the order of the queue. They are cut as for `cut_for` threads,
 /// whatever number runs them. It makes no self-check, since a benchmark checks each total.
 pub(crate) fn time(request: &Request, cut_for: Option<usize>) -> Result<(Report, Vec<Span>), Error> {
-    let (mut session, mut spans) = (Session::open(request, method::backend_for, cut_for)?, Vec::new());
-    session.worker.is_trusted = true.into();
-    let report = session.run(&mut |_| {}, |span| spans.push(span))?;
+    let (mut open, mut spans) = (OpenCount::open(request, method::backend_for, cut_for)?, Vec::new());
+    open.worker.is_trusted = true.into();
+    let report = open.run(&mut |_| {}, |span| spans.push(span))?;
     spans.sort_by_key(|span| span.order);
     Ok((report, spans))
 }
@@ -58,7 +58,7 @@ pub(crate) fn forecast(request: &Request) -> Result<Duration, Error> {
 }
 
 /// A journal and its one worker.
-struct Session<'a> {
+struct OpenCount<'a> {
     request: &'a Request,
     units: Units,
     worker: Worker,
@@ -66,12 +66,12 @@ struct Session<'a> {
     began: (Instant, cpu_time::ThreadTime),
 }
 
-impl Session<'_> {
+impl OpenCount<'_> {
     fn open(
         request: &Request,
         make_backend: MakeBackend,
         cut_for: Option<usize>,
-    ) -> Result<Session<'_>, Error> {
+    ) -> Result<OpenCount<'_>, Error> {
         let began = (Instant::now(), cpu_time::ThreadTime::now());
         let (subject, resources) = request.settle(Purpose::Count)?;
         let (units, cut) = (
@@ -81,11 +81,11 @@ impl Session<'_> {
         let mut worker = Worker::of(units.clone(), request.setup.clone(), cut, make_backend, began.0)?;
         worker.resources = resources;
         // Only a request that is accepted touches its checkpoint.
-        Ok(Session { request, journal: Journal::open(request, units.clone())?, units, worker, began })
+        Ok(OpenCount { request, journal: Journal::open(request, units.clone())?, units, worker, began })
     }
 
     fn run(self, observe: &mut dyn FnMut(Event), mut note: impl FnMut(Span)) -> Result<Report, Error> {
-        let Session { request, units, worker, mut journal, began } = self;
+        let OpenCount { request, units, worker, mut journal, began } = self;
         let ((done, pending), earlier_wall) = (journal.done_and_pending(), journal.ledger.wall());
         let uneven = request.shard.and_then(|shard| Spread::of(&units, shard).warning(request.n));
         journal.tend()?.into_iter().chain(uneven).map(Event::Warning).for_each(&mut *observe);
