@@ -356,6 +356,11 @@ fn a_position_drops_nothing_that_could_change_it() {
         ("4\nqueens: a1\nsquares: b2".to_owned(), "line 3, column 1: \"squares\" may say"),
         ("4\nqueens: a1\nblocked: 3 2".to_owned(), "pairs of numbers are not read as a position"),
         ("4\nqueens: a1\nthe top left is blocked".to_owned(), "line 3, column 1:"),
+        ("4\nqueens: a1\nempty: b2".to_owned(), "line 3, column 1: \"empty\" may say"),
+        ("4\nqueens: a1\n#: b2".to_owned(), "line 3, column 1: \"#\" may say"),
+        ("4\nempty\nb2".to_owned(), "line 2, column 1: \"empty\" may say"),
+        ("4\nblocked queens\nb2".to_owned(), "line 2, column 1:"),
+        ("Taken:\n0100\n0000\n0000\n0000".to_owned(), "line 1, column 1: \"Taken:\" may say"),
         ("0 2 0 0".to_owned(), "line 1, column 5: 0 is the first column"),
         ("blocked:\n0100\n0000\n0000\n0000".to_owned(), "line 2, column 1: these are called blocked"),
         ("{\"n\": 4, \"queens\": [\"a1\"], \"taken\": [\"b2\"]}".to_owned(), "\"taken\" may say"),
@@ -479,6 +484,7 @@ fn csplib_files_give_their_positions() {
     let blocks = "language ESSENCE' 1.0\n$ a comment\nletting n be 4\nletting blocks = [[1,2],\n[4,1],\n]";
     assert_eq!(read(blocks), board(4, "", "b4 a1"));
     assert_eq!(read("letting init = [[0, 1]]\nletting n = 4"), board(4, "b4", ""));
+    assert_eq!(read("n = 4 $ the size\nblocks = [\n[1, 2]]\ninit = []"), board(4, "", "b4"));
     // Row + column = 1, and row - column = 5 - 3.
     assert_eq!(read("n = 4;\nnumdiags = 2;\ndiags = [[1, 1], [5, 0]];"), board(4, "", "b4 a3 a2 b1"));
 }

@@ -24,7 +24,7 @@ pub(super) struct Claims<'a> {
     /// Whether `...` stands for some boards.
     pub is_abridged: bool,
     /// The first word of a position's prose that is not known.
-    pub unknown: Option<Token<'a>>,
+    pub unknown: Option<&'a str>,
 }
 
 fn other_size<T>(at: Spot, stated: u32, n: u32) -> Parsed<T> {
@@ -54,10 +54,14 @@ impl<'a> Claims<'a> {
             refuse!(Spot::of(square), "{square:?} may be a square, so its line is no title; {advice}");
         }
         let is_dated = pieces.any(|piece| piece.parse::<u32>().is_ok_and(|year| year > 1900));
-        self.unknown = self.unknown.or(words.unknown);
+
         let [queens, lines, blocked] =
             [Sense::Queen, Sense::Line, Sense::Blocked].map(|sense| words.have(&[sense]));
+        self.unknown =
+            self.unknown.or(words.unknown.map(|word| word.text)).or((queens && blocked).then_some(line.text));
+        let is_label = !words.are_known() && line.text.ends_with([':', '=']);
         let is_title = queens || words.are_known() || words.have(&[Sense::Board, Sense::Title]);
+        let is_rule = lines || blocked && !is_title || words.have(&[Sense::Constraint]);
         match words.unexplained.filter(|_| !is_dated || queens || blocked) {
             Some(word) if queens && lines || !settings.finished => {
                 refuse!(
@@ -67,7 +71,7 @@ impl<'a> Claims<'a> {
                 )
             }
             _ if settings.finished => Ok(()),
-            _ if lines || blocked && !is_title || words.have(&[Sense::Constraint]) => unknown_word(line.text),
+            _ if is_label || is_rule => unknown_word(line.text),
             _ => Ok(()),
         }
     }

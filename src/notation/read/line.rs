@@ -138,7 +138,8 @@ impl<'a> Cursor<'a> {
         if is_data && content != Content::Prose && !holds_run(label) {
             let is_strict = !self.settings.finished || is_field || words.have(&[Sense::Blocked]);
             let is_vague = content == Content::Squares && !words.name_squares();
-            let vague = label.iter().find(|token| is_vague && token.kind == Word).copied();
+            let vague =
+                label.iter().find(|token| is_vague && [Word, Marks, Truth].contains(&token.kind)).copied();
             return words
                 .unknown
                 .or(vague)

@@ -5,20 +5,19 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::marks::Settings;
 use super::structure::{Statement, Statements};
 use super::text::{LINE_ENDS, Parsed, Spot, refuse};
-use super::token::{Kind, Tokens};
+use super::token::{Kind, Token, Tokens};
 use crate::{Board, Square};
 
 /// A few diagonals block many squares, so the text does not bound the memory.
 const LARGEST: u32 = 1000;
 const LISTS: [&str; 3] = ["blocks", "init", "diags"];
 
-/// Whether `text` has a `letting`, or sets one of the lists to pairs of numbers.
+/// Whether `text` has a `letting`, or sets one of the lists to numbers.
 pub(super) fn is_param(text: &str) -> bool {
-    let is_of_pairs = |value: &str| {
-        let first = value.trim_start().strip_prefix('=').and_then(|list| list.split(']').next());
-        first.is_some_and(|first| first.matches('[').count() == 2 && first.matches(',').count() == 1)
-    };
-    let sets = |line: &str| LISTS.iter().any(|name| line.strip_prefix(name).is_some_and(is_of_pairs));
+    let is_of_pairs = |value: &str| value.split(']').take(1).all(|first| first.matches(',').count() < 2);
+    let is_list =
+        |value: &str| value.contains('[') && !value.contains(char::is_alphabetic) && is_of_pairs(value);
+    let sets = |line: &str| LISTS.iter().any(|name| line.strip_prefix(name).is_some_and(is_list));
     text.split(LINE_ENDS).map(str::trim_start).any(|line| line.starts_with("letting n") || sets(line))
 }
 
@@ -26,13 +25,14 @@ pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
     let mut statements = Statements::new(Tokens { settings, rest: text });
     let (mut size, mut diagonals, mut name, mut pairs, mut listed) = (None, None, "", BTreeMap::new(), 0);
     while let Some(Statement { mut tokens, list, .. }) = statements.next()? {
+        let is_comment = |token: &Token| token.text.starts_with(['$', '%']) || token.text == "language";
+        tokens.truncate(tokens.iter().position(is_comment).unwrap_or(usize::MAX));
         tokens.retain(|token| token.kind < Kind::Assign && token.text != "letting");
         if tokens.first().is_some_and(|first| LISTS.contains(&first.text)) {
             name = tokens.remove(0).text;
         }
         match tokens[..] {
             [] => {}
-            [first, ..] if first.text.starts_with(['$', '%']) || first.text == "language" => {}
             [a, b] if list.is_some() && !name.is_empty() && a.number().and(b.number()).is_some() => {
                 listed += usize::from(name == "diags");
                 pairs.insert((name, (a.value, b.value)), a.at());

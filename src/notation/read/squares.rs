@@ -168,7 +168,7 @@ impl SquareList {
                 "pairs of numbers are not read as a position, as sources differ; name squares as in a1"
             );
         } else if let Some(word) = claims.unknown.filter(|_| self.is_bare && !settings.finished) {
-            return unknown_word(word.text);
+            return unknown_word(word);
         } else if queens == 0 && !squares.is_empty() && claims.boards > 0 {
             refuse!(at, "these blocked squares are no part of the board before them; draw them in it as #");
         } else if size.is_none() && (!settings.finished || squares.is_empty()) {

@@ -20,7 +20,7 @@ pub(super) enum Sense {
     Unknown,
 }
 
-const VOCABULARY: [(Sense, &str); 9] = [
+const VOCABULARY: [(Sense, &str); 10] = [
     (Sense::Queen, "queen queens q qs given givens placed preplaced fixed initial"),
     (Sense::Blocked, "block blocks blocked forbidden excluded banned hole holes"),
     (Sense::Board, "solution board chessboard grid matrix perm permutation fen position positions pos"),
@@ -28,8 +28,9 @@ const VOCABULARY: [(Sense, &str); 9] = [
     (Sense::Line, "row rows column columns col cols"),
     (Sense::Title, "answer homework puzzle problem exercise example test case page"),
     (Sense::Plain, "a the my of at on in for all there found enter number square squares cell cells"),
-    (Sense::Plain, "n list array int chess eight placement"),
-    (Sense::Constraint, "corner corners centre center diagonal diagonals edge rank obstacles toroidal"),
+    (Sense::Plain, "n list array int chess eight placement none null"),
+    (Sense::Constraint, "corner corners centre center diagonal diagonals edge rank"),
+    (Sense::Constraint, "obstacles walls mask torus toroidal superqueens"),
 ];
 
 /// What some words say.
@@ -70,7 +71,7 @@ impl<'a> Words<'a> {
     }
 
     fn of_one(token: &Token) -> Words<'a> {
-        let is_name = [Word, Term, Marks, Square].contains(&token.kind);
+        let is_name = [Word, Term, Marks, Square, Truth].contains(&token.kind);
         // An index is no part of a name, and neither is the end of `array2d`.
         let name =
             token.text.split(char::is_numeric).find(|name| is_name && name.contains(char::is_alphabetic));
