@@ -122,8 +122,13 @@ impl Checkpoints {
 
     /// The share of the work that is done, weighted by cost. It is 1 only if every unit has a record.
     pub fn share_done(&self) -> f64 {
-        let done = self.ledger.firsts().map(|record| self.costs[record.unit]).sum();
+        let done = self.cost_done();
         if self.units_done() == self.units() { 1.0 } else { unfinished_share(done, self.costs.iter().sum()) }
+    }
+
+    /// Of the recorded units, by the model.
+    pub(super) fn cost_done(&self) -> f64 {
+        self.ledger.firsts().map(|record| self.costs[record.unit]).sum()
     }
 
     /// The CPU time of the recorded units, each counted once.

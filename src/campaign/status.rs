@@ -66,7 +66,7 @@ pub struct Status<'a> {
 impl Checkpoints {
     /// How each shard was doing when the files were read.
     pub fn status(&self) -> Status<'_> {
-        let done: f64 = self.ledger.firsts().map(|record| self.costs[record.unit]).sum();
+        let done = self.cost_done();
         let pace = (done > 0.0).then(|| self.cpu().as_secs_f64() / done);
         let mut status = Status { checkpoints: self, cpu_left: None, time_left: None, pace };
         let (mut rate, mut slowest) = (0.0, 0f64);

@@ -60,6 +60,11 @@ impl fmt::Display for Conflict {
     }
 }
 
+/// The keys of all the records of `unit`.
+fn keys_of(unit: usize) -> std::ops::Range<(usize, usize)> {
+    (unit, 0)..(unit + 1, 0)
+}
+
 /// The records of one count, from any number of files.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Ledger {
@@ -104,7 +109,7 @@ impl Ledger {
 
     fn insert(&mut self, record: Record, file: usize, line: usize) -> bool {
         let mut next = 0;
-        for (&(_, place), (known, ..)) in self.records.range_mut((record.unit, 0)..(record.unit + 1, 0)) {
+        for (&(_, place), (known, ..)) in self.records.range_mut(keys_of(record.unit)) {
             if known.is_copy_of(&record) {
                 // A copy of an older format may have come without its list of runs.
                 *known = if known.run.is_none() { record } else { *known };
@@ -118,14 +123,11 @@ impl Ledger {
 
     /// Forgets the records that give `unit` this `subtotal`; false if there are none.
     pub fn remove(&mut self, unit: usize, subtotal: u128) -> bool {
-        self.records
-            .extract_if((unit, 0)..(unit + 1, 0), |_, (record, ..)| record.subtotal == subtotal)
-            .count()
-            > 0
+        self.records.extract_if(keys_of(unit), |_, (record, ..)| record.subtotal == subtotal).count() > 0
     }
 
     pub fn of_unit(&self, unit: usize) -> impl Iterator<Item = Record> + '_ {
-        self.records.range((unit, 0)..(unit + 1, 0)).map(|(_, &(record, ..))| record)
+        self.records.range(keys_of(unit)).map(|(_, &(record, ..))| record)
     }
 
     /// The first record of `unit`.
@@ -182,7 +184,7 @@ impl Ledger {
             line: *line,
             run: self.run_of(record).cloned(),
         };
-        self.records.range((unit, 0)..(unit + 1, 0)).map(entry).collect()
+        self.records.range(keys_of(unit)).map(entry).collect()
     }
 
     pub fn conflict(&self, unit: usize) -> Option<Conflict> {

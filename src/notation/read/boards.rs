@@ -79,8 +79,9 @@ impl<'a> Boards<'a> {
         let (totals, &(at, total)) =
             (|| claims.totals.iter().map(|&(_, total)| total), claims.totals.last()?);
         let mut all = totals().chain([totals().fold(0, u128::saturating_add)]);
-        let (line, is_excerpt) = (at.locate(self.text).0, totals().any(|total| claims.is_excerpt(total)));
-        all.all(|total| total != claims.boards.into()).then_some(StatedTotal { total, line, is_excerpt })
+        let is_excerpt = || totals().any(|total| claims.is_excerpt(total));
+        let stated = || StatedTotal { total, line: at.locate(self.text).0, is_excerpt: is_excerpt() };
+        all.all(|total| total != claims.boards.into()).then(stated)
     }
 
     /// The one board that is left.
