@@ -361,6 +361,8 @@ fn a_position_drops_nothing_that_could_change_it() {
         ("4\nempty\nb2".to_owned(), "line 2, column 1: \"empty\" may say"),
         ("4\nblocked queens\nb2".to_owned(), "line 2, column 1:"),
         ("Taken:\n0100\n0000\n0000\n0000".to_owned(), "line 1, column 1: \"Taken:\" may say"),
+        ("{\"n\": 4, \"queens\": [], \"taken\": 2048}".to_owned(), "\"2048\" may be part of the board"),
+        (format!("{drawing}taken 4096"), "line 5, column 7: \"4096\" may be part of the board"),
         ("0 2 0 0".to_owned(), "line 1, column 5: 0 is the first column"),
         ("blocked:\n0100\n0000\n0000\n0000".to_owned(), "line 2, column 1: these are called blocked"),
         ("{\"n\": 4, \"queens\": [\"a1\"], \"taken\": [\"b2\"]}".to_owned(), "\"taken\" may say"),

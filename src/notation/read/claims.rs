@@ -53,8 +53,8 @@ impl<'a> Claims<'a> {
             let advice = "give squares a line of their own, after queens: or blocked:";
             refuse!(Spot::of(square), "{square:?} may be a square, so its line is no title; {advice}");
         }
-        let is_dated = pieces.any(|piece| piece.parse::<u32>().is_ok_and(|year| year > 1900));
-
+        let is_value = line.lone_number().is_some() && line.text.contains([':', '=']);
+        let is_dated = !is_value && pieces.any(|piece| matches!(piece.parse::<u32>(), Ok(1901..2100)));
         let [queens, lines, blocked] =
             [Sense::Queen, Sense::Line, Sense::Blocked].map(|sense| words.have(&[sense]));
         self.unknown =
@@ -64,11 +64,7 @@ impl<'a> Claims<'a> {
         let is_rule = lines || blocked && !is_title || words.have(&[Sense::Constraint]);
         match words.unexplained.filter(|_| !is_dated || queens || blocked) {
             Some(word) if queens && lines || !settings.finished => {
-                refuse!(
-                    word.at(),
-                    "{} may be part of the board, but is no square; name those as in a1",
-                    quoted(word.text)
-                )
+                refuse!(word.at(), "{} may be part of the board, but is no square", quoted(word.text))
             }
             _ if settings.finished => Ok(()),
             _ if is_label || is_rule => unknown_word(line.text),
