@@ -13,6 +13,7 @@ fn main() {
         ("backtrack-by-rows/15", Count::new(15).divide_at(Split::TwoRows)),
         ("parity/17", Count::new(17).method(Method::Parity)),
         ("parity/18", Count::new(18).method(Method::Parity)),
+        ("shapes/18", Count::new(18).method(Method::Shapes)),
         ("parity-row-set/24", Count::new(24).goal(Goal::RowSet(0x006b_b59c))),
     ];
     for (name, count) in counts {

@@ -197,7 +197,11 @@ impl Count {
     /// If the request is refused or [cannot be saved](Count::can_be_saved), or the checkpoint cannot be used.
     pub fn journal(&self) -> Result<Journal, Error> {
         self.0.check_saving()?;
-        Journal::open(&self.0, Units::of(self.0.subject(Purpose::Count)?)?)
+        Journal::open(&self.0, self.units()?)
+    }
+
+    pub(crate) fn units(&self) -> Result<Units, Error> {
+        Units::of(self.0.subject(Purpose::Count)?)
     }
 
     /// Whether it may have a checkpoint and shards.

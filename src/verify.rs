@@ -76,6 +76,12 @@ impl Trial {
                 ..*fastest
             }));
         }
+        trials.extend(on_each(Goal::Solutions, plain, Method::Shapes));
+        trials.extend(devices.iter().map(|device| Trial {
+            method: Method::Shapes,
+            device: Some(device.clone()),
+            ..*fastest
+        }));
         trials.extend(on_each(Goal::Levels, plain, Method::Backtrack));
         trials.push(Trial { goal: Goal::Unique, ..fastest.clone() });
         trials.push(on_cpu(Goal::Symmetric, plain, Method::Backtrack, Kernel::Portable));

@@ -1,18 +1,17 @@
 //! Times the host's share of a count on a GPU, without one.
 
 use crate::{
-    Error, Kernel,
+    Count, Error, Kernel,
     method::parity::gpu,
     platform::{opencl::Capacity, resources::Resources, simd::Isa},
-    units::parity::Tiles,
 };
 
-/// Estimates of the core-seconds that building all the plans of Q(`n`) takes, each from one task. They
+/// Estimates of the core-seconds that building all the plans of a `count` takes, each from one task. They
 /// are for a card with `card_memory` bytes, and a host with 16 threads and its default memory cap.
 ///
 /// # Errors
-/// If the plans do not fit.
-pub fn time_plans(n: u32, card_memory: u64, samples: usize) -> Result<Vec<f64>, Error> {
+/// If it has no plans, or they do not fit.
+pub fn time_plans(count: &Count, card_memory: u64, samples: usize) -> Result<Vec<f64>, Error> {
     let resources =
         Resources { isa: Isa::select(Kernel::Auto)?, threads: 16, memory: 48 << 30, devices: Vec::new() };
     let capacity = Capacity {
@@ -22,5 +21,5 @@ pub fn time_plans(n: u32, card_memory: u64, samples: usize) -> Result<Vec<f64>, 
         group_size: 1024,
         compute_units: 132,
     };
-    gpu::host::time_plans(&Tiles::of_board(n).into(), &resources, &capacity, samples)
+    gpu::host::time_plans(&count.units()?, &resources, &capacity, samples)
 }

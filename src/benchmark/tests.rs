@@ -8,7 +8,19 @@ use crate::{Count, Error, ErrorKind, Machine, Method, Report, Span};
 fn timed(threads: usize, seconds: f64, tasks: &[(f64, f64)]) -> (Report, Vec<Span>) {
     let mut report = Count::new(8).run().unwrap();
     (report.threads, report.wall) = (threads, Duration::from_secs_f64(seconds));
-    (report, (0..).zip(tasks).map(|(order, &(start, end))| Span { order, worker: 0, start, end }).collect())
+    (
+        report,
+        (0..)
+            .zip(tasks)
+            .map(|(order, &(start, end))| Span {
+                order,
+                worker: 0,
+                start,
+                end,
+                stages: vec![vec![end - start]],
+            })
+            .collect(),
+    )
 }
 
 fn job(counts: usize, threads: &[usize], warmup: usize, runs: usize) -> (Job, Benchmark) {
@@ -88,6 +100,14 @@ fn a_projection_replays_the_queue_and_keeps_the_serial_part() {
         (projections.each_ref().map(|at| at.seconds), projections[2].efficiency),
         ([10.0, 6.0, 5.0], 0.02)
     );
+}
+
+#[test]
+fn in_a_projection_idle_workers_share_a_stage_but_not_what_lies_between() {
+    let (report, mut spans) = timed(1, 12.0, &[(0.0, 10.0), (10.0, 12.0)]);
+    spans[0].stages = vec![vec![1.0], vec![2.0; 4], vec![1.0]];
+    let seconds = [1, 2, 3, 100].map(|threads| Projection::replay(&report, &spans, threads).seconds);
+    assert_eq!(seconds, [12.0, 7.0, 6.0, 4.0]);
 }
 
 #[test]

@@ -22,11 +22,12 @@ fn on_one_line<S: Serializer>(value: &impl Serialize, serializer: S) -> Result<S
 }
 
 impl Timeline {
-    /// `spans` are in the order of the queue.
     pub(super) fn of(report: &Report, spans: &[Span]) -> Timeline {
         let seconds = report.wall.as_secs_f64();
         let visible = (seconds / (20_000 / report.threads).clamp(4, 300) as f64) as f32;
         let mut workers: Vec<Vec<[f32; 2]>> = vec![Vec::new(); report.threads];
+        let mut spans: Vec<&Span> = spans.iter().collect();
+        spans.sort_by(|a, b| a.start.total_cmp(&b.start));
         for span in spans {
             let (bars, [start, end]) = (&mut workers[span.worker], [span.start as f32, span.end as f32]);
             match bars.last_mut() {

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::Checkpoints;
 use crate::{
-    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Method, Report, Setup,
-    Symmetric, Variant, Worker, method, platform::resources::Resources, progress::Meter, run,
+    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Report, Setup, Symmetric,
+    Variant, Worker, method, platform::resources::Resources, progress::Meter, run,
 };
 
 /// How an audit recounts.
@@ -15,7 +15,7 @@ pub enum Route {
     /// As `Scalar`, but refused if that would take more than about an hour.
     #[default]
     Auto,
-    /// A plain search that shares nothing with the vector code: of each colour, for the parity method.
+    /// A plain search that shares nothing with the vector code: of each colour, for the parity and shapes methods.
     Scalar,
     /// The count's own method, on the kernel or the devices of the setup. It finds faults of hardware and
     /// files, but not of the method.
@@ -179,7 +179,9 @@ impl Audit {
         let (units, resources) = (checkpoints.units.clone(), Resources::of(&self.setup, 0)?);
         let worker = Worker::of(units, self.setup.clone(), resources, make_backend, Instant::now())?;
         let route = match (checkpoints.method(), &worker.run.counter) {
-            (Method::Parity, _) if is_scalar => "a scalar search of each colour".to_owned(),
+            (method, _) if is_scalar && method.splits_colours() => {
+                "a scalar search of each colour".to_owned()
+            }
             _ if is_scalar => "a scalar row-by-row search".to_owned(),
             (method, kernel) if self.setup.devices == Devices::Cpu => {
                 format!("the {method} method on the {kernel} kernel")

@@ -15,7 +15,7 @@ const COLUMNS: &str = "unit,subtotal,cpu_seconds,wall_seconds,run,crc32";
 
 /// The schemes that a checkpoint records, each with the `split` by which formats 1 and 2 knew it. Of two
 /// with the same method and split there, the empty board has the first.
-const RECORDED: [(Scheme, &str); 8] = [
+const RECORDED: [(Scheme, &str); 9] = [
     (Scheme::BoardTiles, "-"),
     (Scheme::EdgeSeeds, "edges"),
     (Scheme::RowSeeds, "rows"),
@@ -24,6 +24,7 @@ const RECORDED: [(Scheme, &str); 8] = [
     (Scheme::BranchTiles(Split::TwoRows), "2"),
     (Scheme::SquareTiles, "squares"),
     (Scheme::SquareSeeds, "squares"),
+    (Scheme::BoardShapes, ""),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -124,7 +125,7 @@ impl Header {
             is_named && scheme.method() == method && scheme.can_cut(&board)
         })?;
         let shard: Shard = field("shard")?.parse().ok()?;
-        (!shard.owns_tiles() || method == Method::Parity).then_some(Header {
+        (!shard.owns_tiles() || method.splits_colours()).then_some(Header {
             subject: Subject { board, scheme },
             units: field("units")?.parse().ok()?,
             shard,

@@ -26,14 +26,27 @@ pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dy
     let backend: Box<dyn Backend> = match (&units.listing, units.subject.scheme) {
         #[cfg(feature = "opencl")]
         (Listing::Tiles(tiles), _) if !resources.devices.is_empty() => {
-            return Ok(Box::new(parity::gpu::GpuJoin::new(tiles, resources)?));
+            return Ok(Box::new(parity::gpu::GpuJoin::of_tiles(
+                parity::gpu::open(tiles.n, resources)?,
+                tiles,
+                resources,
+            )?));
+        }
+        #[cfg(feature = "opencl")]
+        (Listing::Shapes(shapes), _) if !resources.devices.is_empty() => {
+            return Ok(Box::new(parity::gpu::GpuJoin::of_shapes(
+                parity::gpu::open(shapes.n, resources)?,
+                shapes,
+                resources,
+            )?));
         }
         _ if !resources.devices.is_empty() => {
             return Err(Error::invalid(
-                "a device counts by the parity method only; the others run on the CPU",
+                "a device counts by the parity and shapes methods only; the others run on the CPU",
             ));
         }
         (Listing::Tiles(tiles), _) => return Ok(Box::new(parity::cpu::CpuJoin::new(tiles, resources)?)),
+        (Listing::Shapes(shapes), _) => return Ok(Box::new(parity::cpu::CpuShapes::new(shapes, resources)?)),
         (Listing::Seeds(seeds), _) => Box::new(backtrack::Backtrack::new(seeds, resources)),
         (_, Scheme::Levels) => Box::new(backtrack::levels::LevelSearch::new(board.n(), resources.isa)),
         (_, Scheme::Turns) => Box::new(symmetric::Turns::new(board)?),
@@ -52,6 +65,7 @@ pub(crate) fn reference(units: &Units, resources: &Resources) -> Result<Box<dyn 
     match &units.listing {
         Listing::Seeds(seeds) => Ok(Box::new(backtrack::RowByRow::new(seeds))),
         Listing::Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles))),
+        Listing::Shapes(shapes) => Ok(Box::new(parity::reference::PlaceByPlace::new(shapes))),
         Listing::Numbered(_) => backend_for(units, resources),
     }
 }
@@ -62,6 +76,7 @@ pub(crate) fn modelled_seconds(units: &Units) -> Vec<f64> {
     match &units.listing {
         Listing::Seeds(seeds) => backtrack::cost::seconds(seeds),
         Listing::Tiles(tiles) => parity::cost::seconds(tiles),
+        Listing::Shapes(shapes) => parity::cost::shape_seconds(shapes),
         Listing::Numbered(units) => vec![1.0; *units],
     }
 }
@@ -70,6 +85,7 @@ pub(crate) fn modelled_seconds(units: &Units) -> Vec<f64> {
 pub(crate) fn kind_of(units: &Units, batch: &Batch) -> usize {
     match (&units.listing, units.subject.scheme) {
         (Listing::Tiles(tiles), _) => tiles.get(batch.units[0]).0.k as usize,
+        (Listing::Shapes(shapes), _) => shapes.get(batch.units[0]).part.k as usize,
         (_, Scheme::Turns) => batch.units[0],
         _ => 0,
     }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use super::device::{DRIVER_ADVICE, Device};
 use crate::Error;
 
-/// What the parity method counts on.
+/// What the parity and shapes methods count on.
 ///
 /// ```
 /// use queens::Devices;

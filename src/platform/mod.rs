@@ -11,5 +11,6 @@ pub(crate) mod machine;
 pub(crate) mod opencl;
 pub(crate) mod pool;
 pub(crate) mod resources;
+pub(crate) mod sharing;
 pub(crate) mod simd;
 pub(crate) mod threads;

@@ -16,7 +16,7 @@ use crate::Error;
 pub struct Setup {
     /// The instruction set.
     pub kernel: Kernel,
-    /// The devices that count by the parity method. The units and their subtotals are the CPU's, so a
+    /// The devices that count by the parity or the shapes method. The units and their subtotals are the CPU's, so a
     /// checkpoint moves freely between them. The threads then build the devices' plans.
     pub devices: Devices,
     /// The most worker threads, up to [`MAX_THREADS`](crate::MAX_THREADS). The default is

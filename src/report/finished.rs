@@ -32,8 +32,8 @@ pub enum Scope {
     Symmetric,
 }
 
-/// When a worker ran a task, in seconds from the start of the count.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// When a worker ran a task, or helped with another's, in seconds from the start of the count.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Span {
     /// The task's place in the queue.
     pub order: usize,
@@ -43,6 +43,8 @@ pub struct Span {
     pub start: f64,
     /// When it was done.
     pub end: f64,
+    /// All the task's work in order, as the seconds of pieces that can run side by side. A helper's span has none.
+    pub stages: Vec<Vec<f64>>,
 }
 
 /// A finished count. A shard has no tables or classes of its own.

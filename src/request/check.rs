@@ -25,6 +25,11 @@ struct Wants {
     saving: bool,
 }
 
+/// Whether the shapes method counts `goal` on `board`.
+pub(super) fn has_shapes(board: &Board, goal: Goal) -> bool {
+    board.is_empty() && matches!(goal, Goal::Solutions | Goal::Unique)
+}
+
 fn refuse(is_refused: bool, reason: impl Into<String>) -> Result<(), Error> {
     if is_refused { Err(Error::invalid(reason)) } else { Ok(()) }
 }
@@ -136,12 +141,12 @@ impl Wants {
 
     fn check_method(&self, board: &Board, goal: Goal) -> Result<(), Error> {
         let needs_parity =
-            self.method == Method::Parity || self.devices || self.tiles || matches!(goal, Goal::RowSet(_));
+            self.method.splits_colours() || self.devices || self.tiles || matches!(goal, Goal::RowSet(_));
         refuse(
             self.variant && needs_parity,
             format!(
-                "in the {} variant white and black queens attack each other, so it has no parity method, devices, \
-                 tiles or row sets",
+                "in the {} variant white and black queens attack each other, so it has no parity method, shapes, \
+                 devices, tiles or row sets",
                 board.variant()
             ),
         )?;
@@ -151,11 +156,16 @@ impl Wants {
             refuse(self.saving, "the naive method keeps no checkpoint, and has no shards")?;
             refuse(self.vectors, "the naive method has no vector kernels")?;
         }
-        let (method, lacks_parity) = (self.method, !self.allows(Method::Parity));
+        refuse(
+            self.method == Method::Shapes && (self.division || !has_shapes(board, goal)),
+            "the shapes method counts the total of an empty board, with no position, split or table; use --method parity",
+        )?;
+        let (method, lacks_parity) =
+            (self.method, self.method != Method::Auto && !self.method.splits_colours());
         refuse(
             self.devices && lacks_parity,
-            format!("a device counts by the parity method only; {method} runs on the CPU"),
+            format!("a device counts by the parity and shapes methods only; {method} runs on the CPU"),
         )?;
-        refuse(self.tiles && lacks_parity, "only the parity method has tiles for a shard to own")
+        refuse(self.tiles && lacks_parity, "only the parity and shapes methods have tiles for a shard to own")
     }
 }

@@ -5,7 +5,7 @@
 
 use super::{
     asked::{Goal, Request},
-    check::Purpose,
+    check::{Purpose, has_shapes},
 };
 use crate::{
     Board, Devices, Error, Method, Shard, Split, Variant,
@@ -15,11 +15,19 @@ use crate::{
     units::{Scheme, Subject},
 };
 
+/// On smaller boards the lists of shapes are too short to fill lanes, and an odd one has too few shifts.
+fn shapes_win(board: &Board, goal: Goal) -> bool {
+    has_shapes(board, goal) && board.n() >= 24 && board.n().is_multiple_of(2)
+}
+
 /// The method for `goal` on `board`, where nothing else decides. `is_saved` is for a count with checkpoints.
 pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method {
     let Some(position) = Position::of(board).ok().filter(|_| board.variant() == Variant::Plain) else {
         return Method::Backtrack;
     };
+    if shapes_win(board, goal) {
+        return Method::Shapes;
+    }
     // With fewer open rows, preparing the parity method takes longer than backtracking.
     let least_rows = match goal {
         Goal::Branches(Split::TwoRows) => 16,
@@ -52,22 +60,27 @@ impl Request {
         Resources::of(&self.setup, subject.scheme.bytes_to_list(self.n)).map(|resources| (subject, resources))
     }
 
-    /// The method that is named, or that another choice needs.
-    fn required_method(&self) -> Option<Method> {
-        let needs_parity = self.setup.devices != Devices::Cpu || self.shard.is_some_and(Shard::owns_tiles);
-        if self.method == Method::Auto { needs_parity.then_some(Method::Parity) } else { Some(self.method) }
+    /// Whether it asks for something that only the parity and shapes methods have.
+    fn needs_colours(&self) -> bool {
+        self.setup.devices != Devices::Cpu || self.shard.is_some_and(Shard::owns_tiles)
     }
 
     fn scheme(&self, board: &Board) -> Scheme {
-        let method = self.required_method().unwrap_or_else(|| match self.division {
+        let usual = match self.division {
             Some(_) => Method::Backtrack,
             None => usual_method(board, self.goal, self.is_saved()),
-        });
+        };
+        let method = match self.method {
+            Method::Auto if self.needs_colours() && !usual.splits_colours() => Method::Parity,
+            Method::Auto => usual,
+            named => named,
+        };
         match (self.goal, method, self.split()) {
             _ if board.is_wide() => Scheme::Wide,
             (Goal::Symmetric, ..) => Scheme::Turns,
             (Goal::Levels, ..) => Scheme::Levels,
             (Goal::RowSet(rows), ..) => Scheme::RowSetTiles(rows),
+            (_, Method::Shapes, _) => Scheme::BoardShapes,
             (_, Method::Naive, _) => Scheme::FirstRow,
             (Goal::Squares, Method::Backtrack, _) => Scheme::SquareSeeds,
             (_, Method::Backtrack, None) if board.is_empty() => Scheme::EdgeSeeds,
@@ -81,7 +94,8 @@ impl Request {
 
     /// Whether the units of `scheme` give all that is asked for.
     fn is_served_by(&self, scheme: Scheme, board: &Board) -> bool {
-        self.required_method().is_none_or(|method| method == scheme.method())
+        [Method::Auto, scheme.method()].contains(&self.method)
+            && (scheme.method().splits_colours() || !self.needs_colours())
             && scheme.can_cut(board)
             && self.split().is_none_or(|split| scheme.has_branches(split))
             && (self.goal != Goal::Squares || scheme.has_squares())

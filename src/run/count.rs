@@ -97,9 +97,11 @@ impl OpenCount<'_> {
         let (mut worker_time, mut cost, mut saved_units) = (vec![Duration::ZERO; schedule.workers], 0.0, 0);
         let worked = worker.work(&schedule, &mut meter, |step| {
             if let Some(step) = step {
-                worker_time[step.span.worker] += seconds(step.span.end - step.span.start);
+                for span in step.spans {
+                    worker_time[span.worker] += seconds(span.end - span.start);
+                    note(span);
+                }
                 (cost, saved_units) = (cost + step.cost, saved_units + step.finished.len());
-                note(step.span);
                 journal.keep(Vec::new(), step.finished)?;
             }
             journal.tend()

@@ -9,13 +9,18 @@ use crate::{
     Cancel, Error, Span,
     checkpoint::Record,
     method::backend::{Backend, Batch},
-    platform::{clock::timed, pool::Pool},
+    platform::{
+        clock::timed,
+        pool::Pool,
+        sharing::{Help, TaskLog, with_help},
+    },
     progress::seconds,
 };
 
 /// A task that has ended.
 pub(crate) struct Step {
-    pub span: Span,
+    /// Its own, and then its helpers'.
+    pub spans: Vec<Span>,
     /// By the model.
     pub cost: f64,
     /// The units of a batch whose last task this was. They name no run yet.
@@ -70,28 +75,40 @@ impl<'a> Schedule<'a> {
         let solver = |worker| {
             let mut counter = self.backend.counter(worker)?;
             Ok(move |(order, (batch, task)), stop: &Cancel| {
-                let start = began.elapsed().as_secs_f64();
-                let (shares, cpu) = timed(|| counter.count(batch, task, stop));
-                Ok((batch, shares?, cpu, Span { order, worker, start, end: began.elapsed().as_secs_f64() }))
+                let (start, time) = (Instant::now(), |at: Instant| (at - began).as_secs_f64());
+                let ((shares, TaskLog { stages, help, .. }), cpu) =
+                    timed(|| with_help(|| counter.count(batch, task, stop)));
+                let span = |worker, start, end, stages| Span {
+                    order,
+                    worker,
+                    start: time(start),
+                    end: time(end),
+                    stages,
+                };
+                let mut spans = vec![span(worker, start, Instant::now(), stages)];
+                spans.extend(
+                    help.iter().map(|&Help { worker, start, end, .. }| span(worker, start, end, Vec::new())),
+                );
+                Ok((batch, shares?, cpu + help.iter().map(|help| help.cpu_seconds).sum::<f64>(), spans))
             })
         };
         // By the batch's first unit: its finished tasks, their time and their sums.
         let mut under_way: HashMap<usize, (usize, f64, Vec<u128>)> = HashMap::new();
         pool.for_each(queue.enumerate(), solver, |done| {
-            let Some((batch, mut sums, cpu, span)) = done else { return step(None) };
+            let Some((batch, mut sums, cpu, spans)) = done else { return step(None) };
             assert_eq!(sums.len(), batch.units.len(), "a share for each unit");
             let (tasks, earlier_cpu, earlier) = under_way.remove(&batch.units[0]).unwrap_or_default();
             sums.iter_mut().zip(earlier).for_each(|(sum, earlier)| *sum += earlier);
             let mut finished = Vec::new();
             if tasks + 1 == batch.tasks {
                 // The units share the work, so they share its time.
-                let (cpu, wall) = (seconds((earlier_cpu + cpu) / sums.len() as f64), seconds(span.end));
+                let (cpu, wall) = (seconds((earlier_cpu + cpu) / sums.len() as f64), seconds(spans[0].end));
                 let record = |(&unit, subtotal)| Record { unit, subtotal, cpu, wall, run: None };
                 finished.extend(batch.units.iter().zip(sums).map(record));
             } else {
                 under_way.insert(batch.units[0], (tasks + 1, earlier_cpu + cpu, sums));
             }
-            step(Some(Step { span, cost: task_cost(batch), finished }))
+            step(Some(Step { spans, cost: task_cost(batch), finished }))
         })
     }
 }

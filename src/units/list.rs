@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     cases::class_of,
     dealing::{Dealing, Rank},
-    parity::{Tiles, Unit},
+    parity::{Shapes, Tiles, Unit},
     scheme::{Scheme, Subject},
     seeds::Seeds,
     shard::Shard,
@@ -23,6 +23,7 @@ pub(crate) struct Units {
 pub(crate) enum Listing {
     Seeds(Arc<Seeds>),
     Tiles(Arc<Tiles>),
+    Shapes(Arc<Shapes>),
     /// So many, of which the scheme says all.
     Numbered(usize),
 }
@@ -37,6 +38,7 @@ impl Units {
             Scheme::EdgeSeeds => Listing::Seeds(Seeds::by_edges(position()?).into()),
             Scheme::SquareSeeds => Listing::Seeds(Seeds::by_squares(position()?).into()),
             Scheme::BoardTiles => Listing::Tiles(Tiles::of_board(n).into()),
+            Scheme::BoardShapes => Listing::Shapes(Shapes::of_board(n).into()),
             Scheme::RowSetTiles(rows) => Listing::Tiles(Tiles::of_row_set(n, rows).into()),
             Scheme::PositionTiles => Listing::Tiles(Tiles::of_position(position()?).into()),
             Scheme::BranchTiles(split) => Listing::Tiles(Tiles::of_branches(position()?, split).into()),
@@ -53,6 +55,7 @@ impl Units {
         match &self.listing {
             Listing::Seeds(seeds) => seeds.list.len(),
             Listing::Tiles(tiles) => tiles.list.len(),
+            Listing::Shapes(shapes) => shapes.list.len(),
             Listing::Numbered(units) => *units,
         }
     }
@@ -83,6 +86,9 @@ impl Units {
                 let Unit { part, tile, .. } = &tiles.list[unit];
                 Rank { class: *part, size: tile.tuples(), bundle: tiles.tile_of(unit) }
             }
+            Listing::Shapes(shapes) => {
+                Rank { class: shapes.list[unit].part, size: shapes.get(unit).size(), bundle: unit }
+            }
             Listing::Numbered(_) => Rank { class: 0, size: 0, bundle: unit },
         }
     }
@@ -94,7 +100,7 @@ impl Units {
             Listing::Tiles(tiles) => {
                 tiles.case(unit).queens.iter().find(|queen| queen.row == row).map(|queen| queen.column)
             }
-            Listing::Numbered(_) => None,
+            Listing::Shapes(_) | Listing::Numbered(_) => None,
         }
     }
 
@@ -106,7 +112,7 @@ impl Units {
             let square = match &self.listing {
                 Listing::Seeds(seeds) => seeds.list[unit].square(),
                 Listing::Tiles(tiles) => tiles.case(unit).last_queen(),
-                Listing::Numbered(_) => None,
+                Listing::Shapes(_) | Listing::Numbered(_) => None,
             };
             square.map_or_else(Vec::new, |square| class_of(board.n(), square, &symmetries))
         }

@@ -33,6 +33,16 @@ pub enum Method {
     Backtrack,
     /// Joins the queens on white squares with those on black, without visiting the solutions.
     Parity,
+    /// The same sum, in which a colour is joined once for all its shifts and reflections. It counts the total of
+    /// an empty board.
+    Shapes,
+}
+
+impl Method {
+    /// Whether it multiplies the counts of the two colours, and so runs on a device and has tiles for a shard.
+    pub(crate) fn splits_colours(self) -> bool {
+        matches!(self, Method::Parity | Method::Shapes)
+    }
 }
 
 /// A way to cut a count into units. Once a release has written one to a checkpoint, it is frozen.
@@ -50,6 +60,8 @@ pub(crate) enum Scheme {
     SquareSeeds,
     /// Tiles of the parity sum, with all eight symmetries.
     BoardTiles,
+    /// The parity sum by the shapes of its rows, with all eight symmetries.
+    BoardShapes,
     /// Tiles of the parity sum whose white queens are in exactly these rows.
     RowSetTiles(u32),
     /// Tiles of the parity sum for a position, without symmetry.
@@ -75,6 +87,7 @@ impl Scheme {
             Scheme::EdgeSeeds => "edge-seeds",
             Scheme::SquareSeeds => "square-seeds",
             Scheme::BoardTiles => "board-tiles",
+            Scheme::BoardShapes => "board-shapes",
             Scheme::RowSetTiles(_) => "row-set-tiles",
             Scheme::PositionTiles => "position-tiles",
             Scheme::BranchTiles(Split::OneRow) => "branch-tiles-1",
@@ -94,6 +107,7 @@ impl Scheme {
             Scheme::Levels | Scheme::Turns | Scheme::Wide => Method::Backtrack,
             Scheme::BoardTiles | Scheme::RowSetTiles(_) | Scheme::PositionTiles => Method::Parity,
             Scheme::BranchTiles(_) | Scheme::SquareTiles => Method::Parity,
+            Scheme::BoardShapes => Method::Shapes,
         }
     }
 
@@ -116,10 +130,15 @@ impl Scheme {
     pub fn can_cut(self, board: &Board) -> bool {
         let needs_empty = matches!(
             self,
-            Scheme::EdgeSeeds | Scheme::BoardTiles | Scheme::RowSetTiles(_) | Scheme::Levels | Scheme::Turns
+            Scheme::EdgeSeeds
+                | Scheme::BoardTiles
+                | Scheme::BoardShapes
+                | Scheme::RowSetTiles(_)
+                | Scheme::Levels
+                | Scheme::Turns
         );
         (board.is_empty() || !needs_empty)
-            && (board.variant() == Variant::Plain || self.method() != Method::Parity)
+            && (board.variant() == Variant::Plain || !self.method().splits_colours())
     }
 
     /// A bound on the bytes for listing its units on a board of size `n`, which comes before any budget.
@@ -127,7 +146,7 @@ impl Scheme {
         let many_from = match self {
             Scheme::BranchTiles(_) | Scheme::SquareTiles | Scheme::SquareSeeds => 20,
             Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::PositionTiles => 22,
-            Scheme::BoardTiles => 26,
+            Scheme::BoardTiles | Scheme::BoardShapes => 26,
             Scheme::FirstRow | Scheme::RowSetTiles(_) | Scheme::Levels | Scheme::Turns | Scheme::Wide => {
                 u32::MAX
             }

@@ -29,7 +29,7 @@ impl Shard {
     }
 
     /// The same shard of another dealing, in which units that share their plans stay together. A device
-    /// then never waits for a plan that it would use only once. It is for the parity method.
+    /// then never waits for a plan that it would use only once. It is for the parity and shapes methods.
     #[must_use]
     pub fn of_tiles(self) -> Shard {
         Shard { owns_tiles: true, ..self }

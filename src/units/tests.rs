@@ -52,6 +52,12 @@ fn format_2_keeps_its_units_and_shards() {
 }
 
 #[test]
+fn shapes_keep_their_units_and_shards() {
+    let digests = Vec::from_iter((0..=32).map(|n| of_empty(n, Scheme::BoardShapes)));
+    assert_eq!(digests, frozen(include_str!("../../tests/data/format-3/shape-digests.txt")));
+}
+
+#[test]
 fn the_variants_keep_their_units_and_shards() {
     let mut digests = Vec::new();
     for variant in [Variant::Toroidal, Variant::Superqueens] {

@@ -191,6 +191,28 @@ fn merge_names_the_option_that_fits_a_new_shard_to_an_old_campaign() {
 }
 
 #[test]
+fn a_campaign_by_shapes_in_little_memory() {
+    let here = Sandbox::new();
+    let count = |shard| {
+        format!(
+            "count 15 --method shapes --unique --shard {shard}/2 --checkpoint {shard} --memory 40M --threads 2"
+        )
+    };
+    here.run(&count(0)).success();
+    here.run("status 0").success().stdout(contains("unstarted"));
+    here.run("merge 0").code(3).stderr(contains("a shard without a file needs --method shapes"));
+    here.run(&count(1)).success();
+    here.run("merge 0 1 --unique").success().stdout(contains("2279184").and(contains("285053")));
+    here.run("audit 0 1 --sample 4").success().stdout(contains("a scalar search of each colour"));
+    assert_eq!(here.json("estimate 15 --method shapes --budget 0.1s")["results"][0]["method"], "shapes");
+    for other in ["--queen a1", "--branches 1", "--split 1", "--squares"] {
+        here.run(&format!("count 8 --method shapes {other}"))
+            .code(2)
+            .stderr(contains("the total of an empty board"));
+    }
+}
+
+#[test]
 fn an_audit_moves_within_its_one_unit() {
     let folder = tempfile::tempdir().unwrap();
     for (method, n, shards) in [(Method::Parity, 19, 1000), (Method::Backtrack, 19, 100_000)] {

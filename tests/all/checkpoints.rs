@@ -295,7 +295,7 @@ fn the_samples_of_every_format_resume() {
         samples.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "ckpt");
     let whole: Vec<PathBuf> =
         samples.filter(|path| !path.to_str().unwrap().ends_with("shard.ckpt")).collect();
-    assert_eq!(whole.len(), 20);
+    assert_eq!(whole.len(), 22);
     for original in whole {
         let folder = tempdir().unwrap();
         let (path, text) = (folder.path().join("sample.ckpt"), fs::read_to_string(&original).unwrap());
@@ -369,6 +369,25 @@ fn the_large_samples_of_format_1_keep_their_meaning() {
         );
         assert!(passes_an_audit(&sample, 2));
     }
+}
+
+#[test]
+fn auto_takes_shapes_for_large_even_totals_unless_a_checkpoint_has_parity() {
+    let method = |count: Count| {
+        let header = count.journal().unwrap().header();
+        header.split(' ').find_map(|field| field.strip_prefix("method=")).unwrap().parse::<Method>().unwrap()
+    };
+    let (parity, shapes, folder) = (Method::Parity, Method::Shapes, tempdir().unwrap());
+    assert_eq!([22, 24, 25, 26].map(|n| method(Count::new(n))), [parity, shapes, parity, shapes]);
+    assert_eq!(method(Count::new(24).branches(Split::OneRow)), parity);
+    let saved =
+        |name, shard: &str| Count::new(24).shard(shard.parse().unwrap()).checkpoint(folder.path().join(name));
+    assert_eq!([method(saved("plain", "1/2")), method(saved("tiles", "1/2:tiles"))], [shapes; 2]);
+    let old = data("format-1/parity-24-shard.ckpt");
+    fs::copy(&old, folder.path().join("old")).unwrap();
+    let header = fs::read_to_string(old).unwrap();
+    let shard = header.split(' ').find_map(|field| field.strip_prefix("shard=")).unwrap();
+    assert_eq!(method(saved("old", shard)), parity);
 }
 
 #[test]

@@ -227,13 +227,13 @@ fn progress_goes_to_stderr_when_asked_for() {
 fn verify_info_and_estimate() {
     let verified = json(&mut queens("verify 7..8"));
     assert_eq!(verified["passed"], true);
-    assert_eq!(verified["results"].as_array().unwrap().len(), 12 + 13 * Kernel::available().len());
+    assert_eq!(verified["results"].as_array().unwrap().len(), 12 + 15 * Kernel::available().len());
     assert_eq!(
         json(&mut queens("info"))["results"][0]["kernel"],
         Kernel::Auto.resolve().unwrap().to_string()
     );
     // The arithmetic is tested on scripted samples. Here, four more rows must cost more on any clock.
-    for method in ["naive", "backtrack", "parity"] {
+    for method in ["naive", "backtrack", "parity", "shapes"] {
         let results =
             &json(&mut queens(&format!("estimate 13..17 --budget 0.05s --method {method}")))["results"];
         let seconds = |index: usize| results[index]["core_seconds"].as_f64().unwrap();

@@ -11,7 +11,10 @@ fn every_method_kernel_and_split_on_1_3_and_200_threads() {
         let mut requests = vec![count.clone()];
         requests.extend((n <= 10).then(|| count.clone().method(Method::Naive)));
         for count in kernels().into_iter().map(|kernel| count.clone().kernel(kernel)) {
-            requests.extend([Method::Backtrack, Method::Parity].map(|method| count.clone().method(method)));
+            requests.extend(
+                [Method::Backtrack, Method::Parity, Method::Shapes]
+                    .map(|method| count.clone().method(method)),
+            );
             requests.extend([Split::OneRow, Split::TwoRows].map(|split| count.clone().divide_at(split)));
         }
         for request in requests {
@@ -34,7 +37,9 @@ fn of_the_most_threads_a_few_hundred_start_and_fit_the_default_memory() {
 #[test]
 fn larger_boards_on_every_kernel() {
     for kernel in kernels() {
-        for (method, sizes) in [(Method::Backtrack, 14..=15), (Method::Parity, 14..=17)] {
+        for (method, sizes) in
+            [(Method::Backtrack, 14..=15), (Method::Parity, 14..=17), (Method::Shapes, 14..=16)]
+        {
             for n in sizes {
                 assert_eq!(
                     Count::new(n).method(method).kernel(kernel).run().unwrap().solutions,
@@ -192,7 +197,9 @@ fn large_positions_match_their_lists() {
 
 #[test]
 fn every_method_stops_when_cancelled() {
-    for (method, n) in [(Method::Naive, 32), (Method::Backtrack, 26), (Method::Parity, 24)] {
+    for (method, n) in
+        [(Method::Naive, 32), (Method::Backtrack, 26), (Method::Parity, 24), (Method::Shapes, 24)]
+    {
         let cancel = Cancel::new();
         let stop_at_progress = |event| {
             if matches!(event, Event::Progress { .. }) {

@@ -80,12 +80,12 @@ fn every_command_takes_a_device_and_names_it() {
             .iter()
             .filter(|row| row["device"] == name && row["agrees"] == true)
             .count(),
-        3
+        4
     );
 
     for (arguments, cause) in [
         ("count 31 --device 0", "up to N = 30"),
-        ("count 8 --device 0 --method backtrack", "parity method only"),
+        ("count 8 --device 0 --method backtrack", "parity and shapes methods only"),
         ("count 8 --device 0 --levels", "on no device"),
         ("count 8 --device 63", "no OpenCL device 63"),
         ("count 8 --device cuda", "cpu, gpu"),
@@ -220,6 +220,6 @@ fn shards_of_whole_tiles_partition_the_units() {
             .run()
             .unwrap_err()
             .to_string()
-            .contains("only the parity method has tiles")
+            .contains("only the parity and shapes methods have tiles")
     );
 }

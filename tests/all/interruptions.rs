@@ -45,7 +45,7 @@ fn signal(child: &Child, name: &str) {
 #[test]
 fn kills_at_random_moments_end_in_the_right_total() {
     let mut random = fastrand::Rng::with_seed(8);
-    for (method, n, step) in [("parity", 18, 6), ("backtrack", 15, 1500)] {
+    for (method, n, step) in [("parity", 18, 6), ("shapes", 17, 40), ("backtrack", 15, 1500)] {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         for _ in 0..8 {

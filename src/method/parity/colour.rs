@@ -14,7 +14,7 @@ pub(crate) enum Colour {
 impl Colour {
     /// The colour with more queens in `part`, or white if they have as many.
     pub fn heavy(part: &Part) -> Colour {
-        if 2 * part.white_queens() >= part.n { Colour::White } else { Colour::Black }
+        if part.is_white_heavy() { Colour::White } else { Colour::Black }
     }
 
     pub fn other(self) -> Colour {

@@ -6,7 +6,7 @@ use crate::{
     board::Position,
     units::{
         cases::Case,
-        parity::{LineSet, Lines, Part, Tiles, Unit},
+        parity::{LineSet, Lines, Part, Shapes, Tiles, Unit},
     },
 };
 
@@ -78,9 +78,20 @@ pub(crate) fn seconds(tiles: &Tiles) -> Vec<f64> {
     tiles.list.iter().map(of_unit).collect()
 }
 
-/// The same for a scalar search of each colour, in which the cases share nothing.
+/// The same for the shapes method.
+pub(crate) fn shape_seconds(shapes: &Shapes) -> Vec<f64> {
+    /// A pair of row sets in all its places, against one of the parity method's.
+    const PER_PAIR: f64 = 0.75;
+    let per_tuple: Vec<f64> = shapes.parts.iter().map(seconds_per_tuple).collect();
+    let of_unit = |unit: usize| PER_PAIR * shapes.get(unit).size() as f64 * per_tuple[shapes.list[unit].part];
+    (0..shapes.list.len()).map(of_unit).collect()
+}
+
+/// How much longer a tuple takes by a scalar search of each colour.
+pub(super) const SLOWDOWN: f64 = 60.0;
+
+/// The seconds of each unit by that search, in which the cases share nothing.
 pub(super) fn scalar_seconds(tiles: &Tiles) -> Vec<f64> {
-    const SLOWDOWN: f64 = 60.0;
     let unshared = |unit: &Unit| (1 + tiles.parts[unit.part].cases.len()) as f64 / 2.0;
     seconds(tiles)
         .into_iter()
@@ -99,12 +110,12 @@ pub(super) fn placements(n: u32, queens: u32, columns: u32) -> f64 {
 }
 
 /// The bytes that a count takes before any task has begun.
-pub(super) fn base_memory(tiles: &Tiles) -> u64 {
+pub(super) fn base_memory(parts: &[Part], units: usize) -> u64 {
     /// The program, its stacks and the lists of sets, unless those are very many.
     const BASE: u64 = 16 << 20;
     /// A unit, and what the scheduler and the checkpoint keep about it.
     const PER_UNIT: u64 = 256;
     let sets: usize =
-        tiles.parts.iter().map(|part| part.us.len() + part.vs.len() + part.xs.len() + part.ys.len()).sum();
-    BASE.max(2 * (sets * size_of::<LineSet>()) as u64) + PER_UNIT * tiles.list.len() as u64
+        parts.iter().map(|part| part.us.len() + part.vs.len() + part.xs.len() + part.ys.len()).sum();
+    BASE.max(2 * (sets * size_of::<LineSet>()) as u64) + PER_UNIT * units as u64
 }

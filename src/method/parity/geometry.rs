@@ -1,5 +1,7 @@
 //! The geometry of a colour: two quarters that share diagonals but no row or column.
 
+use std::ops::Range;
+
 use super::colour::Colour;
 use crate::{
     Square,
@@ -54,6 +56,8 @@ pub(crate) struct Sliced {
     pub column_sets: Vec<u32>,
     /// For each row set, how many lanes have any weight.
     pub lanes: Vec<usize>,
+    /// From one row set's first lane to the next one's, among the `column_sets`: 0 if they have the same.
+    pub step: usize,
 }
 
 impl Sliced {
@@ -69,7 +73,13 @@ impl Sliced {
             row_sets: sets.iter().map(|set| quarter.rows_of(set.members ^ colour.flip(rows))).collect(),
             column_sets: xs.iter().map(|x| x.members ^ colour.flip(columns)).collect(),
             lanes: sets.iter().map(lanes).collect(),
+            step: 0,
         }
+    }
+
+    /// The `column_sets` that have any weight with one row set.
+    pub fn lanes_of(&self, row_set: usize) -> Range<usize> {
+        row_set * self.step..row_set * self.step + self.lanes[row_set]
     }
 
     /// The row sets that have any lane with weight.
@@ -129,11 +139,19 @@ impl Streamed {
         })
     }
 
-    /// The place in the tile of the column set that a placement uses, if it is in the tile.
+    /// Without given queens, on these `sets` of `columns`.
+    pub fn of_sets(mut row_sets: Vec<RowSet>, columns: Lines, sets: &[u32]) -> Streamed {
+        let (ys, mut y_places) =
+            ((0..sets.len() as u16).collect(), vec![u16::MAX; columns.all() as usize + 1]);
+        sets.iter().zip(0..).for_each(|(&set, place)| y_places[set as usize] = place);
+        row_sets.sort();
+        Streamed { row_sets, columns, given: 0, ys, y_places, y_count: sets.len() }
+    }
+
+    /// The place in the tile of the column set that a placement uses, or else `u16::MAX`.
     #[inline(always)]
-    pub fn y_of(&self, columns: u32) -> Option<usize> {
-        let y = usize::from(self.y_places[columns as usize]);
-        (y < self.y_count).then_some(y)
+    pub fn place_of(&self, columns: u32) -> u16 {
+        self.y_places[columns as usize]
     }
 
     /// How many `y` the tile has.
@@ -147,7 +165,7 @@ impl Streamed {
 }
 
 /// The tile's `u` or its `v`, whichever are sets of these `rows`.
-pub(crate) fn white_sets<'a>(part: &'a Part, tile: &Tile, rows: Lines) -> &'a [LineSet] {
+fn white_sets<'a>(part: &'a Part, tile: &Tile, rows: Lines) -> &'a [LineSet] {
     if rows.parity == part.streamed { &part.vs[tile.vs.clone()] } else { &part.us[tile.us.clone()] }
 }
 

@@ -2,7 +2,8 @@
 //! join of two quarters. docs/methods.md works a small board through it, and defines every term.
 //!
 //! `units::parity` says what is summed. `geometry` lays out a colour's two quarters, and `streamed`
-//! lists the placements of one of them; any back end can use both. `cpu` is the vector back end,
+//! lists the placements of one of them. `shapes` lays out the same sum with fewer joins. Any back end
+//! can use those three. `cpu` is the vector back end,
 //! `gpu` the OpenCL one, and `reference` the scalar one that audits them.
 
 mod colour;
@@ -14,5 +15,6 @@ pub(crate) mod gpu;
 #[cfg(feature = "opencl")]
 mod moment;
 pub(crate) mod reference;
+mod shapes;
 mod sides;
 mod streamed;

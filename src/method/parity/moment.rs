@@ -8,7 +8,7 @@
 use super::colour::Colour;
 use crate::{
     board::members,
-    units::parity::{LineSet, Lines, Part, Tile},
+    units::parity::{FrameRows, LineSet, Lines, Part, Tile},
 };
 
 /// For each of the tile's `u`, `v`, `x` and `y`, the indices in the part of the sets that some
@@ -35,6 +35,28 @@ pub(super) fn possible_sets(part: &Part, tile: &Tile) -> [Vec<usize>; 4] {
         let others = all - greatest(&moments);
         moments.into_iter().filter(|&(_, moment)| moment + others >= least).map(|(index, _)| index).collect()
     })
+}
+
+/// The `p` and the `q` of some `rows` that are in a pair which the bound allows. The heavy colour has the same count
+/// in each of a pair's places, so the bound must hold in them all.
+pub(super) fn possible_rows(rows: FrameRows) -> (Vec<LineSet>, Vec<LineSet>) {
+    let (mut ps, mut is_needed) = (Vec::new(), vec![false; rows.qs.len()]);
+    for &p in rows.ps {
+        let mut verdicts = vec![None; rows.qs.len()];
+        for place in rows.places(p) {
+            let part = rows.in_place(p, place);
+            let [_, vs, ..] = possible_sets(&part, &part.whole());
+            for (v, (q, _)) in rows.qs_in(place).enumerate() {
+                *verdicts[q].get_or_insert(true) &= vs.contains(&v);
+            }
+        }
+        ps.extend(verdicts.contains(&Some(true)).then_some(p));
+        is_needed
+            .iter_mut()
+            .zip(verdicts)
+            .for_each(|(is_needed, verdict)| *is_needed |= verdict == Some(true));
+    }
+    (ps, rows.qs.iter().zip(is_needed).filter_map(|(&q, is_needed)| is_needed.then_some(q)).collect())
 }
 
 /// The moment if the colour's queens took its most central diagonals.

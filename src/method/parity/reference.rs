@@ -8,7 +8,7 @@ use crate::{
     Cancel, Error, Square,
     board::{Position, Taken, members},
     method::backend::{Backend, Batch, Counter},
-    units::parity::{Part, Tile, Tiles},
+    units::parity::{LineSet, Part, RowPlace, Shapes, Tile, Tiles},
 };
 
 pub(crate) struct ColourByColour {
@@ -52,6 +52,49 @@ impl Counter for &ColourByColour {
             stop,
         );
         Ok(vec![u128::from(case.weight) * sum.ok_or_else(Error::cancelled)?])
+    }
+}
+
+/// The same route for the shapes method. It searches every place of every shape afresh.
+pub(crate) struct PlaceByPlace(Arc<Shapes>);
+
+impl PlaceByPlace {
+    pub fn new(shapes: &Arc<Shapes>) -> PlaceByPlace {
+        PlaceByPlace(Arc::clone(shapes))
+    }
+
+    /// Each `p` of a unit in each of its places, with each `v` there.
+    fn pairs(&self, unit: usize) -> Vec<(LineSet, RowPlace, usize)> {
+        let rows = self.0.get(unit);
+        let placed = rows.ps.iter().flat_map(|&p| rows.places(p).into_iter().map(move |place| (p, place)));
+        placed.flat_map(|(p, place)| (0..rows.qs_in(place).count()).map(move |v| (p, place, v))).collect()
+    }
+}
+
+impl Backend for PlaceByPlace {
+    /// A task for each `u` and `v`.
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
+        let batch = |&unit| {
+            let (rows, pairs) = (self.0.get(unit), self.pairs(unit).len());
+            let [xs, ys] = rows.columns();
+            let seconds =
+                cost::SLOWDOWN * cost::seconds_per_tuple(rows.part) * (pairs * xs.len() * ys.len()) as f64;
+            Batch::of_one(unit, pairs.max(1), seconds)
+        };
+        units.iter().map(batch).collect()
+    }
+
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(Box::new(self))
+    }
+}
+
+impl Counter for &PlaceByPlace {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let Some(&(p, place, v)) = self.pairs(batch.units[0]).get(task) else { return Ok(vec![0]) };
+        let part = self.0.get(batch.units[0]).in_place(p, place);
+        let sum = count(&part, &part.position, &Tile { vs: v..v + 1, ..part.whole() }, stop);
+        Ok(vec![sum.ok_or_else(Error::cancelled)?])
     }
 }
 

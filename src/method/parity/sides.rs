@@ -2,7 +2,7 @@
 
 use super::{
     colour::Colour,
-    geometry::{Sliced, Streamed, white_sets},
+    geometry::{Sliced, Streamed},
 };
 use crate::units::{
     cases::Case,
@@ -22,30 +22,30 @@ pub(crate) struct Side {
     pub sliced: Sliced,
     /// `None` where the tile has no room for the given queens.
     pub streamed: Vec<Option<Streamed>>,
-    /// The table's vectors from one sliced row set to the next, and from one streamed one to the next.
-    pub strides: [usize; 2],
 }
 
 impl Sides {
     pub fn new(part: &Part, tile: &Tile, cases: &[&Case]) -> Sides {
-        let side = |colour: Colour, cases: &[&Case], strides| {
+        let side = |colour: Colour, cases: &[&Case]| {
             let streamed =
                 |case: &&Case| Streamed::new(part, tile, colour, &part.position.with_queens(&case.queens));
             Side {
                 colour,
                 sliced: Sliced::new(part, tile, colour),
                 streamed: cases.iter().map(streamed).collect(),
-                strides,
             }
         };
-        // Each colour streams the rows that the other slices.
         let probing = Colour::probing(part);
-        let plane = tile.ys.len();
-        let slab = white_sets(part, tile, probing.rows(part).1).len() * plane;
-        Sides {
-            tabled: side(probing.other(), &[&Case::WHOLE], [plane, slab]),
-            probing: side(probing, cases, [slab, plane]),
-        }
+        Sides { tabled: side(probing.other(), &[&Case::WHOLE]), probing: side(probing, cases) }
+    }
+
+    /// A device's table is by the probing colour's sliced row set. These are its vectors from one sliced row set of
+    /// `side` to the next, and from one streamed one to the next.
+    #[cfg(feature = "opencl")]
+    pub fn strides(&self, side: &Side, ys: usize) -> [usize; 2] {
+        // Each colour streams the rows that the other slices.
+        let slab = self.tabled.sliced.row_sets.len() * ys;
+        if side.colour == self.probing.colour { [slab, ys] } else { [ys, slab] }
     }
 
     /// Each streamed quarter with its side, the tabled colour's first.

@@ -1,12 +1,17 @@
-//! The units of the parity method: tiles of the parts of its sum.
+//! The units of the parity sum: tiles of its parts, or for the shapes method the `shapes` of their rows.
 
+mod bracelet;
 mod lines;
 mod part;
+mod shape;
+mod shapes;
 mod tile;
 mod view;
 
 pub(crate) use lines::{Lines, Parity};
 pub(crate) use part::{LineSet, Part};
+pub(crate) use shape::Shape;
+pub(crate) use shapes::{FrameRows, MAX_QS, RowPlace, Shapes, frame_of};
 pub(crate) use tile::{Tile, pieces};
 
 use view::View;

@@ -136,6 +136,11 @@ impl Part {
         2 * self.k + sliced.len() - streamed.len()
     }
 
+    /// Whether white has at least as many queens as black.
+    pub fn is_white_heavy(&self) -> bool {
+        2 * self.white_queens() >= self.n
+    }
+
     /// How many more queens one colour has than the other.
     pub fn imbalance(&self) -> u32 {
         (2 * self.white_queens()).abs_diff(self.n)
@@ -147,7 +152,6 @@ impl Part {
     }
 
     /// The same part with other lists.
-    #[cfg(feature = "opencl")]
     pub fn with_lists(&self, [us, vs, xs, ys]: [Vec<LineSet>; 4]) -> Part {
         Part { cases: self.cases.clone(), us, vs, xs, ys, ..*self }
     }

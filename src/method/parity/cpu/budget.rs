@@ -2,12 +2,15 @@
 //!
 //! Cutting a plan into stretches costs far less speed than shrinking a task, so it comes first.
 
-use super::{sliced::placements::CHUNK, table::cell::mapped_size, tuning::Tuning};
+use super::{
+    needs::{Needs, Work},
+    tuning::Tuning,
+};
 use crate::{
-    Error,
-    method::parity::{colour::Colour, cost, streamed::colour_plan_bytes},
+    Error, Method,
+    method::parity::{cost, shapes::Colours},
     platform::resources::Resources,
-    units::parity::{Part, Tiles},
+    units::parity::{Shapes, Tiles},
 };
 
 /// Plans get at least one of this many shares of the memory.
@@ -31,32 +34,89 @@ impl Budget {
     ///
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new(tiles: &Tiles, seconds: &[f64], resources: &Resources) -> Result<Budget, Error> {
-        /// Holds the plans that odd boards up to N = 21 use again and again.
-        const LEAST_IDLE: u64 = 128 << 20;
+    pub fn of_tiles(tiles: &Tiles, seconds: &[f64], resources: &Resources) -> Result<Budget, Error> {
         /// Longer tasks would leave threads idle at the end.
         const TASKS_PER_THREAD: f64 = 3.0;
+        let (lanes, longest_task) = (
+            resources.isa.bytes(),
+            seconds.iter().sum::<f64>() / resources.threads as f64 / TASKS_PER_THREAD,
+        );
+        let fastest = |part| Needs {
+            part,
+            work: Work::Tiles(tiles.sides),
+            lanes,
+            tuning: Tuning::fastest(part, lanes, longest_task),
+        };
+        let tasks = |needs: &[Needs]| {
+            let first_cases = tiles.list.iter().filter(|unit| unit.case == 0);
+            first_cases.map(|unit| needs[unit.part].tuning.tasks(&unit.tile, lanes)).sum()
+        };
+        let units = Vec::from_iter(tiles.list.iter().map(|unit| unit.part).zip(seconds.iter().copied()));
+        let base = cost::base_memory(&tiles.parts, units.len());
+        Budget::fit(
+            (Method::Parity, tiles.n),
+            tiles.parts.iter().map(fastest).collect(),
+            &units,
+            base,
+            &tasks,
+            resources,
+        )
+    }
+
+    /// The same for the shapes method.
+    pub fn of_shapes(shapes: &Shapes, seconds: &[f64], resources: &Resources) -> Result<Budget, Error> {
+        let (parts, lanes) = (&shapes.parts, resources.isa.bytes());
+        let colours: Vec<Colours> =
+            parts.iter().map(|part| Colours::new(part, [&part.xs, &part.ys])).collect();
+        let fastest = |(part, colours)| Needs {
+            part,
+            work: Work::Shapes(colours),
+            lanes,
+            tuning: Tuning::for_shapes(part),
+        };
+        let tasks = |needs: &[Needs]| {
+            (0..)
+                .zip(&shapes.list)
+                .map(|(index, unit)| needs[unit.part].tuning.shape_tasks(shapes.get(index)))
+                .sum()
+        };
+        let units = Vec::from_iter(shapes.list.iter().map(|unit| unit.part).zip(seconds.iter().copied()));
+        let base = cost::base_memory(parts, units.len());
+        Budget::fit(
+            (Method::Shapes, shapes.n),
+            parts.iter().zip(&colours).map(fastest).collect(),
+            &units,
+            base,
+            &tasks,
+            resources,
+        )
+    }
+
+    /// From what each part needs at its `fastest`, the part and the seconds of each of the `units`, and the
+    /// `base` memory. `tasks` says how many some tunings make.
+    fn fit(
+        (method, n): (Method, u32),
+        fastest: Vec<Needs>,
+        units: &[(usize, f64)],
+        base: u64,
+        tasks: &dyn Fn(&[Needs]) -> usize,
+        resources: &Resources,
+    ) -> Result<Budget, Error> {
+        /// Holds the plans that odd boards up to N = 21 use again and again.
+        const LEAST_IDLE: u64 = 128 << 20;
         /// Parts with less than this share of the work are not worth more memory.
         const NOTICEABLE: f64 = 0.1;
-        let (threads, lanes, all_seconds) =
-            (resources.threads, resources.isa.bytes(), seconds.iter().sum::<f64>());
-        let fastest = |part| {
-            let tuning = Tuning::fastest(part, lanes, all_seconds / threads as f64 / TASKS_PER_THREAD);
-            Needs { part, sides: tiles.sides, lanes, tuning }
-        };
-        let fastest: Vec<Needs> = tiles.parts.iter().map(fastest).collect();
+        let threads = resources.threads;
         let mut least = fastest.clone();
         least.iter_mut().for_each(|needs| while needs.economise() {});
-        let (base, workers) = (cost::base_memory(tiles), threads.min(tasks(tiles, &least)) as u64);
+        let workers = threads.min(tasks(&least)) as u64;
         let working = |needs: &[Needs]| workers * greatest(needs, Needs::thread);
         let enough =
             |working: u64, plans: u64| base + (working + plans).max(working.div_ceil(SHARES - 1) * SHARES);
 
         let needed = enough(working(&least), 0).max(base + SHARES * greatest(&least, Needs::one_lease));
         if resources.memory < needed {
-            return Err(
-                resources.too_little_memory(&format!("the parity method for N = {}", tiles.n), needed)
-            );
+            return Err(resources.too_little_memory(&format!("the {method} method for N = {n}"), needed));
         }
         let (available, mut fitted) = (resources.memory - base, fastest.clone());
         for needs in &mut fitted {
@@ -67,22 +127,14 @@ impl Budget {
             while needs.plans(threads) > room && needs.economise() {}
         }
 
-        let slowed = |part: usize| fitted[part].tuning != fastest[part].tuning;
-        let slowed_seconds: f64 = tiles
-            .list
-            .iter()
-            .zip(seconds)
-            .filter(|(unit, _)| slowed(unit.part))
-            .map(|(_, seconds)| seconds)
-            .sum();
-        let wanted = (slowed_seconds > NOTICEABLE * all_seconds)
-            .then(|| enough(working(&fastest), greatest(&fastest, |needs| needs.plans(threads))));
-        let working = greatest(&fitted, Needs::thread) * workers.min(tasks(tiles, &fitted) as u64);
-        // A stretch that is kept need not be built again.
-        let idle = |needs: &Needs| {
-            if needs.is_cut() { needs.task_plans().iter().sum() } else { needs.plans(1) - needs.one_lease() }
+        let seconds = |of: &dyn Fn(usize) -> bool| -> f64 {
+            units.iter().filter(|&&(part, _)| of(part)).map(|(_, seconds)| seconds).sum()
         };
-        let idle_plans = greatest(&fitted, idle).max(LEAST_IDLE);
+        let wanted = (seconds(&|part| fitted[part].tuning != fastest[part].tuning)
+            > NOTICEABLE * seconds(&|_| true))
+        .then(|| enough(working(&fastest), greatest(&fastest, |needs| needs.plans(threads))));
+        let working = greatest(&fitted, Needs::thread) * workers.min(tasks(&fitted) as u64);
+        let idle_plans = greatest(&fitted, Needs::idle_plans).max(LEAST_IDLE);
         let plans = (greatest(&fitted, |needs| needs.plans(threads)) + idle_plans).min(available - working);
         let tunings = fitted.into_iter().map(|needs| needs.tuning).collect();
         Ok(Budget { tunings, plans, idle_plans, total: base + working + plans, wanted })
@@ -91,98 +143,4 @@ impl Budget {
 
 fn greatest<'a>(needs: &[Needs<'a>], bytes: impl Fn(&Needs<'a>) -> u64) -> u64 {
     needs.iter().map(bytes).max().unwrap_or(0)
-}
-
-fn tasks(tiles: &Tiles, needs: &[Needs]) -> usize {
-    let first_cases = tiles.list.iter().filter(|unit| unit.case == 0);
-    first_cases.map(|unit| needs[unit.part].tuning.tasks(&unit.tile, needs[unit.part].lanes)).sum()
-}
-
-/// Bounds on the bytes that the tasks of one part need.
-#[derive(Clone)]
-struct Needs<'a> {
-    part: &'a Part,
-    sides: [usize; 3],
-    lanes: usize,
-    tuning: Tuning,
-}
-
-impl Needs<'_> {
-    /// The colours that have plans.
-    fn planned(&self) -> impl Iterator<Item = Colour> {
-        [Colour::White, Colour::Black].into_iter().filter(|&colour| !self.tuning.is_sparse(self.part, colour))
-    }
-
-    /// One task's plans, for white and for black.
-    fn task_plans(&self) -> [u64; 2] {
-        let Needs { part, tuning, .. } = self;
-        let mut bytes = [0; 2];
-        for colour in self.planned() {
-            let row_sets = if colour == Colour::White { tuning.vs } else { tuning.us };
-            bytes[colour as usize] = colour_plan_bytes(part, colour, tuning.suffix, row_sets, tuning.ys);
-        }
-        bytes
-    }
-
-    fn is_cut(&self) -> bool {
-        self.tuning.stretches != [1; 2]
-    }
-
-    /// A stretch of white's plans, and one of black's, were they all even.
-    fn stretch_bytes(&self) -> [u64; 2] {
-        let whole = self.task_plans();
-        [0, 1].map(|colour| whole[colour] / u64::from(self.tuning.stretches[colour]))
-    }
-
-    /// The most plans that a task has at once.
-    fn one_lease(&self) -> u64 {
-        let [white, black] = self.stretch_bytes();
-        if self.is_cut() { 2 * white.max(black) } else { white + black }
-    }
-
-    /// Takes the next step to smaller plans. False if there is none.
-    fn economise(&mut self) -> bool {
-        let [white, black] = self.stretch_bytes();
-        let larger = if white >= black { Colour::White } else { Colour::Black };
-        white.max(black) > 0 && self.tuning.cut(self.part, larger) || self.tuning.shrink()
-    }
-
-    /// The plans that keep `threads` busy, even if no two units share any.
-    fn plans(&self, threads: usize) -> u64 {
-        if self.is_cut() {
-            // The cache goes by a stretch's real size once it is built, which is about half the bound.
-            return self.one_lease() + (threads as u64 - 1) * self.one_lease() / 4;
-        }
-        let Needs { part, sides: [us, vs, xs], lanes, ref tuning } = *self;
-        let cuts = [vs.min(part.vs.len()).div_ceil(tuning.vs), us.min(part.us.len()).div_ceil(tuning.us)];
-        let blocks = xs.min(part.xs.len()).div_ceil(lanes);
-        let bytes = self.task_plans();
-        let (outer, inner) = (Colour::probing(part) as usize, Colour::probing(part).other() as usize);
-        let in_use = |tasks_sharing: usize| (threads - 1).div_ceil(tasks_sharing) as u64 + 1;
-        let per_outer = blocks * cuts[inner];
-        bytes[outer] * in_use(per_outer) + bytes[inner] * cuts[inner] as u64 * in_use(per_outer * cuts[outer])
-    }
-
-    /// One thread's working space.
-    fn thread(&self) -> u64 {
-        /// A placement's survivors at each depth, its bits in layers, and a margin.
-        const PER_PLACEMENT: f64 = 80.0;
-        let Needs { part, lanes, ref tuning, .. } = *self;
-        let sliced = self.planned().map(|colour| colour.queens(part).0).max().unwrap_or(0);
-        let lists = cost::placements(part.n, sliced, sliced) * lanes as f64 * PER_PLACEMENT;
-        let (sliced_sets, streamed_sets) = if Colour::probing(part) == Colour::White {
-            (tuning.us, tuning.vs)
-        } else {
-            (tuning.vs, tuning.us)
-        };
-        // A table of the widest cells is for half of the sliced row sets.
-        let widest_slab = streamed_sets * tuning.ys * lanes * size_of::<u32>();
-        let tables = mapped_size(sliced_sets.div_ceil(2) * widest_slab) + mapped_size(widest_slab);
-        let weights = 2 * tuning.us * tuning.ys * lanes;
-        let builder = 256 * tuning.ys;
-        let slots_and_stacks = 4096 * lanes + (320 << 10);
-        let side = part.n.div_ceil(2) as usize;
-        let sparse_stack = side * side * CHUNK * 3 * size_of::<u32>();
-        lists as u64 + (tables + weights + builder + slots_and_stacks + sparse_stack) as u64
-    }
 }

@@ -179,6 +179,6 @@ fn count<S: Simd, const OWN: usize, const SPILL: usize>(
 #[inline(always)]
 fn add_to<S: Simd, C: Cell>(lanes: &mut [C], counts: S::Vector) {
     for (lane, &count) in lanes.iter_mut().zip(bytes_of(&counts)) {
-        *lane = lane.plus(count);
+        *lane = lane.plus(count.into());
     }
 }

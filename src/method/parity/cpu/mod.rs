@@ -1,12 +1,16 @@
 //! The parity method's back end for a CPU: `tuning` and `budget` cut units into tasks, and `join`
-//! counts one with vector instructions. `sample` times one for an estimate.
+//! counts one with the vector instructions of a `joiner`. `sample` times one for an estimate. The
+//! `shapes` method has tasks of its own, for the same joiner.
 
 mod budget;
 mod dense_join;
 mod join;
+mod joiner;
+mod needs;
 #[cfg(feature = "opencl")]
 pub(super) mod recount;
 mod sample;
+mod shapes;
 mod sliced;
 mod sparse_join;
 mod table;
@@ -14,6 +18,7 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod tuning;
+mod widths;
 
 use std::{
     ops::Range,
@@ -34,10 +39,11 @@ use crate::{
     },
 };
 use budget::Budget;
-use join::{Joiner, Widths, widening};
-use table::cell::Width;
-use task::Task;
+pub(crate) use shapes::CpuShapes;
+use table::cell::{Cells, Width};
+use task::{Setting, Task};
 use tuning::Tuning;
+use widths::{Widths, widening};
 
 pub(crate) struct CpuJoin {
     tiles: Arc<Tiles>,
@@ -56,7 +62,7 @@ impl CpuJoin {
     /// If the memory is too little for the threads.
     pub fn new(tiles: &Arc<Tiles>, resources: &Resources) -> Result<CpuJoin, Error> {
         let seconds = cost::seconds(tiles);
-        let budget = Budget::new(tiles, &seconds, resources)?;
+        let budget = Budget::of_tiles(tiles, &seconds, resources)?;
         Ok(CpuJoin {
             tiles: Arc::clone(tiles),
             isa: resources.isa,
@@ -97,7 +103,7 @@ impl CpuJoin {
     fn task<'t>(&'t self, batch: &Batch, tile: &'t Tile, stop: &'t Cancel) -> Task<'t> {
         let (part, _, tuning) = self.unit(batch.units[0]);
         let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.tiles.case(unit)).collect();
-        Task::new(part, tile, tuning, &cases, &self.cache, stop)
+        Task::new(Setting { part, tuning, cache: &self.cache, cancel: stop }, tile, &cases)
     }
 
     fn widths(&self, batch: &Batch) -> &Mutex<Widths> {
@@ -134,16 +140,17 @@ impl Backend for CpuJoin {
         self.budget.total
     }
 
-    fn counter(&self, worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(
-            with_simd!(self.isa, simd => Box::new(CpuCounter { backend: self, joiner: Joiner::new(simd, worker) })),
+            with_simd!(self.isa, simd => Box::new(CpuCounter { backend: self, simd, table: Cells::default() })),
         )
     }
 }
 
 struct CpuCounter<'a, S: Simd> {
     backend: &'a CpuJoin,
-    joiner: Joiner<S>,
+    simd: S,
+    table: Cells,
 }
 
 impl<S: Simd> Counter for CpuCounter<'_, S> {
@@ -155,7 +162,7 @@ impl<S: Simd> Counter for CpuCounter<'_, S> {
         widening(backend.widths(batch), |widths| {
             let mut sums = vec![0; batch.units.len()];
             for tile in backend.within_budget(batch, &tile, widths) {
-                let shares = self.joiner.count(&backend.task(batch, &tile, stop), widths)?;
+                let shares = backend.task(batch, &tile, stop).count(self.simd, &mut self.table, widths)?;
                 for ((sum, share), &unit) in sums.iter_mut().zip(shares).zip(&batch.units) {
                     *sum += u128::from(backend.tiles.case(unit).weight) * share;
                 }
@@ -179,8 +186,13 @@ impl<S: Simd> Counter for CpuCounter<'_, S> {
         let (time, tuples) = widening(backend.widths(batch), |widths| {
             let tile =
                 random.choice(backend.within_budget(batch, &tile, widths)).expect("a piece of the tile");
-            let time =
-                sample::time_task(&mut self.joiner, &backend.task(batch, &tile, stop), widths, random)?;
+            let time = sample::time_task(
+                self.simd,
+                &mut self.table,
+                &backend.task(batch, &tile, stop),
+                widths,
+                random,
+            )?;
             Ok((time, tile.tuples()))
         })?;
         // Tasks that differ only in `x` share their plans. A stretch is gone once those under way have had it.

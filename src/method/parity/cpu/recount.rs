@@ -1,11 +1,16 @@
-//! Counts a piece of a tile by itself, to check a device against.
+//! Counts a piece of a unit by itself, to check a device against.
 
 use std::sync::Mutex;
 
 use super::{
-    join::{Joiner, Widths, widening},
-    task::Task,
+    shapes::{
+        join::{Piles, ShapeTask},
+        product::Product,
+    },
+    table::cell::Cells,
+    task::{Setting, Task},
     tuning::Tuning,
+    widths::{Widths, widening},
 };
 use crate::{
     Cancel, Error,
@@ -13,7 +18,7 @@ use crate::{
     platform::simd::{Isa, Simd, with_simd},
     units::{
         cases::Case,
-        parity::{Part, Tile, pieces},
+        parity::{FrameRows, LineSet, Part, Tile, pieces},
     },
 };
 
@@ -27,10 +32,30 @@ pub(crate) fn recount(
     isa: Isa,
     stop: &Cancel,
 ) -> Result<u128, Error> {
-    // Only the dense join has plans to take a stretch of.
-    let usual = Tuning::fastest(part, isa.bytes(), f64::INFINITY);
-    let tuning = Tuning { sparse: usual.sparse && stretch.of == 1, only: Some(stretch), ..usual };
+    let tuning = only(stretch, Tuning::fastest(part, isa.bytes(), f64::INFINITY));
     with_simd!(isa, simd => recount_with(simd, part, tile, case, &tuning, stop))
+}
+
+/// The same for one `p` of the shapes method, with the `q` of `rows`.
+pub(crate) fn recount_shapes(
+    rows: FrameRows,
+    p: LineSet,
+    stretch: Stretch,
+    isa: Isa,
+    stop: &Cancel,
+) -> Result<u128, Error> {
+    let (tuning, cache) = (only(stretch, Tuning::for_shapes(rows.part)), PlanCache::new(u64::MAX, 0));
+    let setting = Setting { part: rows.part, tuning: &tuning, cache: &cache, cancel: stop };
+    let task = ShapeTask { setting, product: &Product::new(rows), rows, p };
+    widening(
+        &Mutex::new(Widths::SIXTEEN),
+        |widths| with_simd!(isa, simd => task.count(simd, &mut Piles::default(), widths)),
+    )
+}
+
+/// Only the dense join has plans to take a stretch of.
+fn only(stretch: Stretch, usual: Tuning) -> Tuning {
+    Tuning { sparse: usual.sparse && stretch.of == 1, only: Some(stretch), ..usual }
 }
 
 fn recount_with<S: Simd>(
@@ -41,12 +66,12 @@ fn recount_with<S: Simd>(
     tuning: &Tuning,
     stop: &Cancel,
 ) -> Result<u128, Error> {
-    let (mut joiner, cache, widths) =
-        (Joiner::new(simd, 0), PlanCache::new(u64::MAX, 0), Mutex::new(Widths::NARROWEST));
+    let (mut table, cache, widths) =
+        (Cells::default(), PlanCache::new(u64::MAX, 0), Mutex::new(Widths::NARROWEST));
     let count = |xs| {
         let tile = Tile { xs, ..tile.clone() };
-        let task = Task::new(part, &tile, tuning, &[case], &cache, stop);
-        Ok(widening(&widths, |widths| joiner.count(&task, widths))?[0])
+        let task = Task::new(Setting { part, tuning, cache: &cache, cancel: stop }, &tile, &[case]);
+        Ok(widening(&widths, |widths| task.count(simd, &mut table, widths))?[0])
     };
     pieces(&tile.xs, S::BYTES).map(count).sum()
 }

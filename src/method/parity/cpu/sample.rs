@@ -1,9 +1,12 @@
 //! Times a task from a small piece of each colour's join, since a whole one can take minutes.
 
+use std::slice::from_ref;
+
 use super::{
-    join::{Failure, Joiner, Widths},
-    table::cell::{Width, with_cell},
-    task::Task,
+    joiner::build,
+    table::cell::{Cells, Width, with_cell},
+    task::{Setting, Task},
+    widths::{Failure, Widths},
 };
 use crate::{
     method::parity::{
@@ -25,108 +28,108 @@ pub(super) struct TaskTime {
     pub joining: f64,
 }
 
-type SampledJoin<'a, S> = dyn FnMut(&mut Joiner<S>, &Side, Stretch) -> Result<(), Failure> + 'a;
+type SampledJoin<'a> = dyn FnMut(&[Side], Stretch) -> Result<(), Failure> + 'a;
 
+/// Its table is made in `room`.
 pub(super) fn time_task<S: Simd>(
-    joiner: &mut Joiner<S>,
+    simd: S,
+    room: &mut Cells,
     task: &Task,
     widths: Widths,
     random: &mut fastrand::Rng,
 ) -> Result<TaskTime, Failure> {
-    let modelled = task.tile.tuples() as f64 * cost::seconds_per_tuple(task.part);
-    let (tabled, probing) = (&task.sides.tabled, &task.sides.probing);
-    let mut sampler = Sampler { task, random, fineness: modelled / SHORT, time: TaskTime::default() };
-    let mut room = std::mem::take(&mut joiner.table);
-    let result = with_cell!(widths.tabled, Tabled => {
+    let modelled = task.tile.tuples() as f64 * cost::seconds_per_tuple(task.setting.part);
+    let (tabled, probing) = (from_ref(&task.sides.tabled), from_ref(&task.sides.probing));
+    let mut sampler = Sampler::new(task.setting, modelled, random);
+    with_cell!(widths.tabled, Tabled => {
         // A count maps its table once, and clears it for every task.
         if room.grows_for::<Tabled>(task.tile.tuples() as usize / task.tile.xs.len() * S::BYTES) {
-            Joiner::<S>::empty_table::<Tabled>(task, &mut room);
+            task.empty_table::<S, Tabled>(room);
         }
-        let (table, clearing) = timed(|| Joiner::<S>::empty_table::<Tabled>(task, &mut room));
-        sampler
-            .side(joiner, tabled, &mut |joiner, side, stretch| joiner.fill(task, side, vec![stretch], table))
-            .and_then(|()| {
-                let (weighed, weighing) = timed(|| joiner.weigh(task, table));
-                sampler.time.joining += clearing + weighing;
-                weighed
-            })
-            .and_then(|()| {
-                sampler.side(joiner, probing, &mut |joiner, side, stretch| {
-                    joiner.probe(task, side, vec![stretch], table, widths.probing).map(drop)
-                })
-            })
+        let (table, clearing) = timed(|| task.empty_table::<S, Tabled>(room));
+        sampler.sides(simd, tabled, &mut |sides, stretch| task.fill(simd, &sides[0], vec![stretch], table))?;
+        let (weighed, weighing) = timed(|| task.weigh(simd, table));
+        sampler.time.joining += weighed.map(|()| clearing + weighing)?;
+        sampler.sides(simd, probing, &mut |sides, stretch| {
+            task.probe(simd, &sides[0], vec![stretch], table, widths.probing).map(drop)
+        })?;
     });
-    joiner.table = room;
-    result.map(|()| sampler.time)
+    Ok(sampler.time)
 }
 
-struct Sampler<'a> {
-    task: &'a Task<'a>,
+pub(super) struct Sampler<'a> {
+    setting: Setting<'a>,
     random: &'a mut fastrand::Rng,
     /// How many short pieces the task makes.
     fineness: f64,
-    time: TaskTime,
+    pub time: TaskTime,
 }
 
-impl Sampler<'_> {
-    /// Adds the time of one colour.
-    fn side<S: Simd>(
-        &mut self,
-        joiner: &mut Joiner<S>,
-        side: &Side,
-        join: &mut SampledJoin<S>,
-    ) -> Result<(), Failure> {
-        let (task, mut piece) = (self.task, side.clone());
-        let mut time = |joiner: &mut Joiner<S>, piece: &Side, stretch| {
-            let (joined, seconds) = timed(|| join(joiner, piece, stretch));
+impl<'a> Sampler<'a> {
+    /// For a task that the model puts at these many `seconds`.
+    pub fn new(setting: Setting<'a>, seconds: f64, random: &'a mut fastrand::Rng) -> Self {
+        Sampler { setting, random, fineness: seconds / SHORT, time: TaskTime::default() }
+    }
+
+    /// Adds the time of some `sides` of one colour, which have the same lanes.
+    pub fn sides<S: Simd>(&mut self, simd: S, sides: &[Side], join: &mut SampledJoin) -> Result<(), Failure> {
+        let (setting, side, mut piece) = (self.setting, &sides[0], sides.to_vec());
+        let mut time = |piece: &[Side], stretch| {
+            let (joined, seconds) = timed(|| join(piece, stretch));
             joined.map(|()| seconds)
         };
-        if task.is_sparse(side) {
+        if setting.is_sparse(side) {
             let row_sets = self.keep_row_sets(&mut piece, self.fineness);
-            let lanes = self.keep_lanes(&mut piece, self.fineness / row_sets);
-            self.time.joining += row_sets * lanes * time(joiner, &piece, Stretch::WHOLE)?;
+            let lanes = self.keep_lanes(&mut piece[0], self.fineness / row_sets);
+            self.time.joining += row_sets * lanes * time(&piece, Stretch::WHOLE)?;
             return Ok(());
         }
         // Building a plan takes about as long as joining it with one row set.
-        let mut finer = task.tuning.clone();
+        let mut finer = setting.tuning.clone();
         let stretches = |tuning: &super::Tuning| tuning.stretches[side.colour as usize];
-        while 4.0 * f64::from(stretches(&finer)) < self.fineness && finer.cut(task.part, side.colour) {}
-        let (of, in_count) = (stretches(&finer), stretches(task.tuning));
+        let Some(streamed) = side.streamed.iter().flatten().next() else { return Ok(()) };
+        let (columns, queens) = (streamed.columns, streamed.queens() as u32);
+        while 4.0 * f64::from(stretches(&finer)) < self.fineness && finer.cut(side.colour, columns, queens) {}
+        let (of, in_count) = (stretches(&finer), stretches(setting.tuning));
         let row_sets = self.keep_row_sets(&mut piece, self.fineness / f64::from(of));
 
         let stretch = Stretch { index: self.random.u32(..of), of, cut: Cut::ByFirstQueens };
         let (lease, building) = timed(|| {
-            let lease = task.cache.lease(task.specs(side, stretch), task.cancel)?;
-            joiner.build(&lease, task.cancel).map(|()| lease)
+            let lease = setting
+                .cache
+                .lease(setting.specs(sides, stretch), setting.cancel)
+                .ok_or(Failure::Cancelled)?;
+            build(simd, &lease, setting.cancel).map(|()| lease)
         });
-        let lease = lease.ok_or(Failure::Cancelled)?;
-        self.time.building[side.colour as usize] = building * f64::from(of);
-        let all = time(joiner, &piece, stretch)?;
-        drop(lease);
+        let lease = lease?;
+        self.time.building[side.colour as usize] += building * f64::from(of);
         // What an empty stretch takes, for the lists and the table, is spent once for each stretch of the count.
-        let fixed = if of == in_count {
-            0.0
-        } else {
-            time(joiner, &piece, Stretch { index: of, ..stretch })?.min(all)
-        };
-        self.time.joining += row_sets * (f64::from(of) * (all - fixed) + f64::from(in_count) * fixed);
+        // Its first run also brings the table into the caches, which must not be scaled up with the rest.
+        let empty = Stretch { index: of, ..stretch };
+        let cold = if of == in_count { 0.0 } else { time(&piece, empty)? };
+        let all = time(&piece, stretch)?;
+        let warm = if of == in_count { 0.0 } else { time(&piece, empty)?.min(all) };
+        drop(lease);
+        self.time.joining += row_sets * (f64::from(of) * (all - warm) + f64::from(in_count) * cold);
         Ok(())
     }
 
     /// Keeps about one in `fineness` of the sliced row sets, and gives the factor from those to all.
-    fn keep_row_sets(&mut self, piece: &mut Side, fineness: f64) -> f64 {
-        let mut row_sets: Vec<usize> = piece.sliced.with_lanes().collect();
+    fn keep_row_sets(&mut self, piece: &mut [Side], fineness: f64) -> f64 {
+        let mut row_sets: Vec<usize> = piece[0].sliced.with_lanes().collect();
         self.random.shuffle(&mut row_sets);
         let kept = kept_of(row_sets.len(), fineness);
-        row_sets.iter().skip(kept).for_each(|&row_set| piece.sliced.lanes[row_set] = 0);
+        for side in piece {
+            row_sets.iter().skip(kept).for_each(|&row_set| side.sliced.lanes[row_set] = 0);
+        }
         row_sets.len() as f64 / kept as f64
     }
 
     /// The same for the lanes, where only one row set is left.
     fn keep_lanes(&mut self, piece: &mut Side, fineness: f64) -> f64 {
         let [row_set] = piece.sliced.with_lanes().collect::<Vec<_>>()[..] else { return 1.0 };
-        let lanes = piece.sliced.lanes[row_set];
-        self.random.shuffle(&mut piece.sliced.column_sets[..lanes]);
+        let (lanes, sets) = (piece.sliced.lanes[row_set], piece.sliced.lanes_of(row_set));
+        self.random.shuffle(&mut piece.sliced.column_sets[sets]);
         piece.sliced.lanes[row_set] = kept_of(lanes, fineness);
         lanes as f64 / kept_of(lanes, fineness) as f64
     }

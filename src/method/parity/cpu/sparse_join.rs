@@ -63,8 +63,8 @@ pub(super) struct SparseRoom {
 pub(super) struct SparseJoin<'a, S> {
     pub simd: S,
     pub tree: &'a RowTree<'a>,
-    /// The table's vectors from one sliced row set to the next, and from one streamed one to the next.
-    pub strides: [usize; 2],
+    /// The table's vectors from one streamed row set to the next.
+    pub stride: usize,
     /// Gets the index in the table of each placement of the whole colour, many at a time, so that their
     /// cells can be fetched side by side.
     pub hits: &'a mut dyn FnMut(&[usize]),
@@ -72,8 +72,8 @@ pub(super) struct SparseJoin<'a, S> {
 }
 
 impl<S: Simd> SparseJoin<'_, S> {
-    /// Finds every way to place the streamed quarter beside one of `sliced`, whose owners are sliced
-    /// row set times lanes, plus lane. `None` if cancelled.
+    /// Finds every way to place the streamed quarter beside one of `sliced`, whose owners are their lanes.
+    /// `None` if cancelled.
     pub fn join(&mut self, sliced: &mut Placements, room: &mut SparseRoom) -> Option<()> {
         let (RowTree { streamed, branches }, SparseRoom { stack, waiting, cells }) = (self.tree, room);
         for tag in &mut sliced.tags[..sliced.len] {
@@ -122,10 +122,10 @@ impl<S: Simd> SparseJoin<'_, S> {
         cells.resize(cells.len().max(complete.len), 0);
         for &tag in &complete.tags[..complete.len] {
             // A placement outside the tile is written over, to spare a branch.
-            let (y, owner) = (streamed.y_of(all_columns ^ tag & FREE_COLUMNS), (tag >> OWNER_SHIFT) as usize);
-            let vector = owner / S::BYTES * self.strides[0] + row_set * self.strides[1] + y.unwrap_or(0);
-            cells[found] = vector * S::BYTES + owner % S::BYTES;
-            found += usize::from(y.is_some());
+            let (y, owner) =
+                (streamed.place_of(all_columns ^ tag & FREE_COLUMNS), (tag >> OWNER_SHIFT) as usize);
+            cells[found] = (row_set * self.stride + usize::from(y)) * S::BYTES + owner;
+            found += usize::from(y != u16::MAX);
         }
         (self.hits)(&cells[..found]);
     }

@@ -1,6 +1,6 @@
 //! The tuned join against a plain pairwise one, under every tuning, and with cells that overflow.
 
-use std::{collections::HashMap, sync::Mutex};
+use std::{collections::HashMap, slice::from_ref, sync::Mutex};
 
 use proptest::{
     prelude::*,
@@ -9,7 +9,6 @@ use proptest::{
 
 use super::{
     CpuJoin, dense_join,
-    join::Widths,
     sliced::{
         placements::{OWNER_SHIFT, Placements},
         slots::Slots,
@@ -18,8 +17,9 @@ use super::{
         cell::{Cell, Width},
         weights::Weights,
     },
-    task::Task,
+    task::{Setting, Task},
     tuning::Tuning,
+    widths::Widths,
 };
 use crate::{
     Cancel, Kernel, Split, Square,
@@ -189,8 +189,13 @@ fn the_dense_join_counts_lanes_of_any_sizes() {
     let (part, cache, never) = (Part::new(20, 5), PlanCache::new(0, 0), Cancel::new());
     let (tile, tuning) =
         (Tile { us: 0..1, vs: 100..104, ..part.whole() }, Tuning::fastest(&part, 64, f64::INFINITY));
-    let task = Task::new(&part, &tile, &tuning, &[&Case::WHOLE], &cache, &never);
-    let plan = Plan::new(task.specs(&task.sides.probing, Stretch::WHOLE).remove(0).unwrap());
+    let task = Task::new(
+        Setting { part: &part, tuning: &tuning, cache: &cache, cancel: &never },
+        &tile,
+        &[&Case::WHOLE],
+    );
+    let plan =
+        Plan::new(task.setting.specs(from_ref(&task.sides.probing), Stretch::WHOLE).remove(0).unwrap());
     let mut random = fastrand::Rng::with_seed(8);
     for isa in Isa::available() {
         (0..300).for_each(|_| with_simd!(isa, simd => check(simd, &plan, 4 * tile.ys.len(), &mut random)));
@@ -271,7 +276,7 @@ fn sixteen_bit_cells_saturate_and_wide_products_are_exact() {
             // Every weight here is 8.
             assert!(weights.apply(simd, &mut [8191u16; 1600]) && !weights.apply(simd, &mut [8192u16; 1600]));
             for cell in [1, 255, 362, 363, 700, 8191, 8192, 65_534, u32::MAX - 1] {
-                assert_eq!(weights.dot(simd, 0, &mut [cell; 1600], &[cell; 1600]).0, 8 * 1600 * u128::from(cell).pow(2));
+                assert_eq!(weights.dot(simd, 0, &mut [cell; 1600], (&[cell; 1600], 1600)).0, 8 * 1600 * u128::from(cell).pow(2));
             }
         });
     }
@@ -288,13 +293,18 @@ fn the_model_bounds_a_plan() {
                 let [us, vs] =
                     [&part.us, &part.vs].map(|sets| (sets.len() - 1) * index / 3).map(|at| at..at + 1);
                 let tile = Tile { us, vs, xs: 0..1, ..part.whole() };
-                let task = Task::new(part, &tile, tuning, &[&Case::WHOLE], &cache, &never);
+                let task = Task::new(
+                    Setting { part, tuning, cache: &cache, cancel: &never },
+                    &tile,
+                    &[&Case::WHOLE],
+                );
                 let columns = part.lines().1.len();
                 let cuts = [1, columns, 2 * columns].into_iter();
                 let stretches = cuts
                     .flat_map(|of| (0..of).map(move |index| Stretch { index, of, cut: Cut::ByFirstQueens }));
                 let specs = stretches.flat_map(|stretch| {
-                    [&task.sides.tabled, &task.sides.probing].map(|side| task.specs(side, stretch))
+                    [&task.sides.tabled, &task.sides.probing]
+                        .map(|side| task.setting.specs(from_ref(side), stretch))
                 });
                 for spec in specs.flatten().flatten() {
                     let (bound, stretch, plan) = (spec.bytes(), spec.stretch, Plan::new(spec));

@@ -7,7 +7,7 @@ use crate::{
         cost,
         streamed::{MAX_SUFFIX, Stretch},
     },
-    units::parity::{Part, Tile, pieces, sides},
+    units::parity::{FrameRows, Lines, MAX_QS, Part, Tile, pieces, sides},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -58,16 +58,21 @@ impl Tuning {
         tuning
     }
 
+    /// The fastest for the shapes method, whose tasks have one sliced row set and every column.
+    pub fn for_shapes(part: &Part) -> Tuning {
+        Tuning { us: 1, vs: MAX_QS, ys: 0, ..Tuning::fastest(part, 1, f64::INFINITY) }
+    }
+
     /// Whether `colour` takes the sparse join. One without a streamed queen can have no plan.
     pub fn is_sparse(&self, part: &Part, colour: Colour) -> bool {
         self.sparse && colour == Colour::heavy(part) || colour.queens(part).1 == 0
     }
 
-    /// Cuts the plans of `colour` finer. False if they are as fine as pays: each stretch lists the sliced
+    /// Cuts the plans of `colour`, which streams these `queens` on these `columns`, finer. False if they are as fine as pays: each stretch lists the sliced
     /// placements and passes over the table again.
-    pub fn cut(&mut self, part: &Part, colour: Colour) -> bool {
-        let columns = part.lines().1.len();
-        let most = match (colour.queens(part).1 as usize).saturating_sub(self.suffix) {
+    pub fn cut(&mut self, colour: Colour, columns: Lines, queens: u32) -> bool {
+        let columns = columns.len();
+        let most = match (queens as usize).saturating_sub(self.suffix) {
             0 => 1,
             1..=3 => columns,
             4 => 2 * columns,
@@ -99,6 +104,10 @@ impl Tuning {
 
     pub fn tasks(&self, unit: &Tile, lanes: usize) -> usize {
         self.cuts(unit, lanes).iter().product()
+    }
+
+    pub fn shape_tasks(&self, unit: FrameRows) -> usize {
+        unit.ps.len() * unit.qs.len().div_ceil(self.vs)
     }
 
     /// The tile of one task. Tasks with the same plans come together, the probing colour's

@@ -4,8 +4,8 @@
 use std::{collections::HashMap, ops::Range};
 
 use super::{
-    kernels::{Join, Kernels, LANES, Mode, Place, PlanPlaces, Weigh, tally},
-    layout::Layout,
+    kernels::{Join, Kernels, LANES, Mode, Multiply, Place, PlanPlaces, Weigh, tally},
+    layout::LayoutWords,
     packed_plan::PackedPlan,
     room::Room,
 };
@@ -18,10 +18,10 @@ use crate::{
 pub(super) const ROW_BYTES: u64 = 8 * LANES as u64;
 const ROW_WORDS: usize = 2 * LANES;
 
-pub(super) struct Card {
+pub(crate) struct Card {
     queue: Queue,
     capacity: Capacity,
-    pub room: Room,
+    pub(super) room: Room,
     /// For narrow cells and for wide ones, compiled when first needed.
     kernels: [Option<Kernels>; 2],
     /// Whether the table has cells of 32 bits, instead of 16.
@@ -29,7 +29,7 @@ pub(super) struct Card {
     /// The entries times sheets that a second of each part's joins gets through.
     rates: HashMap<(usize, Mode), f64>,
     /// Whether any of its work has been recounted yet.
-    pub is_checked: bool,
+    is_checked: bool,
     layout: Buffer,
     plans: Buffer,
     table: Buffer,
@@ -40,7 +40,7 @@ pub(super) struct Card {
 }
 
 impl Card {
-    pub fn open(device: &Device) -> Result<Card, Error> {
+    pub(super) fn open(device: &Device) -> Result<Card, Error> {
         let connection = Connection::to(device)?;
         Ok(Card {
             queue: Queue::new(&connection)?,
@@ -62,18 +62,26 @@ impl Card {
 
     /// The same device as if it had less of something.
     #[cfg(test)]
-    pub fn with_capacity(self, change: impl Fn(Capacity) -> Capacity) -> Card {
+    pub(super) fn with_capacity(self, change: impl Fn(Capacity) -> Capacity) -> Card {
         let capacity = change(self.capacity);
         Card { capacity, room: Room::of(&capacity), ..self }
     }
 
-    pub fn time(&self) -> DeviceTime {
+    pub(super) fn time(&self) -> DeviceTime {
         DeviceTime { device: self.queue.connection().device.clone(), busy: self.queue.busy }
+    }
+
+    /// The device, if the CPU is to recount a sum of the task that it has just counted: of its first, and of one in
+    /// so many after that.
+    pub(super) fn due_for_a_check(&mut self) -> Option<Device> {
+        const CHECK_ONE_IN: u32 = 16;
+        (!std::mem::replace(&mut self.is_checked, true) || fastrand::u32(..CHECK_ONE_IN) == 0)
+            .then(|| self.time().device)
     }
 
     /// About how many cores of a CPU it is worth. The measured card had 132 compute units, and the
     /// speed of about as many cores; a CPU runs the kernels some thirty times slower than its own join.
-    pub fn cores(&self) -> f64 {
+    pub(super) fn cores(&self) -> f64 {
         self.capacity.compute_units as f64 / if self.queue.connection().device.is_gpu { 1.0 } else { 30.0 }
     }
 
@@ -83,14 +91,18 @@ impl Card {
     }
 
     /// The survivors that each lane has room for at each of a plan's `levels`.
-    pub fn list_capacity(&self, levels: usize) -> usize {
+    pub(super) fn list_capacity(&self, levels: usize) -> usize {
         (self.room.scratch / ROW_BYTES / (self.groups() * levels) as u64).min(1 << 22) as usize
     }
 
     /// Sends a task's sets and plans, and says where each plan is.
-    pub fn load(&mut self, layout: &Layout, plans: &[Option<PackedPlan>]) -> Result<Vec<PlanPlaces>, Error> {
-        self.queue.reserve(&mut self.layout, layout.words.len())?;
-        self.queue.write(&mut self.layout, 0, &layout.words)?;
+    pub(super) fn load(
+        &mut self,
+        layout: &LayoutWords,
+        plans: &[Option<PackedPlan>],
+    ) -> Result<Vec<PlanPlaces>, Error> {
+        self.queue.reserve(&mut self.layout, layout.0.len())?;
+        self.queue.write(&mut self.layout, 0, &layout.0)?;
         let words: usize = plans.iter().flatten().map(|plan| plan.words.len()).sum();
         u32::try_from(words).map_err(|_| Error::unsupported("a task's plans are over 16 GiB"))?;
         self.queue.reserve(&mut self.plans, words)?;
@@ -105,7 +117,7 @@ impl Card {
     }
 
     /// Clears a table of these many `vectors`, and a tally with these many `sums`.
-    pub fn begin(&mut self, wide: bool, vectors: usize, sums: usize) -> Result<(), Error> {
+    pub(super) fn begin(&mut self, wide: bool, vectors: usize, sums: usize) -> Result<(), Error> {
         self.wide = wide;
         if self.kernels[usize::from(wide)].is_none() {
             self.kernels[usize::from(wide)] = Some(Kernels::compile(&self.queue, &self.capacity, wide)?);
@@ -116,7 +128,7 @@ impl Card {
 
     /// Lists the placements of these many `sheets`, and gives the length of the longest list. If that
     /// is over `sheet_rows`, the lists are not whole, and must not be joined.
-    pub fn place(&mut self, place: &Place, sheets: usize) -> Result<usize, Error> {
+    pub(super) fn place(&mut self, place: &Place, sheets: usize) -> Result<usize, Error> {
         self.queue.reserve(&mut self.arena, sheets * place.sheet_rows as usize * ROW_WORDS)?;
         self.queue.clear(&mut self.lengths, sheets * LANES)?;
         let kernels = compiled(&mut self.kernels, self.wide);
@@ -136,7 +148,7 @@ impl Card {
 
     /// Joins the `sheets` that were last placed with a plan of these many `entries`, in launches so short
     /// that a stop is quick and a desktop's watchdog never ends one.
-    pub fn join(
+    pub(super) fn join(
         &mut self,
         mode: Mode,
         mut join: Join,
@@ -190,7 +202,7 @@ impl Card {
     }
 
     /// Multiplies the table, which has these many `blocks`, by the weights.
-    pub fn weigh(&mut self, weigh: &Weigh, blocks: usize) -> Result<(), Error> {
+    pub(super) fn weigh(&mut self, weigh: &Weigh, blocks: usize) -> Result<(), Error> {
         let kernels = compiled(&mut self.kernels, self.wide);
         let size = [blocks * weigh.plane_count as usize, kernels.threads];
         // SAFETY: `weigh` points into the loaded layout, and each work-group has a plane of the table.
@@ -205,8 +217,18 @@ impl Card {
         .map(drop)
     }
 
+    /// Adds up the products of the two colours in the table.
+    pub(super) fn multiply(&mut self, multiply: &Multiply) -> Result<(), Error> {
+        let kernels = compiled(&mut self.kernels, self.wide);
+        let size = [(multiply.qs * multiply.light.sliced_count) as usize, kernels.threads];
+        let buffers = &mut [&mut self.layout, &mut self.table, &mut self.tally];
+        // SAFETY: `multiply` points into the loaded layout, which names cells of the table that `begin` made. Its
+        // tally has a sum for each work-group.
+        unsafe { self.queue.launch(&mut kernels.multiply, size, buffers, multiply) }.map(drop)
+    }
+
     /// The tally, up to these many `sums`.
-    pub fn tally(&mut self, sums: usize) -> Result<Vec<u32>, Error> {
+    pub(super) fn tally(&mut self, sums: usize) -> Result<Vec<u32>, Error> {
         self.queue.read(&mut self.tally, tally::SUMS + 2 * sums)
     }
 }

@@ -19,6 +19,8 @@ typedef struct {
     uint first_item, end_item;
     // The survivors that a lane has room for, at each level.
     uint capacity;
+    // Where in the table this join's vectors begin.
+    uint first_vector;
     // The table's vectors from one sliced row set to the next, from one streamed one to the next, and
     // from one block of x to the next.
     uint sliced_stride, streamed_stride, block_stride;
@@ -247,7 +249,7 @@ INLINE void join(const int mode, BUFFERS, const Join *p, __local Shared *shared)
         if (item >= p->end_item) break;
         uint local_sheet = item / p->run_count, run = item % p->run_count, sheet = p->first_sheet + local_sheet;
         uint block = sheet / p->row_sets * p->tags, row_set = sheet % p->row_sets;
-        __global Cell *table = cells + ((ulong)block * p->block_stride + row_set * p->sliced_stride) * LANES;
+        __global Cell *table = cells + (p->first_vector + (ulong)block * p->block_stride + row_set * p->sliced_stride) * LANES;
         ulong sum = 0;
         for (uint prefix = plans[p->runs + run]; prefix < plans[p->runs + run + 1]; prefix++) {
             uint2 link = links[prefix];

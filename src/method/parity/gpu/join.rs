@@ -1,22 +1,15 @@
-//! Counts one task on a device, in as many pieces as its memory needs.
+//! Runs a join on a device, in as many pieces as its memory needs.
 //!
-//! The table is made for a few blocks of `x` at a time, and each colour's lists of sliced placements
-//! for a few sheets at a time. A list that is too long even alone is cut by its openings.
+//! The lists of sliced placements are made for a few sheets at a time. A list that is too long even alone is cut
+//! by its openings.
 
 use std::ops::Range;
 
 use super::{
     card::{Card, ROW_BYTES},
-    kernels::{Join, LANES, LEVELS, MAX_TAGS, Mode, Place, PlanPlaces, UNIT_BLOCKS, tally},
-    layout::Layout,
-    planner::{Prepared, Share},
-    room::takes_sparse_join,
+    kernels::{Join, LEVELS, Mode, Place, tally},
 };
-use crate::{
-    Cancel, Error,
-    method::parity::{cost, sides::Side},
-    units::parity::pieces,
-};
+use crate::{Cancel, Error, method::parity::cost, units::parity::pieces};
 
 /// What overflows have taught about a part.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,94 +36,44 @@ struct Piece {
     expected: usize,
 }
 
-/// A task that is loaded on a device.
-pub(super) struct Loaded<'a> {
-    pub card: &'a mut Card,
-    task: &'a Prepared,
-    pub layout: Layout,
-    plans: Vec<PlanPlaces>,
+/// A worker's use of a device, for a task of one part.
+pub(super) struct CardTurn {
+    pub card: Card,
     pub caution: Caution,
+    pub n: u32,
+    pub part_index: usize,
     /// The longest list of the attempt under way.
-    longest: usize,
-    stop: &'a Cancel,
+    pub longest: usize,
+    pub stop: Cancel,
 }
 
-impl<'a> Loaded<'a> {
-    pub fn new(
-        card: &'a mut Card,
-        task: &'a Prepared,
-        caution: Caution,
-        stop: &'a Cancel,
-    ) -> Result<Self, Error> {
-        let layout = Layout::new(task);
-        let plans = card.load(&layout, &task.plans)?;
-        Ok(Loaded { card, task, layout, plans, caution, longest: 0, stop })
+impl CardTurn {
+    /// Starts an attempt, with a table of these many `vectors` and a tally with these many `sums`.
+    pub fn begin(&mut self, vectors: usize, sums: usize) -> Result<(), Error> {
+        self.longest = 0;
+        self.card.begin(self.caution.wide, vectors, sums)
     }
 
-    /// The table's vectors for one block of `x`.
-    pub fn block_stride(&self) -> usize {
-        (self.layout.weigh.plane_count * self.layout.weigh.y_count) as usize
-    }
-
-    /// The sums of these `blocks` of `x`.
-    pub fn count(&mut self, mut blocks: Range<usize>) -> Result<Vec<Share>, Error> {
-        let mut shares = Vec::new();
-        while !blocks.is_empty() {
-            let block_bytes = self.block_stride() * LANES * if self.caution.wide { 4 } else { 2 };
-            let fitting = (self.card.room.table / block_bytes as u64).max(1) as usize;
-            // Whole sheets of tags, where there is room for one.
-            let fitting = if fitting > MAX_TAGS { fitting - fitting % MAX_TAGS } else { fitting };
-            let now = blocks.start..blocks.end.min(blocks.start.saturating_add(fitting));
-            if let Some(found) = self.attempt(now.clone())? {
-                shares.extend(found);
-                blocks.start = now.end;
+    /// The device's seconds for some `work`. An attempt that overflows is made once for a whole part, so it is
+    /// not the one to time.
+    pub fn time(&mut self, work: impl Fn(&mut CardTurn) -> Result<(), Error>) -> Result<f64, Error> {
+        loop {
+            let (caution, before) = (self.caution, self.card.time().busy);
+            work(self)?;
+            if self.caution == caution {
+                return Ok((self.card.time().busy - before).as_secs_f64());
             }
         }
-        Ok(shares)
     }
 
-    /// `None` after an overflow, with more caution for the next attempt.
-    fn attempt(&mut self, blocks: Range<usize>) -> Result<Option<Vec<Share>>, Error> {
-        let task = self.task;
-        let row_sets = task.sides.probing.sliced.row_sets.len();
-        let sums_per_case = blocks.len() * row_sets * UNIT_BLOCKS;
-        let sums = task.cases.len() * sums_per_case;
-        self.longest = 0;
-        self.card.begin(self.caution.wide, blocks.len() * self.block_stride(), sums)?;
-        self.join_colour(Mode::Fill, blocks.clone())?;
-        if !self.weigh(blocks.clone())? {
-            return Ok(None);
-        }
-        self.join_colour(
-            if takes_sparse_join(&task.part) { Mode::Sparse } else { Mode::Probe },
-            blocks.clone(),
-        )?;
-        let words = self.card.tally(sums)?;
-        if !self.lists_held(&words) {
-            return Ok(None);
-        }
-        let streamed_blocks = task.streamed_blocks();
-        assert!(streamed_blocks.len() <= if takes_sparse_join(&task.part) { UNIT_BLOCKS } else { 1 });
-        let share = |index: usize| {
-            let (case, sheet) = (index / sums_per_case, index % sums_per_case / UNIT_BLOCKS);
-            let streamed = streamed_blocks.get(index % UNIT_BLOCKS)?.clone();
-            let tile = task.tile(blocks.start + sheet / row_sets, sheet % row_sets, streamed);
-            Some(Share { case: task.cases[case], tile, sum: sum_at(&words, tally::SUMS + 2 * index) })
-        };
-        Ok(Some((0..sums).filter_map(share).collect()))
-    }
-
-    /// Applies the weights. False if a cell or a list has overflowed.
-    pub fn weigh(&mut self, blocks: Range<usize>) -> Result<bool, Error> {
-        self.layout.weigh.first_block = blocks.start as u32;
-        self.card.weigh(&self.layout.weigh, blocks.len())?;
-        let words = self.card.tally(0)?;
-        if !self.lists_held(&words) {
+    /// From the tally's `words`, once the cells are added up. False if a cell or a list has overflowed, with more
+    /// caution for the next attempt.
+    pub fn table_held(&mut self, words: &[u32]) -> Result<bool, Error> {
+        if !self.lists_held(words) {
             return Ok(false);
         }
         // A cell that wraps takes at least 65,535 from the sum of them all.
-        if words[tally::FAULTS] == 0
-            && sum_at(&words, tally::CELLS_ADDED) == sum_at(&words, tally::CELLS_FOUND)
+        if words[tally::FAULTS] == 0 && sum_at(words, tally::CELLS_ADDED) == sum_at(words, tally::CELLS_FOUND)
         {
             return Ok(true);
         }
@@ -144,7 +87,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// Whether all survivors fitted the scratch. If not, lists get shorter: at worst so short that they must.
-    fn lists_held(&mut self, words: &[u32]) -> bool {
+    pub fn lists_held(&mut self, words: &[u32]) -> bool {
         let held = words[tally::FAULTS] & tally::LIST_OVERFLOW == 0;
         if !held {
             self.caution.longest_list = (self.longest / 2).max(self.card.list_capacity(LEVELS));
@@ -152,29 +95,17 @@ impl<'a> Loaded<'a> {
         held
     }
 
-    /// Joins the tabled colour or the probing one, as `mode` says, for these `blocks`.
-    pub fn join_colour(&mut self, mode: Mode, blocks: Range<usize>) -> Result<(), Error> {
+    /// Lists the placements of `place`, and joins them with each of some plans, which have so many entries.
+    pub fn join(&mut self, mode: Mode, mut place: Place, plans: &[(Join, u64)]) -> Result<(), Error> {
         /// The longest of a sheet's lists, over their modelled mean.
         const SPREAD: f64 = 2.5;
         /// Keeps a launch of `place` short, however many of its openings come to nothing.
         const MOST_GROUPS: usize = 1 << 20;
-        let task = self.task;
-        let (side, place, plans) = match mode {
-            Mode::Fill => (&task.sides.tabled, self.layout.tabled, 0..1),
-            Mode::Probe | Mode::Sparse => (&task.sides.probing, self.layout.probing, 1..task.plans.len()),
-        };
-        let tags = if mode == Mode::Sparse { MAX_TAGS.min(blocks.len()) } else { 1 };
-        let mut place = Place {
-            first_block: blocks.start as u32,
-            end_block: blocks.end as u32,
-            tags: tags as u32,
-            ..place
-        };
+        let (blocks, tags) = ((place.end_block - place.first_block) as usize, place.tags as usize);
         let mut waiting = vec![Piece {
-            sheets: 0..blocks.len().div_ceil(tags) * place.row_sets as usize,
+            sheets: 0..blocks.div_ceil(tags) * place.row_sets as usize,
             openings: 0..tags * place.openings_per_tag as usize,
-            expected: (SPREAD * tags as f64 * cost::placements(task.part.n, place.queens, place.queens))
-                as usize,
+            expected: (SPREAD * tags as f64 * cost::placements(self.n, place.queens, place.queens)) as usize,
         }];
         while let Some(piece) = waiting.pop() {
             self.stop.check().ok_or_else(Error::cancelled)?;
@@ -204,46 +135,23 @@ impl<'a> Loaded<'a> {
                 return Err(Error::unsupported(format!(
                     "{} has too little memory for N = {}",
                     self.card.time().device.name,
-                    task.part.n
+                    self.n
                 )));
             } else if longest > rows {
                 waiting.push(Piece { expected: longest, ..piece });
             } else if longest > 0 {
                 self.longest = self.longest.max(longest);
-                plans.clone().try_for_each(|plan| self.join_plan(mode, side, &place, sheets.len(), plan))?;
+                let Place { row_sets, tags, first_sheet, sheet_rows, .. } = place;
+                for &(join, entries) in plans {
+                    let join = Join { row_sets, tags, first_sheet, sheet_rows, ..join };
+                    self.card.join(mode, join, sheets.len(), entries, self.part_index, &self.stop)?;
+                }
             }
         }
         Ok(())
     }
-
-    /// Joins the `sheets` that were just placed with one of the task's plans.
-    fn join_plan(
-        &mut self,
-        mode: Mode,
-        side: &Side,
-        place: &Place,
-        sheets: usize,
-        plan: usize,
-    ) -> Result<(), Error> {
-        let Some(packed) = &self.task.plans[plan] else { return Ok(()) };
-        let sums_per_case = (place.end_block - place.first_block) * place.row_sets * UNIT_BLOCKS as u32;
-        let join = Join {
-            plan: self.plans[plan],
-            row_sets: place.row_sets,
-            tags: place.tags,
-            first_sheet: place.first_sheet,
-            sheet_rows: place.sheet_rows,
-            sliced_stride: side.strides[0] as u32,
-            streamed_stride: side.strides[1] as u32,
-            block_stride: self.block_stride() as u32,
-            unit_blocks: self.layout.unit_blocks,
-            sums: tally::SUMS as u32 + 2 * plan.saturating_sub(1) as u32 * sums_per_case,
-            ..Join::default()
-        };
-        self.card.join(mode, join, sheets, packed.entries, self.task.part_index, self.stop)
-    }
 }
 
-fn sum_at(words: &[u32], at: usize) -> u64 {
+pub(super) fn sum_at(words: &[u32], at: usize) -> u64 {
     u64::from(words[at]) | u64::from(words[at + 1]) << 32
 }

@@ -38,6 +38,7 @@ const SOURCE: &str = concat!(
     include_str!("common.cl"),
     include_str!("place.cl"),
     include_str!("weigh.cl"),
+    include_str!("multiply.cl"),
     include_str!("join.cl")
 );
 
@@ -80,6 +81,26 @@ pub(super) struct Weigh {
     pub first_block: u32,
 }
 
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct ColourCells {
+    pub sliced: u32,
+    pub sliced_count: u32,
+    pub partners: u32,
+    pub starts: [u32; 2],
+    pub sets: [u32; 2],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(super) struct Multiply {
+    pub heavy: ColourCells,
+    pub light: ColourCells,
+    pub key: u32,
+    pub qs: u32,
+    pub vectors: u32,
+}
+
 /// The fields that `Join` begins with: where the parts of a plan are.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
@@ -105,6 +126,7 @@ pub(super) struct Join {
     pub first_item: u32,
     pub end_item: u32,
     pub capacity: u32,
+    pub first_vector: u32,
     pub sliced_stride: u32,
     pub streamed_stride: u32,
     pub block_stride: u32,
@@ -122,10 +144,11 @@ pub(super) enum Mode {
 
 /// The kernels for one width of cell.
 pub(super) struct Kernels {
-    /// In a work-group of `weigh` or a join.
+    /// In a work-group of any but `place`.
     pub threads: usize,
     pub place: ClKernel,
     pub weigh: ClKernel,
+    pub multiply: ClKernel,
     /// By [`Mode`].
     pub joins: [ClKernel; 3],
 }
@@ -150,6 +173,7 @@ impl Kernels {
                 ("FAULTS", tally::FAULTS),
                 ("CELLS_ADDED", tally::CELLS_ADDED),
                 ("CELLS_FOUND", tally::CELLS_FOUND),
+                ("SUMS", tally::SUMS),
                 ("CELL_OVERFLOW", tally::CELL_OVERFLOW as usize),
                 ("LIST_OVERFLOW", tally::LIST_OVERFLOW as usize),
             ];
@@ -161,10 +185,11 @@ impl Kernels {
                 threads: teams * LANES,
                 place: kernel("place")?,
                 weigh: kernel("weigh")?,
+                multiply: kernel("multiply")?,
                 joins: [kernel("join_fill")?, kernel("join_probe")?, kernel("join_sparse")?],
             };
             let mut fit = kernels.place.fits(LANES)?;
-            for kernel in kernels.joins.iter().chain([&kernels.weigh]) {
+            for kernel in kernels.joins.iter().chain([&kernels.weigh, &kernels.multiply]) {
                 fit &= kernel.fits(kernels.threads)?;
             }
             if fit {

@@ -1,10 +1,11 @@
-//! The parity method's back end for OpenCL devices. docs/gpu.md explains it.
+//! The parity and shapes methods' back end for OpenCL devices. docs/gpu.md explains it.
 //!
 //! Each worker builds a task's plans on its own core, then takes whichever device is free, and hands
 //! it back before it recounts a sample. So plans are built while the devices count, and several
 //! devices share the one queue.
 
 mod card;
+mod cards;
 pub(crate) mod host;
 mod join;
 mod kernels;
@@ -12,155 +13,129 @@ mod layout;
 mod packed_plan;
 mod planner;
 mod room;
+mod shapes;
 #[cfg(test)]
 mod tests;
+mod tiles;
 
-use std::{
-    collections::{HashMap, VecDeque},
-    sync::{Arc, Condvar, Mutex, PoisonError},
-};
+use std::{collections::VecDeque, sync::Arc};
 
-use super::{cpu::recount::recount, streamed::Builder};
+use super::{cost::base_memory, streamed::Builder};
 use crate::{
-    Cancel, Device, DeviceTime, Error, ErrorKind,
+    Cancel, Device, DeviceTime, Error,
     method::backend::{Backend, Batch, Counter, Timing},
-    platform::{
-        clock::timed,
-        pool::{TICK, lock},
-        resources::Resources,
-    },
-    units::parity::{Tiles, Unit},
+    platform::resources::Resources,
+    units::parity::{Shapes, Tiles},
 };
 use card::Card;
+use cards::Cards;
 use host::plan_within;
-use join::{Caution, Loaded};
-use kernels::MAX_TAGS;
-use planner::{Planner, Prepared, Share};
-use room::{Room, takes_sparse_join};
+use packed_plan::PackedPlan;
+use planner::Planner;
+use room::{Room, TaskSize};
+use shapes::ShapePlanner;
 
-pub(crate) struct GpuJoin {
-    planner: Planner,
-    idle: Mutex<VecDeque<Card>>,
-    returned: Condvar,
+/// How one method's units become tasks for a device.
+pub(crate) trait DeviceWork: Send + Sync {
     /// For each part.
-    cautions: Vec<Mutex<Caution>>,
+    fn sizes(&self) -> &[TaskSize];
+
+    /// As [`Backend::batches`].
+    fn batches(&self, units: &[usize]) -> Vec<Batch>;
+
+    /// Which part a task is of, and its plans.
+    fn build_plans(
+        &self,
+        task: (&Batch, usize),
+        builder: &mut Builder,
+    ) -> Result<(usize, Vec<Option<PackedPlan>>), Error>;
+
+    /// As [`Counter::count`].
+    fn count(
+        &self,
+        cards: &Cards,
+        task: (&Batch, usize),
+        builder: &mut Builder,
+        stop: &Cancel,
+    ) -> Result<Vec<u128>, Error>;
+
+    /// Times one random task of `batch`.
+    fn sample(
+        &self,
+        cards: &Cards,
+        batch: &Batch,
+        builder: &mut Builder,
+        random: &mut fastrand::Rng,
+        stop: &Cancel,
+    ) -> Result<Timing, Error>;
+}
+
+pub(crate) struct GpuJoin<Work> {
+    planner: Work,
+    cards: Cards,
     /// How many workers' plans fit the memory cap.
     workers: usize,
     memory: u64,
     cores: f64,
 }
 
-impl GpuJoin {
+/// The devices of the `resources`, for a board of size `n`.
+///
+/// # Errors
+/// If the board is too large, or a device cannot be used.
+pub(crate) fn open(n: u32, resources: &Resources) -> Result<VecDeque<Card>, Error> {
+    if n > Device::MAX_N {
+        return Err(Error::unsupported(format!(
+            "a device counts up to N = {}, since larger boards need the bits that tag its lists; count N = {n} on the CPU",
+            Device::MAX_N,
+        )));
+    }
+    resources.devices.iter().map(Card::open).collect()
+}
+
+impl GpuJoin<Planner> {
     /// # Errors
-    /// If the board is too large, a device cannot be used, or memory is too little.
-    pub fn new(tiles: &Arc<Tiles>, resources: &Resources) -> Result<GpuJoin, Error> {
-        if tiles.n > Device::MAX_N {
-            return Err(Error::unsupported(format!(
-                "a device counts up to N = {}, since larger boards need the bits that tag its lists; count N = {} on the CPU",
-                Device::MAX_N,
-                tiles.n
-            )));
-        }
-        GpuJoin::on(resources.devices.iter().map(Card::open).collect::<Result<_, _>>()?, tiles, resources)
-    }
-
-    fn on(cards: VecDeque<Card>, tiles: &Arc<Tiles>, resources: &Resources) -> Result<GpuJoin, Error> {
-        /// A program has a slot for each square of two rows, at the very least.
-        const LEAST_SLOTS: usize = 34;
-        let room = cards.iter().map(|card| card.room).reduce(Room::min).expect("at least one device");
-        let too_small = || Error::unsupported(format!("a device has too little memory for N = {}", tiles.n));
-        Planner::new(tiles, resources.isa, room)
-            .filter(|_| room.slots >= LEAST_SLOTS)
-            .ok_or_else(too_small)?;
-        let (planner, workers, memory) = plan_within(tiles, resources, room, cards.len())?;
-        Ok(GpuJoin {
-            planner,
-            cores: cards.iter().map(Card::cores).sum(),
-            idle: Mutex::new(cards),
-            returned: Condvar::new(),
-            cautions: tiles.parts.iter().map(|_| Mutex::new(Caution::NONE)).collect(),
-            workers,
-            memory,
-        })
-    }
-
-    /// Loads `task` on the next device that is free, and gives it to `work`.
-    fn with_card<T>(
-        &self,
-        task: &Prepared,
-        stop: &Cancel,
-        work: impl FnOnce(&mut Loaded) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let mut idle = lock(&self.idle);
-        let mut card = loop {
-            stop.check().ok_or_else(Error::cancelled)?;
-            match idle.pop_front() {
-                Some(card) => break card,
-                None => {
-                    idle = self.returned.wait_timeout(idle, TICK).unwrap_or_else(PoisonError::into_inner).0
-                }
-            }
-        };
-        drop(idle);
-        let caution = &self.cautions[task.part_index];
-        let known = *lock(caution);
-        let result = Loaded::new(&mut card, task, known, stop).and_then(|mut loaded| {
-            let result = work(&mut loaded);
-            let mut caution = lock(caution);
-            *caution = caution.and(loaded.caution);
-            result
-        });
-        // A device that has failed takes no more tasks.
-        if result.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Cancelled) {
-            lock(&self.idle).push_back(card);
-            self.returned.notify_one();
-        }
-        result
-    }
-
-    /// Recounts one of a task's sums on the CPU.
-    fn check(&self, task: &Prepared, share: &Share, device: &Device, stop: &Cancel) -> Result<(), Error> {
-        let case = &task.part.cases[share.case];
-        let expected = recount(&task.part, &share.tile, case, task.stretch, self.planner.isa, stop)?;
-        if expected == share.sum.into() {
-            return Ok(());
-        }
-        Err(Error::mismatch(format!(
-            "device {} ({}) counted {} for a sample of N = {}, k = {}, and the CPU {expected}; do not trust that \
-             device, and audit the units that it has saved",
-            device.index, device.name, share.sum, task.part.n, task.part.k
-        )))
-    }
-
-    /// Adds each of the `shares` to its unit. Those of units outside the batch are dropped.
-    fn by_unit(&self, batch: &Batch, task: &Prepared, shares: &[Share]) -> Vec<u128> {
-        let tiles = &self.planner.tiles;
-        let key = |&unit: &usize| {
-            let Unit { tile, case, .. } = &tiles.list[unit];
-            (
-                *case,
-                [
-                    tile.us.start / tiles.sides[0],
-                    tile.vs.start / tiles.sides[1],
-                    tile.xs.start / tiles.sides[2],
-                ],
-            )
-        };
-        let places: HashMap<_, usize> = batch.units.iter().map(key).zip(0..).collect();
-        let mut sums = vec![0; batch.units.len()];
-        for Share { case, tile, sum } in shares {
-            let [us, vs, xs] = &task.unit_blocks;
-            if let Some(&place) =
-                places.get(&(*case, [us[tile.us.start], vs[tile.vs.start], xs[tile.xs.start]]))
-            {
-                sums[place] += u128::from(task.part.cases[*case].weight) * u128::from(*sum);
-            }
-        }
-        sums
+    /// If memory is too little.
+    pub fn of_tiles(cards: VecDeque<Card>, tiles: &Arc<Tiles>, resources: &Resources) -> Result<Self, Error> {
+        let base = base_memory(&tiles.parts, tiles.list.len());
+        GpuJoin::on(cards, (tiles.n, base), resources, |room| Planner::new(tiles, resources.isa, room))
     }
 }
 
-impl Backend for GpuJoin {
+impl GpuJoin<ShapePlanner> {
+    /// # Errors
+    /// If memory is too little.
+    pub fn of_shapes(
+        cards: VecDeque<Card>,
+        shapes: &Arc<Shapes>,
+        resources: &Resources,
+    ) -> Result<Self, Error> {
+        let base = base_memory(&shapes.parts, shapes.list.len());
+        GpuJoin::on(cards, (shapes.n, base), resources, |room| ShapePlanner::new(shapes, resources.isa, room))
+    }
+}
+
+impl<Work: DeviceWork> GpuJoin<Work> {
+    /// For a board of size `n`, whose count takes `base` bytes before any plan.
+    fn on(
+        cards: VecDeque<Card>,
+        (n, base): (u32, u64),
+        resources: &Resources,
+        fit: impl Fn(Room) -> Option<Work>,
+    ) -> Result<Self, Error> {
+        /// A program has a slot for each square of two rows, at the very least.
+        const LEAST_SLOTS: usize = 34;
+        let room = cards.iter().map(|card| card.room).reduce(Room::min).expect("at least one device");
+        if room.slots < LEAST_SLOTS || fit(room).is_none() {
+            return Err(Error::unsupported(format!("a device has too little memory for N = {n}")));
+        }
+        let (planner, workers, memory) = plan_within((n, base), resources, (room, cards.len()), fit)?;
+        let cores = cards.iter().map(Card::cores).sum();
+        Ok(GpuJoin { cards: Cards::new(cards, planner.sizes().len()), planner, workers, memory, cores })
+    }
+}
+
+impl<Work: DeviceWork> Backend for GpuJoin<Work> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         self.planner.batches(units)
     }
@@ -178,9 +153,7 @@ impl Backend for GpuJoin {
     }
 
     fn device_times(&self) -> Vec<DeviceTime> {
-        let mut times: Vec<DeviceTime> = lock(&self.idle).iter().map(Card::time).collect();
-        times.sort_by_key(|time| time.device.index);
-        times
+        self.cards.times()
     }
 
     fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
@@ -188,59 +161,19 @@ impl Backend for GpuJoin {
     }
 }
 
-struct GpuCounter<'a> {
-    backend: &'a GpuJoin,
+struct GpuCounter<'a, Work> {
+    backend: &'a GpuJoin<Work>,
     builder: Builder,
 }
 
-impl Counter for GpuCounter<'_> {
-    /// The CPU recounts one sum of each device's first task, and of one task in so many after that.
+impl<Work: DeviceWork> Counter for GpuCounter<'_, Work> {
     fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        const CHECK_ONE_IN: u32 = 16;
-        let Some(mut task) = self.backend.planner.prepare(batch, task, &mut self.builder, stop)? else {
-            return Ok(vec![0; batch.units.len()]);
-        };
-        let (shares, was_checked, device) = self.backend.with_card(&task, stop, |loaded| {
-            let shares = loaded.count(0..task.blocks.len())?;
-            Ok((shares, std::mem::replace(&mut loaded.card.is_checked, true), loaded.card.time().device))
-        })?;
-        task.plans.clear();
-        if !was_checked || fastrand::u32(..CHECK_ONE_IN) == 0 {
-            // Most sums of a lopsided part are zero, and a fault that spares those would slip by.
-            let share = fastrand::choice(shares.iter().filter(|share| share.sum > 0).collect::<Vec<_>>())
-                .filter(|_| fastrand::bool());
-            self.backend.check(
-                &task,
-                share.unwrap_or(&shares[fastrand::usize(..shares.len())]),
-                &device,
-                stop,
-            )?;
-        }
-        Ok(self.backend.by_unit(batch, &task, &shares))
+        self.backend.planner.count(&self.backend.cards, (batch, task), &mut self.builder, stop)
     }
 
-    /// Times a task's plans, and a few of its blocks of `x`.
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
-        let (task, building) = timed(|| {
-            self.backend.planner.prepare(batch, random.usize(..batch.tasks), &mut self.builder, stop)
-        });
-        let mut device_seconds = 0.0;
-        if let Some(task) = task? {
-            let (all, step) = (task.blocks.len(), if takes_sparse_join(&task.part) { MAX_TAGS } else { 2 });
-            let first = random.usize(..all.div_ceil(step)) * step;
-            device_seconds = self.backend.with_card(&task, stop, |loaded| {
-                // An attempt that overflows is made once for a whole part, so it is not the one to time.
-                loop {
-                    let (caution, before) = (loaded.caution, loaded.card.time().busy);
-                    loaded.count(first..all.min(first + step))?;
-                    if loaded.caution == caution {
-                        return Ok(
-                            (loaded.card.time().busy - before).as_secs_f64() * all.div_ceil(step) as f64
-                        );
-                    }
-                }
-            })?;
-        }
-        Ok(Timing { core_seconds: building, device_seconds }.times(batch.tasks as f64))
+        let timing =
+            self.backend.planner.sample(&self.backend.cards, batch, &mut self.builder, random, stop)?;
+        Ok(timing.times(batch.tasks as f64))
     }
 }

@@ -11,12 +11,12 @@
 
 use super::kernels::{LEVELS, MAX_TEAMS, PlanPlaces};
 use crate::{
-    Cancel,
+    Cancel, Error,
     method::parity::{
-        geometry::Diagonals,
-        streamed::{Builder, Plan, PlanSpec, Program, SLOT_SCALE},
+        geometry::{Diagonals, Streamed},
+        streamed::{Builder, MAX_SUFFIX, Plan, PlanSpec, Program, SLOT_SCALE, Stretch},
     },
-    platform::simd::Simd,
+    platform::simd::{Isa, Simd, with_simd},
 };
 
 /// The most entries in a group, which has a chunk to itself.
@@ -26,7 +26,7 @@ const FOUR: usize = 32;
 /// Entries give slots by their offset in bytes.
 const SLOT_BYTES: usize = 128;
 
-pub(super) struct PackedPlan {
+pub(crate) struct PackedPlan {
     /// A multiple of four, so that plans which lie end to end stay aligned.
     pub words: Vec<u32>,
     /// Within `words`.
@@ -35,8 +35,23 @@ pub(super) struct PackedPlan {
 }
 
 impl PackedPlan {
+    /// One `stretch` of a `streamed` quarter with a `stride` between its row sets, in programs of so many `slots`. `None` if it has no placement.
+    pub fn of(
+        (streamed, stride): (&Streamed, usize),
+        stretch: Stretch,
+        (isa, slots): (Isa, usize),
+        builder: &mut Builder,
+        stop: &Cancel,
+    ) -> Result<Option<PackedPlan>, Error> {
+        let streamed = streamed.clone();
+        let spec =
+            PlanSpec { streamed, stride, suffix: MAX_SUFFIX, slot_target: slots, slot_limit: slots, stretch };
+        let packed = with_simd!(isa, simd => PackedPlan::new(spec, simd, builder, stop));
+        Ok(Some(packed.ok_or_else(Error::cancelled)?).filter(|plan| plan.entries > 0))
+    }
+
     /// `None` if cancelled. The suffix is shortened where its pairs would need too many slots.
-    pub fn new<S: Simd>(spec: PlanSpec, simd: S, builder: &mut Builder, stop: &Cancel) -> Option<PackedPlan> {
+    fn new<S: Simd>(spec: PlanSpec, simd: S, builder: &mut Builder, stop: &Cancel) -> Option<PackedPlan> {
         if spec.streamed.queens() == 0 {
             return Some(Packer::without_queens(&spec));
         }
@@ -83,7 +98,7 @@ impl PackedPlan {
     }
 
     /// Where its parts are, if its words lie from `start`.
-    pub fn places(&self, start: u32) -> PlanPlaces {
+    pub(super) fn places(&self, start: u32) -> PlanPlaces {
         let PlanPlaces { chunks, programs, prefixes, links, recipes, runs, .. } = self.places;
         let [chunks, programs, prefixes, links, recipes, runs] =
             [chunks, programs, prefixes, links, recipes, runs].map(|at| start + at);

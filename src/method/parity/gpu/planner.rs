@@ -17,17 +17,17 @@ use crate::{
             geometry::Streamed,
             moment,
             sides::{Side, Sides},
-            streamed::{Builder, Cut, MAX_SUFFIX, PlanSpec, Stretch},
+            streamed::{Builder, Cut, Stretch},
         },
     },
-    platform::simd::{Isa, with_simd},
+    platform::simd::Isa,
     units::{
         cases::Case,
         parity::{Part, Tile, Tiles, pieces},
     },
 };
 
-pub(super) struct Planner {
+pub(crate) struct Planner {
     pub tiles: Arc<Tiles>,
     pub isa: Isa,
     slots: usize,
@@ -57,7 +57,7 @@ pub(super) struct Prepared {
 
 impl Planner {
     /// `None` if some part has no task that fits `room`.
-    pub fn new(tiles: &Arc<Tiles>, isa: Isa, room: Room) -> Option<Planner> {
+    pub(super) fn new(tiles: &Arc<Tiles>, isa: Isa, room: Room) -> Option<Planner> {
         let sizes = tiles.parts.iter().map(|part| TaskSize::fit(tiles, part, room)).collect::<Option<_>>()?;
         Some(Planner {
             tiles: Arc::clone(tiles),
@@ -112,7 +112,7 @@ impl Planner {
     }
 
     /// `None` if the task has nothing to count.
-    pub fn prepare(
+    pub(super) fn prepare(
         &self,
         batch: &Batch,
         task: usize,
@@ -160,16 +160,13 @@ impl Planner {
         );
         let plan = |(side, streamed): (&Side, Option<&Streamed>)| {
             let Some(streamed) = streamed else { return Ok(None) };
-            let spec = PlanSpec {
-                streamed: streamed.clone(),
-                stride: side.strides[1],
-                suffix: MAX_SUFFIX,
-                slot_target: self.slots,
-                slot_limit: self.slots,
-                stretch: stretch.for_colour(&part, side.colour),
-            };
-            let packed = with_simd!(self.isa, simd => PackedPlan::new(spec, simd, builder, stop));
-            Ok(Some(packed.ok_or_else(Error::cancelled)?).filter(|plan| plan.entries > 0))
+            PackedPlan::of(
+                (streamed, sides.strides(side, part.ys.len())[1]),
+                stretch.for_colour(&part, side.colour),
+                (self.isa, self.slots),
+                builder,
+                stop,
+            )
         };
         let plans: Vec<Option<PackedPlan>> = sides.streamed().map(plan).collect::<Result<_, Error>>()?;
         let has_pairs = plans[0].is_some() && plans[1..].iter().any(Option::is_some);

@@ -5,10 +5,11 @@ use crate::{
     method::parity::{
         colour::Colour,
         moment,
+        shapes::Colours,
         streamed::{MAX_SUFFIX, colour_plan_bytes},
     },
     platform::opencl::Capacity,
-    units::parity::{Part, Tiles},
+    units::parity::{MAX_QS, Part, Tiles},
 };
 
 /// The most bytes for each of a device's large buffers, and the most slots in a program.
@@ -51,7 +52,7 @@ impl Room {
 
 /// The size of one part's tasks. Each has every `x` and `y` of its batch.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct TaskSize {
+pub(crate) struct TaskSize {
     pub us: usize,
     pub vs: usize,
     /// Into how many the heavy colour's plans are cut.
@@ -60,13 +61,19 @@ pub(super) struct TaskSize {
     pub plans: u64,
 }
 
+/// Stretches are uneven, and a device's plan has padding that the CPU's lacks.
+const MARGIN: u64 = 2;
+
+/// Into how many the heavy colour's plans can be cut.
+fn most_stretches(part: &Part) -> u64 {
+    /// A stretch must have at least a few of the choices of its deciding queens.
+    const CHOICES_PER_QUEEN: u64 = 4;
+    CHOICES_PER_QUEEN.pow(Colour::heavy(part).queens(part).1.saturating_sub(MAX_SUFFIX as u32))
+}
+
 impl TaskSize {
     /// The largest that fits `room`; `None` if not even the smallest does.
-    pub fn fit(tiles: &Tiles, part: &Part, room: Room) -> Option<TaskSize> {
-        /// Stretches are uneven, and a device's plan has padding that the CPU's lacks.
-        const MARGIN: u64 = 2;
-        /// A stretch must have at least a few of the choices of its deciding queens.
-        const CHOICES_PER_QUEEN: u64 = 4;
+    pub(super) fn fit(tiles: &Tiles, part: &Part, room: Room) -> Option<TaskSize> {
         let [us, vs] =
             if takes_sparse_join(part) { tiles.bundle_sides(part) } else { [tiles.sides[0], tiles.sides[1]] };
         let [possible_us, possible_vs, _, ys] =
@@ -75,7 +82,6 @@ impl TaskSize {
             return Some(TaskSize { us, vs, stretches: 1, plans: 0 });
         }
         let heavy = Colour::heavy(part);
-        let most_stretches = CHOICES_PER_QUEEN.pow(heavy.queens(part).1.saturating_sub(MAX_SUFFIX as u32));
         // By colour: white streams the `v`, and black the `u`.
         let mut sides = [vs, us];
         loop {
@@ -93,7 +99,7 @@ impl TaskSize {
                     usize::from(sides[1] > sides[0])
                 } else if light_bytes > light_room {
                     heavy.other() as usize
-                } else if stretches > most_stretches
+                } else if stretches > most_stretches(part)
                     || stretches > 1 && !part.is_lopsided() && sides[heavy as usize] > 1
                 {
                     // Each stretch joins the light colour again, which only a lopsided part can afford.
@@ -105,6 +111,34 @@ impl TaskSize {
             sides[halved] = Some(sides[halved] / 2).filter(|&side| side > 0)?;
         }
     }
+
+    /// The same for the shapes method, whose table has both colours.
+    pub(super) fn fit_shapes(part: &Part, room: Room) -> Option<TaskSize> {
+        /// The light colour has plans for each shift of `q`, and a `q` has two on average.
+        const SHIFTS: u64 = 3;
+        let whole = Part::new(part.n, part.k);
+        if moment::possible_sets(&whole, &whole.whole()).iter().any(Vec::is_empty) {
+            return Some(TaskSize { us: 1, vs: MAX_QS, stretches: 1, plans: 0 });
+        }
+        let (colours, heavy) = (Colours::new(part, [&part.xs, &part.ys]), Colour::heavy(part));
+        let frames = colours.heavy.frames.iter().chain(&colours.light.frames);
+        let cells: usize =
+            frames.map(|frame| frame.lanes.len().next_multiple_of(LANES) * frame.sets.len()).sum();
+        (0..=MAX_QS.ilog2()).map(|halvings| MAX_QS >> halvings).find_map(|vs| {
+            let [heavy_bytes, light_bytes] = [heavy, heavy.other()]
+                .map(|colour| MARGIN * colours.plan_bytes(part, colour, MAX_SUFFIX, vs));
+            let stretches = heavy_bytes.div_ceil(room.plans.checked_sub(SHIFTS * light_bytes)?.max(1)).max(1);
+            // Each stretch joins the light colour again, which only a lopsided part can afford.
+            let most = if part.is_lopsided() || vs == 1 { most_stretches(part) } else { 1 };
+            let plans = SHIFTS * light_bytes + heavy_bytes / stretches;
+            ((vs * cells * size_of::<u32>()) as u64 <= room.table && stretches <= most).then_some(TaskSize {
+                us: 1,
+                vs,
+                stretches: stretches as u32,
+                plans,
+            })
+        })
+    }
 }
 
 /// Whether the probing colour's pairs are so rare that each is looked up alone.
@@ -115,7 +149,7 @@ pub(super) fn takes_sparse_join(part: &Part) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Split, board::Position};
+    use crate::{Split, board::Position, units::parity::Shapes};
 
     #[test]
     fn the_largest_boards_fit_a_small_card() {
@@ -129,6 +163,10 @@ mod tests {
         let room = Room::of(&capacity);
         assert!(room.table + room.plans + room.arena + room.scratch <= capacity.memory / 5 * 4);
         for n in 28..=30 {
+            for part in &Shapes::of_board(n).parts {
+                let size = TaskSize::fit_shapes(part, room);
+                assert!(size.is_some_and(|size| size.plans <= room.plans), "N = {n}, k = {}", part.k);
+            }
             for tiles in [
                 Tiles::of_board(n),
                 Tiles::of_branches(Position::empty(n), Split::OneRow),

@@ -1,17 +1,22 @@
 //! The real kernels against the CPU's join, unit by unit, on the first OpenCL device.
 
-use std::io::Write;
+use std::{io::Write, sync::Arc};
 
-use super::{GpuJoin, card::Card, join::Caution, kernels::Mode};
+use super::{
+    GpuJoin, card::Card, join::Caution, kernels::Mode, planner::Planner, shapes::ShapePlanner, tiles::Loaded,
+};
 use crate::{
     Cancel, Device, ErrorKind, Kernel, Split, Square,
     board::Position,
     method::{
         backend::{Backend, subtotals},
-        parity::{cpu::CpuJoin, streamed::Builder},
+        parity::{
+            cpu::{CpuJoin, CpuShapes},
+            streamed::Builder,
+        },
     },
     platform::{opencl::Capacity, pool::lock, resources::Resources, simd::Isa},
-    units::parity::{Part, Tile, Tiles, Unit},
+    units::parity::{Part, Shapes, Tile, Tiles, Unit},
 };
 
 /// `None`, with a word past the test runner's capture, if there is no device. `QUEENS_NEED_OPENCL`
@@ -34,8 +39,8 @@ fn resources(memory: u64) -> Resources {
 }
 
 /// On the device, as if it had this `capacity`.
-fn backend(tiles: &Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capacity) -> GpuJoin {
-    GpuJoin::on(
+fn backend(tiles: &Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capacity) -> GpuJoin<Planner> {
+    GpuJoin::of_tiles(
         [Card::open(device).unwrap().with_capacity(capacity)].into(),
         &tiles.clone().into(),
         &resources(8 << 30),
@@ -44,14 +49,14 @@ fn backend(tiles: &Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capaci
 }
 
 /// Gives the sum of these `units`.
-fn check(backend: &GpuJoin, units: &[usize]) -> u128 {
+fn check(backend: &GpuJoin<Planner>, units: &[usize]) -> u128 {
     let tiles = &backend.planner.tiles;
     let expected = subtotals(&CpuJoin::new(tiles, &resources(u64::MAX)).unwrap(), units).unwrap();
     assert_eq!(subtotals(backend, units).unwrap(), expected, "N = {}", tiles.n);
     expected.into_iter().sum()
 }
 
-fn check_all(backend: &GpuJoin) -> u128 {
+fn check_all(backend: &GpuJoin<Planner>) -> u128 {
     check(backend, &Vec::from_iter(0..backend.planner.tiles.list.len()))
 }
 
@@ -137,7 +142,7 @@ fn a_tiny_device() {
     assert!(lopsided.planner.sizes[0].stretches > 1 && check_all(&lopsided) > 0);
 
     let refused = |capacity: fn(Capacity) -> Capacity, memory| {
-        GpuJoin::on(
+        GpuJoin::of_tiles(
             [Card::open(&device).unwrap().with_capacity(capacity)].into(),
             &tiles.clone().into(),
             &resources(memory),
@@ -167,9 +172,9 @@ fn survivors_that_overflow_their_lists_shorten_them() {
     let tiles = small_units(&part, outermost(&part, [2, 3, 40]), [16, 16, 64]);
     let backend = backend(&tiles, &device, |real| Capacity { compute_units: 1, ..real });
     let groups = if device.is_gpu { 4 } else { 1 };
-    lock(&backend.idle)[0].room.scratch = groups * 4 * 24 * 256;
+    lock(&backend.cards.idle)[0].room.scratch = groups * 4 * 24 * 256;
     assert!(check_all(&backend) > 0);
-    assert!(lock(&backend.cautions[0]).longest_list < Caution::NONE.longest_list);
+    assert!(lock(&backend.cards.cautions[0]).longest_list < Caution::NONE.longest_list);
 }
 
 /// The CPU's weights stop at 8, so its sum is taken before the weights are raised.
@@ -181,7 +186,7 @@ fn weights_that_overflow_cells_widen_them() {
         small_units(&part, Tile { us: 100..102, vs: 40..43, xs: 0..40, ..part.whole() }, [16, 16, 64]);
     let narrow = backend(&tiles, &device, |real| real);
     let plain = check_all(&narrow);
-    assert!(plain > 0 && !lock(&narrow.cautions[0]).wide);
+    assert!(plain > 0 && !lock(&narrow.cards.cautions[0]).wide);
     tiles.parts[0].us.iter_mut().for_each(|u| u.weight *= 50);
     tiles.parts[0].xs.iter_mut().for_each(|x| x.weight *= 60);
     let wide = backend(&tiles, &device, |real| real);
@@ -190,9 +195,12 @@ fn weights_that_overflow_cells_widen_them() {
         .prepare(&wide.batches(&[0])[0], 0, &mut Builder::default(), &Cancel::new())
         .unwrap()
         .unwrap();
-    let shares = wide.with_card(&task, &Cancel::new(), |loaded| loaded.count(0..2)).unwrap();
+    let shares = wide
+        .cards
+        .take_turn((0, &task.part), &Cancel::new(), |turn| Loaded::new(turn, &task)?.count(turn, 0..2))
+        .unwrap();
     assert_eq!(shares.iter().map(|share| u128::from(share.sum)).sum::<u128>(), 3000 * plain);
-    assert!(lock(&wide.cautions[0]).wide);
+    assert!(lock(&wide.cards.cautions[0]).wide);
 }
 
 /// No board that a device counts is known to wrap a cell, so this adds a table to itself until one does.
@@ -211,10 +219,11 @@ fn a_cell_that_wraps_is_noticed() {
         .unwrap()
         .unwrap();
     let holds = |times: usize| {
-        backend.with_card(&task, &stop, |loaded| {
-            loaded.card.begin(false, loaded.block_stride(), 0)?;
-            (0..times).try_for_each(|_| loaded.join_colour(Mode::Fill, 0..1))?;
-            loaded.weigh(0..1)
+        backend.cards.take_turn((0, &task.part), &stop, |turn| {
+            let loaded = Loaded::new(turn, &task)?;
+            turn.card.begin(false, loaded.block_stride(), 0)?;
+            (0..times).try_for_each(|_| loaded.join_colour(turn, Mode::Fill, 0..1))?;
+            loaded.weigh(turn, 0..1)
         })
     };
     assert!(holds(2).unwrap());
@@ -231,10 +240,14 @@ fn the_cpu_catches_a_wrong_sum() {
         .prepare(&backend.batches(&[0])[0], 0, &mut Builder::default(), &stop)
         .unwrap()
         .unwrap();
-    let mut share = backend.with_card(&task, &stop, |loaded| loaded.count(0..1)).unwrap().remove(0);
-    backend.check(&task, &share, &device, &stop).unwrap();
+    let mut share = backend
+        .cards
+        .take_turn((0, &task.part), &stop, |turn| Loaded::new(turn, &task)?.count(turn, 0..1))
+        .unwrap()
+        .remove(0);
+    backend.planner.check(&task, &share, &device, &stop).unwrap();
     share.sum += 8;
-    assert_eq!(backend.check(&task, &share, &device, &stop).unwrap_err().kind(), ErrorKind::Mismatch);
+    assert_eq!(backend.planner.check(&task, &share, &device, &stop).unwrap_err().kind(), ErrorKind::Mismatch);
 }
 
 /// A buffer that no device can give makes a real call fail.
@@ -260,6 +273,58 @@ fn tiles_of_the_largest_boards() {
         };
         assert!(check_all(&backend(&small_units(&part, tile, [16, 16, 64]), &device, |real| real)) > 0);
     }
+}
+
+/// Checks all the units of `shapes` on a device with this much `memory`, and gives their sum.
+fn check_shapes(shapes: Shapes, device: &Device, memory: u64) -> (u128, GpuJoin<ShapePlanner>) {
+    let card = Card::open(device)
+        .unwrap()
+        .with_capacity(|real| Capacity { memory: memory.min(real.memory), ..real });
+    let (units, shapes) = (Vec::from_iter(0..shapes.list.len()), Arc::new(shapes));
+    let backend = GpuJoin::of_shapes([card].into(), &shapes, &resources(8 << 30)).unwrap();
+    let expected = subtotals(&CpuShapes::new(&shapes, &resources(u64::MAX)).unwrap(), &units).unwrap();
+    assert_eq!(subtotals(&backend, &units).unwrap(), expected, "N = {}", shapes.n);
+    (expected.into_iter().sum(), backend)
+}
+
+#[test]
+fn every_unit_of_shapes_up_to_n_14() {
+    let Some(device) = device() else { return };
+    let totals = Vec::from_iter((0..=14).map(|n| check_shapes(Shapes::of_board(n), &device, u64::MAX).0));
+    assert_eq!(totals[12..], [14_200, 73_712, 365_596]);
+}
+
+/// The frame of N = 30 has a diagonal where the parity method has a tag. The tiny device cuts `q` and plans.
+#[test]
+fn pieces_of_shapes_on_large_boards_and_a_tiny_device() {
+    let Some(device) = device() else { return };
+    for (n, k) in [(29, 7), (30, 8)] {
+        assert!(check_shapes(Shapes::of_board(n).piece(k, [1, 2, 3, 100]), &device, u64::MAX).0 > 0);
+    }
+    let (sum, tiny) = check_shapes(Shapes::of_board(22).piece(7, [2, 3, 40, 330]), &device, 8 << 20);
+    assert!(sum > 0 && tiny.planner.sizes[0].stretches > 1 && tiny.planner.sizes[0].vs < 3);
+}
+
+/// The light colour's cells are sums over places. Here one place is given so often that they wrap.
+#[test]
+fn cells_of_shapes_that_wrap_are_widened() {
+    let Some(device) = device() else { return };
+    let piece = Shapes::of_board(28).piece(7, [1, 1, 12, 1]);
+    let ((_, backend), stop) = (check_shapes(piece, &device, u64::MAX), Cancel::new());
+    let mut task = backend.planner.prepare(0, 0, &mut Builder::default(), &stop).unwrap().unwrap();
+    let (heavy, light): (Vec<_>, Vec<_>) =
+        task.fills[0].iter().partition(|fill| fill.join.first_vector < task.multiply.light.starts[0]);
+    let mut count = |times: usize| {
+        task.fills[0] = [heavy.clone(), vec![light[0]; times]].concat();
+        let sums = backend.cards.take_turn((0, &backend.planner.shapes.parts[0]), &stop, |turn| {
+            let plans = turn.card.load(&task.layout, &task.plans)?;
+            task.count(turn, &plans, 0)
+        });
+        (sums.unwrap()[0], lock(&backend.cards.cautions[0]).wide)
+    };
+    let (once, is_wide) = count(1);
+    assert!(once > 0 && !is_wide);
+    assert_eq!(count(300), (300 * once, true));
 }
 
 /// Each part's smallest unit that the moment bound leaves, or its smallest if the bound leaves none.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, Program, SLOT_SCALE};
 use crate::{
-    board::bits,
+    board::{bits, members},
     method::parity::geometry::{Diagonals, QuarterRow, RowSet, Streamed},
     platform::simd::{MAX_WORDS, Simd},
 };
@@ -74,7 +74,8 @@ pub(crate) struct Builder {
     /// For each placement, its first half's slot, and its second half's above all their columns.
     found: [Vec<u32>; 2],
     by_y: Vec<(u32, [Entry; MAX_PER_CELL])>,
-    used_ys: Vec<usize>,
+    /// A bit for each `y` that has an entry. Few do, so it pays not to look at them all.
+    used_ys: Vec<u32>,
     by_length: [(Vec<u32>, Vec<Entry>); MAX_GROUP],
 }
 
@@ -122,24 +123,27 @@ impl Builder {
     fn group(&mut self, context: &Context, start: Partial, row_set: &RowSet, found: usize) {
         let y_count = context.streamed.y_count();
         let first_cell = row_set.index * context.stride;
-        let placements = self.found[0][..found].iter().zip(&self.found[1]).map(|(&first, &rest)| {
-            let y = context.streamed.y_of(start.columns | rest & 0xffff);
-            (y, Entry::new(first, rest >> 16))
-        });
-        // Placements outside the tile go to a spare place that never fills, to spare a branch.
-        self.by_y.resize(self.by_y.len().max(y_count + 1), (0, [Entry::default(); MAX_PER_CELL]));
-        for (y, entry) in placements {
-            let (count, entries) = &mut self.by_y[y.unwrap_or(y_count)];
-            entries[*count as usize] = entry;
-            *count += u32::from(y.is_some());
+        self.by_y.resize(self.by_y.len().max(y_count), (0, [Entry::default(); MAX_PER_CELL]));
+        self.used_ys.resize(y_count.div_ceil(32), 0);
+        // Placements outside the tile are written over, to spare a branch. The others' `y` go in place of their columns.
+        let ([firsts, rests], mut kept) = (self.found.each_mut().map(|words| &mut words[..found]), 0);
+        for at in 0..found {
+            let y = context.streamed.place_of(start.columns | rests[at] & 0xffff);
+            (firsts[kept], rests[kept]) = (firsts[at], rests[at] & !0xffff | u32::from(y));
+            kept += usize::from(y != u16::MAX);
         }
-        self.used_ys.resize(y_count + 1, 0);
-        let mut used = 0;
-        for (y, (count, _)) in self.by_y[..y_count].iter().enumerate() {
-            self.used_ys[used] = y;
-            used += usize::from(*count > 0);
+        let (by_y, used_ys) = (&mut self.by_y[..], &mut self.used_ys[..]);
+        for (&first, &rest) in firsts[..kept].iter().zip(&*rests) {
+            let y = (rest & 0xffff) as usize;
+            let (count, entries) = &mut by_y[y];
+            entries[*count as usize] = Entry::new(first, rest >> 16);
+            *count += 1;
+            used_ys[y / 32] |= 1 << (y % 32);
         }
-        for &y in &self.used_ys[..used] {
+        let used = self.used_ys.iter_mut().zip((0..).step_by(32));
+        for y in
+            used.flat_map(|(word, first)| members(std::mem::take(word)).map(move |bit| first + bit as usize))
+        {
             let (count, entries) = &mut self.by_y[y];
             let (count, cell) = (std::mem::take(count) as usize, (first_cell + y) as u32);
             for first in (0..count).step_by(MAX_GROUP) {

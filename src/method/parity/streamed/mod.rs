@@ -9,6 +9,6 @@ mod stretch;
 
 pub(super) use builder::Builder;
 pub(super) use cache::{Lease, PlanCache};
-pub(super) use plan::{Plan, PlanSpec, colour_plan_bytes};
+pub(super) use plan::{Plan, PlanSpec, colour_plan_bytes, plan_bytes};
 pub(super) use program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, MAX_SUFFIX, Program, SLOT_SCALE};
 pub(super) use stretch::{Cut, Stretch};

@@ -64,6 +64,8 @@ pub(crate) struct Plan {
     queens: Vec<Diagonals>,
     /// The spec's bound on the memory.
     bound: u64,
+    /// The prefixes that some thread has set out to build.
+    claimed: AtomicUsize,
     /// The prefixes that have their programs, and the bytes of those.
     built: AtomicUsize,
     built_bytes: AtomicUsize,
@@ -100,7 +102,16 @@ impl Plan {
                 }
             });
         }
-        Plan { bound: spec.bytes(), spec, depth, prefixes, queens, built: 0.into(), built_bytes: 0.into() }
+        Plan {
+            bound: spec.bytes(),
+            spec,
+            depth,
+            prefixes,
+            queens,
+            claimed: 0.into(),
+            built: 0.into(),
+            built_bytes: 0.into(),
+        }
     }
 
     pub fn spec(&self) -> &PlanSpec {
@@ -119,6 +130,15 @@ impl Plan {
     /// The queens of a prefix. Neighbouring prefixes share their first queens.
     pub fn queens(&self, prefix: usize) -> &[Diagonals] {
         &self.queens[prefix * self.depth..][..self.depth]
+    }
+
+    /// A prefix that no thread has yet set out to build. Threads that share a fresh plan so build it together.
+    pub fn claim(&self) -> Option<usize> {
+        Some(self.claimed.fetch_add(1, Relaxed)).filter(|&prefix| prefix < self.prefixes())
+    }
+
+    pub fn has_unclaimed(&self) -> bool {
+        self.claimed.load(Relaxed) < self.prefixes()
     }
 
     /// The programs that finish a prefix. The first thread that needs them builds them.
@@ -183,7 +203,7 @@ pub(crate) fn colour_plan_bytes(
 
 /// A bound on the bytes of a plan for `row_sets` sets of `queens` rows, and `ys` sets of
 /// `columns`. Given queens are left out of `queens`: they only take placements away.
-fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
+pub(crate) fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
     /// An entry, its share of a group, and a margin for row sets that attack less than most.
     const PER_ENTRY: f64 = 8.0;
     let (n, side) = (columns.n, columns.len());

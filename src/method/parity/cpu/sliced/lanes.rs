@@ -77,12 +77,12 @@ pub(crate) fn arrange<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec
     for (lane, tiers) in tiers[..S::BYTES].iter_mut().enumerate() {
         *tiers = (lanes.ends[lane] - lanes.starts[lane]).div_ceil(TIER as u32);
     }
-    let mut shapes = Shapes::<S>::new(&tiers);
-    shapes.consider::<1>();
-    shapes.consider::<2>();
-    shapes.consider::<4>();
-    shapes.consider::<6>();
-    let Shapes { own, spill, largest, borrowed, .. } = shapes;
+    let mut search = TierSearch::<S>::new(&tiers);
+    search.consider::<1>();
+    search.consider::<2>();
+    search.consider::<4>();
+    search.consider::<6>();
+    let TierSearch { own, spill, largest, borrowed, .. } = search;
 
     let mut arrangement = Arrangement {
         own,
@@ -108,7 +108,7 @@ pub(crate) fn arrange<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec
 }
 
 /// A search for the own and spill tiers that hold the lanes and take the least time to count.
-struct Shapes<'a, S> {
+struct TierSearch<'a, S> {
     /// What each lane needs, the most that one does, and their mean.
     tiers: &'a [u32; MAX_BYTES],
     largest: usize,
@@ -121,7 +121,7 @@ struct Shapes<'a, S> {
     simd: std::marker::PhantomData<S>,
 }
 
-impl<'a, S: Simd> Shapes<'a, S> {
+impl<'a, S: Simd> TierSearch<'a, S> {
     /// Starts from no spill.
     #[inline(always)]
     fn new(tiers: &'a [u32; MAX_BYTES]) -> Self {
@@ -131,7 +131,7 @@ impl<'a, S: Simd> Shapes<'a, S> {
         }
         let (largest, mean) = (largest as usize, (all as usize).div_ceil(S::BYTES));
         let cost = Self::cost(largest, 0, 0);
-        Shapes {
+        TierSearch {
             tiers,
             largest,
             mean,

@@ -1,9 +1,11 @@
-//! Lists the placements of a sliced quarter. Each one's owner is its row set times the lanes of
-//! a vector, plus its lane.
+//! Lists the placements of a sliced quarter. Each one's owner is its lane.
 
 use super::placements::{OWNER_SHIFT, Placements};
 use crate::{
-    method::parity::geometry::{MAX_ROWS, QuarterRow, Sliced},
+    method::parity::{
+        geometry::{MAX_ROWS, QuarterRow, Sliced},
+        sides::Side,
+    },
     platform::simd::Simd,
 };
 
@@ -17,11 +19,12 @@ pub(crate) struct Lister {
 }
 
 impl Lister {
-    /// All the placements on one row set, lane after lane.
-    pub fn by_lane<S: Simd>(&mut self, simd: S, sliced: &Sliced, row_set: usize) -> &Placements {
+    /// All the placements on one row set of some `sides`, which have the same lanes, lane after lane.
+    pub fn by_lane<S: Simd>(&mut self, simd: S, sides: &[Side], row_set: usize) -> &Placements {
         let Lister { empty, stack, gathered } = self;
         gathered.len = 0;
-        for tag in first_tags::<S>(sliced, row_set) {
+        let tags = first_tags(&sides[0].sliced, row_set);
+        for (tag, sliced) in tags.flat_map(|tag| sides.iter().map(move |side| (tag, &side.sliced))) {
             empty.len = 0;
             empty.push_empty(tag);
             complete(simd, empty, &sliced.row_sets[row_set], stack, &mut |chunk| {
@@ -32,21 +35,18 @@ impl Lister {
         gathered
     }
 
-    /// Gives `take` the placements on all the row sets, in any order, until it returns `None`.
-    pub fn in_chunks<S: Simd>(&mut self, simd: S, sliced: &Sliced, take: Take) -> Option<()> {
-        for (row_set, rows) in sliced.row_sets.iter().enumerate() {
-            self.empty.len = 0;
-            first_tags::<S>(sliced, row_set).for_each(|tag| self.empty.push_empty(tag));
-            complete(simd, &mut self.empty, rows, &mut self.stack, take)?;
-        }
-        Some(())
+    /// Gives `take` the placements on one row set, in any order, until it returns `None`.
+    pub fn in_chunks<S: Simd>(&mut self, simd: S, sliced: &Sliced, row_set: usize, take: Take) -> Option<()> {
+        self.empty.len = 0;
+        first_tags(sliced, row_set).for_each(|tag| self.empty.push_empty(tag));
+        complete(simd, &mut self.empty, &sliced.row_sets[row_set], &mut self.stack, take)
     }
 }
 
 /// The tag of each lane's empty placement.
-fn first_tags<S: Simd>(sliced: &Sliced, row_set: usize) -> impl Iterator<Item = u32> {
-    let column_sets = sliced.column_sets[..sliced.lanes[row_set]].iter();
-    column_sets.zip((row_set * S::BYTES) as u32..).map(|(columns, owner)| owner << OWNER_SHIFT | columns)
+fn first_tags(sliced: &Sliced, row_set: usize) -> impl Iterator<Item = u32> {
+    let column_sets = sliced.column_sets[sliced.lanes_of(row_set)].iter();
+    column_sets.zip(0u32..).map(|(columns, owner)| owner << OWNER_SHIFT | columns)
 }
 
 /// Gives `take` every way to add queens in all of `rows` to `parents`, in chunks.

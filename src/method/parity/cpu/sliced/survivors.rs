@@ -8,20 +8,13 @@ use crate::{
 };
 
 /// One thread's working space for conditioning.
+#[derive(Default)]
 pub(crate) struct Survivors {
     /// After each queen of the current prefix.
     levels: Vec<Placements>,
-    /// Where in a plan this thread starts, as a fraction. Threads that share a fresh plan start
-    /// apart, so that each builds its own stretch instead of waiting for the others'.
-    start: f64,
 }
 
 impl Survivors {
-    pub fn new(worker: usize) -> Survivors {
-        // Multiples of the golden ratio are spread evenly, however many workers there are.
-        Survivors { levels: Vec::new(), start: (worker as f64 * 0.618_033_988_75).fract() }
-    }
-
     /// Gives `join` each prefix of `plan` that leaves some of `sliced`, and those. `None` if cancelled.
     pub fn for_each_prefix<S: Simd>(
         &mut self,
@@ -33,9 +26,8 @@ impl Survivors {
     ) -> Option<()> {
         let levels = &mut self.levels;
         levels.resize_with(levels.len().max(plan.depth()), Placements::default);
-        let first = (self.start * plan.prefixes() as f64) as usize;
         let mut previous: &[Diagonals] = &[];
-        for prefix in (first..plan.prefixes()).chain(0..first) {
+        for prefix in 0..plan.prefixes() {
             cancel.check()?;
             let queens = plan.queens(prefix);
             let shared = queens.iter().zip(previous).take_while(|(a, b)| a == b).count();

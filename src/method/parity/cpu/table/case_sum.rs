@@ -11,16 +11,17 @@ use crate::{
 
 /// The sum of `slab` times `tabled` times the weight of each lane's `x`, over the cells that
 /// `streamed` reaches, which it clears for the next case. `None` if one of them overflowed.
+/// The planes of `tabled` are `stride` cells apart.
 pub(crate) fn take_case_sum<S: Simd, P: Cell, T: Cell>(
     simd: S,
     streamed: &Streamed,
     xs: &[LineSet],
     slab: &mut [P],
-    tabled: &[T],
+    (tabled, stride): (&[T], usize),
 ) -> Option<u128> {
     let plane = streamed.y_count() * S::BYTES;
     let of_row_set = |index: usize| {
-        let (slab, tabled) = (&mut slab[index * plane..][..plane], &tabled[index * plane..][..plane]);
+        let (slab, tabled) = (&mut slab[index * plane..][..plane], &tabled[index * stride..][..plane]);
         // A lane has under 2^14 products, and its sum takes the narrowest integer with room for them.
         match size_of::<P>() + size_of::<T>() {
             ..=2 => take_plane::<S, P, T, u32>(simd, &streamed.ys, xs, slab, tabled),

@@ -6,10 +6,10 @@ use memmap2::MmapMut;
 
 use crate::platform::simd::Simd;
 
-pub(crate) trait Cell: Pod + Ord + From<u8> + Into<u32> + Into<u64> {
+pub(crate) trait Cell: Pod + Send + Sync + Ord + From<u8> + Into<u32> + Into<u64> {
     /// A cell with this value may have overflowed.
     const FULL: Self;
-    fn plus(self, count: u8) -> Self;
+    fn plus(self, count: Self) -> Self;
     /// The product, which wraps.
     fn times(self, weight: u8) -> Self;
 }
@@ -20,8 +20,8 @@ macro_rules! cells {
             const FULL: Self = <$cell>::MAX;
 
             #[inline(always)]
-            fn plus(self, count: u8) -> Self {
-                self.saturating_add(count.into())
+            fn plus(self, count: Self) -> Self {
+                self.saturating_add(count)
             }
 
             #[inline(always)]

@@ -49,8 +49,8 @@ impl Weights {
         }
         let weights = |u: usize, v: usize| (part.row_weight(us[u], vs[v]), columns_of_u[u]);
         let planes = (0..us.len() * vs.len()).map(|index| match Colour::probing(part) {
-            Colour::White => weights(index / vs.len(), index % vs.len()),
-            Colour::Black => weights(index % us.len(), index / us.len()),
+            Colour::Black => weights(index / vs.len(), index % vs.len()),
+            Colour::White => weights(index % us.len(), index / us.len()),
         });
         Weights { plane, planes: planes.collect(), columns }
     }
@@ -74,22 +74,24 @@ impl Weights {
         })
     }
 
-    /// The weighted sum of products over some planes of two tables, from `first_plane` on. It clears
-    /// `probing` for the next row set.
+    /// The weighted sum of products of the slab of one sliced `row_set`, which it clears, and that row set's planes
+    /// of the table, which are `stride` cells apart.
     /// It means nothing if either of the greatest cells is full.
     pub fn dot<S: Simd, P: Cell, T: Cell>(
         &self,
         simd: S,
-        first_plane: usize,
+        row_set: usize,
         probing: &mut [P],
-        tabled: &[T],
+        (tabled, stride): (&[T], usize),
     ) -> (u128, Greatest<P, T>) {
         let mut sum = 0;
         let mut greatest = Greatest { probing: P::zeroed(), tabled: T::zeroed() };
-        let planes = probing.chunks_exact_mut(self.plane).zip(tabled.chunks_exact(self.plane));
-        for ((probing, tabled), &(row_weight, columns)) in planes.zip(&self.planes[first_plane..]) {
+        let planes = probing.chunks_exact_mut(self.plane).zip(tabled.chunks(stride));
+        for ((probing, tabled), &(row_weight, columns)) in
+            planes.zip(self.planes[row_set..].iter().step_by(stride / self.plane))
+        {
             if row_weight > 0 {
-                let cells = probing.chunks_mut(RUN).zip(tabled.chunks(RUN));
+                let cells = probing.chunks_mut(RUN).zip(tabled[..self.plane].chunks(RUN));
                 for ((probing, tabled), weights) in cells.zip(self.columns[columns..].chunks(RUN)) {
                     sum += u128::from(row_weight)
                         * simd.enter(

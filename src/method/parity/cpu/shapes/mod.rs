@@ -1,0 +1,160 @@
+//! The shapes method's back end for a CPU. A task is one `p` of a unit, with its `q`.
+
+pub(super) mod join;
+pub(super) mod product;
+#[cfg(test)]
+mod tests;
+
+use std::sync::{Arc, Mutex};
+
+use super::{
+    budget::Budget,
+    sample::Sampler,
+    table::cell::Width,
+    task::Setting,
+    tuning::Tuning,
+    widths::{Failure, Widths, widening},
+};
+use crate::{
+    Cancel, Error,
+    method::{
+        backend::{Backend, Batch, Counter, Timing},
+        parity::{colour::Colour, cost, streamed::PlanCache},
+    },
+    platform::{
+        resources::Resources,
+        simd::{Isa, Simd, with_simd},
+    },
+    units::parity::{FrameRows, Shapes},
+};
+use join::{Piles, ShapeTask};
+use product::Product;
+
+pub(crate) struct CpuShapes {
+    shapes: Arc<Shapes>,
+    isa: Isa,
+    threads: usize,
+    /// For each unit, by the model.
+    seconds: Vec<f64>,
+    budget: Budget,
+    /// For each part, the widest cells that any of its tasks has needed.
+    widths: Vec<Mutex<Widths>>,
+    cache: PlanCache,
+}
+
+impl CpuShapes {
+    /// # Errors
+    /// If the memory is too little for the threads.
+    pub fn new(shapes: &Arc<Shapes>, resources: &Resources) -> Result<CpuShapes, Error> {
+        let seconds = cost::shape_seconds(shapes);
+        let budget = Budget::of_shapes(shapes, &seconds, resources)?;
+        Ok(CpuShapes {
+            shapes: Arc::clone(shapes),
+            isa: resources.isa,
+            threads: resources.threads,
+            seconds,
+            widths: shapes.parts.iter().map(|_| Mutex::new(Widths::SIXTEEN)).collect(),
+            cache: PlanCache::new(budget.plans, budget.idle_plans),
+            budget,
+        })
+    }
+
+    fn tuning(&self, unit: usize) -> &Tuning {
+        &self.budget.tunings[self.shapes.list[unit].part]
+    }
+}
+
+impl Backend for CpuShapes {
+    fn batches(&self, units: &[usize]) -> Vec<Batch> {
+        let batch = |&unit| {
+            Batch::of_one(unit, self.tuning(unit).shape_tasks(self.shapes.get(unit)), self.seconds[unit])
+        };
+        units.iter().map(batch).collect()
+    }
+
+    fn memory_for_full_speed(&self) -> Option<u64> {
+        self.budget.wanted
+    }
+
+    fn memory(&self) -> u64 {
+        self.budget.total
+    }
+
+    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+        Ok(with_simd!(self.isa, simd => Box::new(ShapeCounter {
+            backend: self,
+            simd,
+            piles: Piles::default(),
+            product: None,
+        })))
+    }
+}
+
+struct ShapeCounter<'a, S: Simd> {
+    backend: &'a CpuShapes,
+    simd: S,
+    piles: Piles,
+    /// That of the last task, with its part and key.
+    product: Option<((usize, u16), Product)>,
+}
+
+/// Counts or times a task.
+type Attempt<'a, S, T> = dyn FnMut(&ShapeTask, S, &mut Piles, Widths) -> Result<T, Failure> + 'a;
+
+impl<S: Simd> ShapeCounter<'_, S> {
+    /// What the `attempt`s at one task give, once their cells are wide enough.
+    fn widening<T>(
+        &mut self,
+        (unit, task): (usize, usize),
+        stop: &Cancel,
+        attempt: &mut Attempt<S, T>,
+    ) -> Result<Vec<T>, Error> {
+        let ShapeCounter { backend, simd, piles, product } = self;
+        let (rows, tuning, of) =
+            (backend.shapes.get(unit), backend.tuning(unit), backend.shapes.list[unit].part);
+        // Tasks with the same `q`, and so the same plans, come together.
+        let (p, qs) = (
+            rows.ps[task % rows.ps.len()],
+            rows.qs.chunks(tuning.vs).nth(task / rows.ps.len()).expect("a task of the unit"),
+        );
+        product.take_if(|(held, _)| *held != (of, p.key));
+        let (_, product) = product.get_or_insert_with(|| ((of, p.key), Product::new(rows)));
+        let setting = Setting { part: rows.part, tuning, cache: &backend.cache, cancel: stop };
+        widening(&backend.widths[of], |widths| {
+            // The budget allows for a table of 16-bit cells, so one of 32 bits is for half of the `q` at a time.
+            let pieces = qs.chunks(tuning.vs.div_ceil(1 + usize::from(widths.tabled == Width::Bits32)));
+            let task = |qs| ShapeTask { setting, product, rows: FrameRows { qs, ..rows }, p };
+            pieces.map(|qs| attempt(&task(qs), *simd, piles, widths)).collect()
+        })
+    }
+}
+
+impl<S: Simd> Counter for ShapeCounter<'_, S> {
+    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let sums = self.widening((batch.units[0], task), stop, &mut |task, simd, piles, widths| {
+            task.count(simd, piles, widths)
+        })?;
+        Ok(vec![sums.into_iter().sum()])
+    }
+
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
+        let (backend, unit) = (self.backend, batch.units[0]);
+        let (rows, seconds) = (backend.shapes.get(unit), backend.seconds[unit] / batch.tasks as f64);
+        let times =
+            self.widening((unit, random.usize(..batch.tasks)), stop, &mut |task, simd, piles, widths| {
+                let mut sampler = Sampler::new(task.setting, seconds, random);
+                task.time(simd, piles, widths, &mut sampler)?;
+                let building = |colour: Colour| {
+                    // Each plan serves about every `p` of the unit.
+                    let mut sharing = rows.ps.len();
+                    // A stretch is gone once the tasks under way have had it.
+                    if task.setting.tuning.stretches[colour as usize] > 1 {
+                        sharing = sharing.min(backend.threads);
+                    }
+                    sampler.time.building[colour as usize] / sharing as f64
+                };
+                Ok(sampler.time.joining + building(Colour::White) + building(Colour::Black))
+            })?;
+        Ok(Timing::on_cpu(batch.tasks as f64 * times.into_iter().sum::<f64>()))
+    }
+}
