@@ -6,6 +6,7 @@ use super::colour::Colour;
 use crate::{
     Square,
     board::{Crossing, Position},
+    platform::simd::MAX_WORDS,
     units::parity::{LineSet, Lines, Parity, Part, Tile},
 };
 
@@ -101,7 +102,8 @@ pub(crate) struct Streamed {
     pub ys: Vec<u16>,
     /// For each set of columns, its place among the tile's `y`, or `u16::MAX`.
     y_places: Vec<u16>,
-    y_count: usize,
+    /// The columns of each of the tile's `y`, below its place. A spare vector follows.
+    tagged_sets: Vec<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,24 +121,13 @@ impl Streamed {
         let quarter = Quarter::new(position, rows, columns);
         let own_rows = white_sets(part, tile, rows).iter().map(|set| set.members ^ colour.flip(rows));
         let fitting = own_rows.enumerate().filter(|(_, set)| quarter.given_rows & !set == 0);
-        let mut row_sets: Vec<RowSet> =
-            fitting.map(|(index, set)| RowSet { rows: quarter.rows_of(set), index }).collect();
-        row_sets.sort();
-        let (mut ys, mut y_places) = (Vec::new(), vec![u16::MAX; columns.all() as usize + 1]);
-        for (place, y) in (0..).zip(&part.ys[tile.ys.clone()]) {
-            let own_columns = y.members ^ colour.flip(columns);
-            y_places[own_columns as usize] = place;
-            ys.extend((quarter.given_columns & !own_columns == 0).then_some(place));
-        }
-        let (given, y_count) = (quarter.given_rows.count_ones(), tile.ys.len());
-        (!row_sets.is_empty() && !ys.is_empty()).then_some(Streamed {
-            row_sets,
-            columns,
-            given,
-            ys,
-            y_places,
-            y_count,
-        })
+        let row_sets =
+            Vec::from_iter(fitting.map(|(index, set)| RowSet { rows: quarter.rows_of(set), index }));
+        let sets = Vec::from_iter(part.ys[tile.ys.clone()].iter().map(|y| y.members ^ colour.flip(columns)));
+        let mut streamed = Streamed::of_sets(row_sets, columns, &sets);
+        streamed.given = quarter.given_rows.count_ones();
+        streamed.ys.retain(|&y| quarter.given_columns & !sets[usize::from(y)] == 0);
+        (!streamed.row_sets.is_empty() && !streamed.ys.is_empty()).then_some(streamed)
     }
 
     /// Without given queens, on these `sets` of `columns`.
@@ -144,8 +135,14 @@ impl Streamed {
         let (ys, mut y_places) =
             ((0..sets.len() as u16).collect(), vec![u16::MAX; columns.all() as usize + 1]);
         sets.iter().zip(0..).for_each(|(&set, place)| y_places[set as usize] = place);
+        let tagged_sets =
+            sets.iter().zip(0..).map(|(set, place)| place << 16 | set).chain([0; MAX_WORDS]).collect();
         row_sets.sort();
-        Streamed { row_sets, columns, given: 0, ys, y_places, y_count: sets.len() }
+        Streamed { row_sets, columns, given: 0, ys, y_places, tagged_sets }
+    }
+
+    pub fn tagged_sets(&self) -> &[u32] {
+        &self.tagged_sets
     }
 
     /// The place in the tile of the column set that a placement uses, or else `u16::MAX`.
@@ -156,7 +153,7 @@ impl Streamed {
 
     /// How many `y` the tile has.
     pub fn y_count(&self) -> usize {
-        self.y_count
+        self.tagged_sets.len() - MAX_WORDS
     }
 
     pub fn queens(&self) -> usize {

@@ -1,16 +1,16 @@
 //! Makes programs.
 
-use std::ops::Range;
+use std::array::from_fn;
 
-use super::program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, Program, SLOT_SCALE};
+use super::{
+    orders::{FourColumns, ORDERS, Orders},
+    program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, Program, SLOT_SCALE},
+};
 use crate::{
-    board::{bits, members},
-    method::parity::geometry::{Diagonals, QuarterRow, RowSet, Streamed},
+    board::bits,
+    method::parity::geometry::{Diagonals, MAX_ROWS, QuarterRow, RowSet, Streamed},
     platform::simd::{MAX_WORDS, Simd},
 };
-
-/// Four queens on four given columns have 24 placements; this is that many in whole groups.
-const MAX_PER_CELL: usize = 24usize.next_multiple_of(MAX_GROUP);
 
 /// Some central queens, which programs start from.
 #[derive(Clone, Copy, Default)]
@@ -42,22 +42,18 @@ pub(super) struct Context<'a> {
     pub slot_limit: usize,
 }
 
-/// Placements of half of the remaining queens, as parallel arrays with a spare vector at the end.
-struct Halves {
-    sums: [u32; Self::ROOM],
-    diffs: [u32; Self::ROOM],
-    /// The columns, below the slot.
-    tags: [u32; Self::ROOM],
-}
+/// The slots of the placements on one or two rows, by the numbers of their columns. A lone queen's is twice there.
+type Half = [[u16; MAX_ROWS]; MAX_ROWS];
 
-impl Halves {
-    const ROOM: usize = MAX_SLOTS + MAX_WORDS;
-}
-
-impl Default for Halves {
-    fn default() -> Self {
-        Halves { sums: [0; _], diffs: [0; _], tags: [0; _] }
-    }
+/// A group, before its entries are written out.
+#[derive(Clone, Copy)]
+struct Group {
+    cell: u32,
+    /// A bit for each entry.
+    orders: u32,
+    columns: FourColumns,
+    /// Which of the builder's have its first slots, and its second.
+    halves: [u16; 2],
 }
 
 /// Working space for making programs.
@@ -67,16 +63,17 @@ pub(crate) struct Builder {
     slots: Vec<[u8; 2]>,
     /// The rows whose squares are listed, each with the index of its first.
     rows: Vec<(QuarterRow, u8)>,
-    /// The pairs of rows whose placements have slots, each with its range of them.
-    row_pairs: Vec<([QuarterRow; 2], Range<usize>)>,
-    /// By slot.
-    halves: Box<Halves>,
-    /// For each placement, its first half's slot, and its second half's above all their columns.
-    found: [Vec<u32>; 2],
-    by_y: Vec<(u32, [Entry; MAX_PER_CELL])>,
-    /// A bit for each `y` that has an entry. Few do, so it pays not to look at them all.
-    used_ys: Vec<u32>,
-    by_length: [(Vec<u32>, Vec<Entry>); MAX_GROUP],
+    /// The pairs of rows whose placements have slots, and those slots.
+    row_pairs: Vec<[QuarterRow; 2]>,
+    halves: Vec<Half>,
+    /// Room for the tagged sets that have the prefix's columns.
+    sets: Vec<u32>,
+    /// The place of each, and its other columns.
+    ys: Vec<(u16, FourColumns)>,
+    /// For each of them, its placements on one row set.
+    orders: Vec<u32>,
+    /// Empty groups are listed too, to spare a branch.
+    by_length: [Vec<Group>; 1 + MAX_GROUP],
 }
 
 impl Builder {
@@ -88,133 +85,103 @@ impl Builder {
         start: Partial,
         row_sets: &[RowSet],
     ) -> Box<[Program]> {
-        let mut programs = Vec::new();
+        let (mut programs, queens) = (Vec::new(), context.streamed.queens() - start.queens);
+        self.list_ys(simd, context.streamed, start);
+        if self.ys.is_empty() {
+            return Box::default();
+        }
         for row_set in row_sets {
             if self.slots.len() + start.slots_for(context.streamed, row_set) > context.slot_limit {
-                programs.extend(self.finish());
+                programs.extend(self.finish(simd, queens));
             }
             self.add(simd, context, start, row_set);
             if self.slots.len() >= context.slot_target {
-                programs.extend(self.finish());
+                programs.extend(self.finish(simd, queens));
             }
         }
-        programs.extend(self.finish());
+        programs.extend(self.finish(simd, queens));
         programs.into()
+    }
+
+    fn list_ys<S: Simd>(&mut self, simd: S, streamed: &Streamed, start: Partial) {
+        let Builder { sets, ys, .. } = self;
+        sets.resize(streamed.y_count() + MAX_WORDS, 0);
+        ys.clear();
+        simd.enter(
+            #[inline(always)]
+            || {
+                let (taken, mut found) = (simd.splat(start.columns), 0);
+                for at in (0..streamed.y_count()).step_by(S::WORDS) {
+                    let tagged = simd.load(streamed.tagged_sets(), at);
+                    let fits =
+                        simd.zeros(simd.without(taken, tagged)) & simd.first_words(streamed.y_count() - at);
+                    simd.store(sets, found, simd.pack(simd.packing(fits), simd.xor(tagged, taken)));
+                    found += fits.count_ones() as usize;
+                }
+                ys.extend(sets[..found].iter().map(|&tagged| {
+                    let mut left = tagged;
+                    let take_lowest = |_| {
+                        let number = left.trailing_zeros() as u8;
+                        left &= left.wrapping_sub(1);
+                        number
+                    };
+                    ((tagged >> 16) as u16, from_fn(take_lowest))
+                }));
+            },
+        );
     }
 
     fn add<S: Simd>(&mut self, simd: S, context: &Context, start: Partial, row_set: &RowSet) {
         let rows = &row_set.rows[start.queens..];
         let free = context.streamed.columns.all() & !start.columns;
-        let (inner, outer) = rows.split_at(rows.len() / 2);
-        let seconds = self.halves_on(outer, free, start.diagonals);
-        let found = if inner.is_empty() {
-            // A lone queen is both halves.
-            let tags = &self.halves.tags[seconds];
-            self.found = [tags.iter().map(|tag| tag >> 16).collect(), tags.to_vec()];
-            tags.len()
-        } else {
-            let firsts = self.halves_on(inner, free, start.diagonals);
-            self.pair_up(simd, firsts, seconds)
-        };
-        self.group(context, start, row_set, found);
-    }
-
-    /// Sorts the first `found` placements into groups.
-    fn group(&mut self, context: &Context, start: Partial, row_set: &RowSet, found: usize) {
-        let y_count = context.streamed.y_count();
-        let first_cell = row_set.index * context.stride;
-        self.by_y.resize(self.by_y.len().max(y_count), (0, [Entry::default(); MAX_PER_CELL]));
-        self.used_ys.resize(y_count.div_ceil(32), 0);
-        // Placements outside the tile are written over, to spare a branch. The others' `y` go in place of their columns.
-        let ([firsts, rests], mut kept) = (self.found.each_mut().map(|words| &mut words[..found]), 0);
-        for at in 0..found {
-            let y = context.streamed.place_of(start.columns | rests[at] & 0xffff);
-            (firsts[kept], rests[kept]) = (firsts[at], rests[at] & !0xffff | u32::from(y));
-            kept += usize::from(y != u16::MAX);
-        }
-        let (by_y, used_ys) = (&mut self.by_y[..], &mut self.used_ys[..]);
-        for (&first, &rest) in firsts[..kept].iter().zip(&*rests) {
-            let y = (rest & 0xffff) as usize;
-            let (count, entries) = &mut by_y[y];
-            entries[*count as usize] = Entry::new(first, rest >> 16);
-            *count += 1;
-            used_ys[y / 32] |= 1 << (y % 32);
-        }
-        let used = self.used_ys.iter_mut().zip((0..).step_by(32));
-        for y in
-            used.flat_map(|(word, first)| members(std::mem::take(word)).map(move |bit| first + bit as usize))
-        {
-            let (count, entries) = &mut self.by_y[y];
-            let (count, cell) = (std::mem::take(count) as usize, (first_cell + y) as u32);
-            for first in (0..count).step_by(MAX_GROUP) {
-                let length = MAX_GROUP.min(count - first);
-                let (all_cells, all_entries) = &mut self.by_length[length - 1];
-                all_cells.push(cell);
-                // A copy of fixed length needs no call and no branch.
-                all_entries.extend_from_slice(&entries[first..first + MAX_GROUP]);
-                all_entries.truncate(all_entries.len() - (MAX_GROUP - length));
-            }
-        }
-    }
-
-    /// Lists in `found` the pairs of halves that share no column or diagonal, and counts them.
-    fn pair_up<S: Simd>(&mut self, simd: S, firsts: Range<usize>, seconds: Range<usize>) -> usize {
-        for words in &mut self.found {
-            words.resize(words.len().max(firsts.len() * seconds.len() + MAX_WORDS), 0);
-        }
-        let (halves, [found_firsts, found_rests]) = (&*self.halves, &mut self.found);
+        let [a, b, c, d] = roles(rows.len()).map(|row| rows[row]);
+        let halves = [[a, b], [c, d]].map(|pair| self.half_on(pair, free, start.diagonals));
+        let first_cell = (row_set.index * context.stride) as u32;
+        let possible = simd.enter(
+            #[inline(always)]
+            || Orders::new(rows, start.diagonals),
+        );
+        // Among the vector code, these look-ups would be compiled into a gather, which is slower.
+        self.orders.clear();
+        self.orders.extend(self.ys.iter().map(|&(_, columns)| possible.on(columns)));
+        let Builder { ys, orders, by_length, .. } = self;
         simd.enter(
             #[inline(always)]
-            || {
-                let mut found = 0;
-                for first in firsts {
-                    let (sums, diffs) = (simd.splat(halves.sums[first]), simd.splat(halves.diffs[first]));
-                    let (slot, columns) =
-                        (simd.splat(halves.tags[first] >> 16), simd.splat(halves.tags[first] & 0xffff));
-                    for at in seconds.clone().step_by(S::WORDS) {
-                        let tags = simd.load(&halves.tags, at);
-                        let diagonals = simd.or(
-                            simd.and(sums, simd.load(&halves.sums, at)),
-                            simd.and(diffs, simd.load(&halves.diffs, at)),
-                        );
-                        let apart = simd.zeros(simd.or(diagonals, simd.and(columns, tags)))
-                            & simd.first_words(seconds.end - at);
-                        simd.store(found_firsts, found, slot);
-                        simd.store(
-                            found_rests,
-                            found,
-                            simd.pack(simd.packing(apart), simd.or(tags, columns)),
-                        );
-                        found += apart.count_ones() as usize;
+            move || {
+                for (&(y, columns), &orders) in ys.iter().zip(&*orders) {
+                    let mut group = Group { cell: first_cell + u32::from(y), orders, columns, halves };
+                    while group.orders.count_ones() as usize > MAX_GROUP {
+                        let later = (0..MAX_GROUP).fold(group.orders, |left, _| left & (left - 1));
+                        by_length[MAX_GROUP].push(Group { orders: group.orders ^ later, ..group });
+                        group.orders = later;
                     }
+                    by_length[group.orders.count_ones() as usize].push(group);
                 }
-                found
             },
-        )
+        );
     }
 
-    /// Gives slots to the placements on one or two `rows`, unless they have them already.
-    fn halves_on(&mut self, rows: &[QuarterRow], free: u32, taken: Diagonals) -> Range<usize> {
-        let pair = [rows[0], rows[rows.len() - 1]];
-        if let Some((_, range)) = self.row_pairs.iter().find(|(known, _)| *known == pair) {
-            return range.clone();
-        }
-        let safe = pair.map(|row| row.safe(free, taken));
-        let first_square = [0, 1].map(|i| self.squares_on(pair[i], safe[i]));
-        let square = |i: usize, column: u32| first_square[i] + (safe[i] & (column - 1)).count_ones() as u8;
-        let from = self.slots.len();
-        for a in bits(safe[0]) {
-            let queen = pair[0].queen(a);
-            let partners = if rows.len() == 1 { a } else { pair[1].safe(safe[1] & !a, queen) };
-            for b in bits(partners) {
-                let (slot, both) = (self.slots.len(), queen.with(pair[1].queen(b)));
-                (self.halves.sums[slot], self.halves.diffs[slot]) = (both.sums, both.diffs);
-                self.halves.tags[slot] = ((slot * SLOT_SCALE) as u32) << 16 | a | b;
-                self.slots.push([square(0, a), square(1, b)]);
+    /// Gives slots to the placements on a `pair` of rows, which may be one twice, unless they have them already.
+    fn half_on(&mut self, pair: [QuarterRow; 2], free: u32, taken: Diagonals) -> u16 {
+        let half = self.row_pairs.iter().position(|known| *known == pair).unwrap_or_else(|| {
+            let half = self.row_pairs.len();
+            self.row_pairs.push(pair);
+            self.halves.resize(self.halves.len().max(half + 1), Half::default());
+            let safe = pair.map(|row| row.safe(free, taken));
+            let first_square = [0, 1].map(|i| self.squares_on(pair[i], safe[i]));
+            let mut second_squares = [0; MAX_ROWS];
+            bits(safe[1]).zip(first_square[1]..).for_each(|(b, square)| second_squares[number(b)] = square);
+            for (a, square) in bits(safe[0]).zip(first_square[0]..) {
+                let partners =
+                    if pair[0] == pair[1] { a } else { pair[1].safe(safe[1] & !a, pair[0].queen(a)) };
+                for b in bits(partners) {
+                    self.halves[half][number(a)][number(b)] = (self.slots.len() * SLOT_SCALE) as u16;
+                    self.slots.push([square, second_squares[number(b)]]);
+                }
             }
-        }
-        self.row_pairs.push((pair, from..self.slots.len()));
-        from..self.slots.len()
+            half
+        });
+        half as u16
     }
 
     /// Lists the `safe` squares of `row`, once, and returns the index of the first.
@@ -231,26 +198,63 @@ impl Builder {
         first
     }
 
-    /// The program so far, unless it is empty; the builder starts afresh.
-    fn finish(&mut self) -> Option<Program> {
+    /// The program so far, for so many `queens`, unless it is empty; the builder starts afresh.
+    fn finish<S: Simd>(&mut self, simd: S, queens: usize) -> Option<Program> {
         assert!(self.slots.len() <= MAX_SLOTS);
-        let groups_of_length = self.by_length.each_ref().map(|(cells, _)| cells.len() as u32);
-        self.by_length[MAX_GROUP - 1].0.extend([0; LOOK_AHEAD]);
-        let program = Program {
-            squares: self.squares.as_slice().into(),
-            slots: self.slots.as_slice().into(),
-            groups_of_length,
-            cells: self.by_length.each_ref().map(|(cells, _)| cells.as_slice()).concat().into(),
-            entries: self.by_length.each_ref().map(|(_, entries)| entries.as_slice()).concat().into(),
-        };
+        let by_length = &self.by_length[1..];
+        let program = by_length.iter().any(|groups| !groups.is_empty()).then(|| {
+            let mut cells = Vec::with_capacity(by_length.iter().map(Vec::len).sum::<usize>() + LOOK_AHEAD);
+            by_length.iter().for_each(|groups| cells.extend(groups.iter().map(|group| group.cell)));
+            cells.extend([0; LOOK_AHEAD]);
+            Program {
+                squares: self.squares.as_slice().into(),
+                slots: self.slots.as_slice().into(),
+                groups_of_length: from_fn(|index| by_length[index].len() as u32),
+                cells: cells.into(),
+                entries: self.entries(simd, queens),
+            }
+        });
         self.squares.clear();
         self.slots.clear();
         self.rows.clear();
         self.row_pairs.clear();
-        for (cells, entries) in &mut self.by_length {
-            cells.clear();
-            entries.clear();
-        }
-        (!program.entries.is_empty()).then_some(program)
+        self.by_length.iter_mut().for_each(Vec::clear);
+        program
     }
+
+    fn entries<S: Simd>(&self, simd: S, queens: usize) -> Box<[Entry]> {
+        let by_length = || self.by_length.iter().enumerate().skip(1);
+        let mut entries =
+            vec![Entry::default(); by_length().map(|(length, groups)| length * groups.len()).sum()];
+        let orders = ORDERS.map(|order| roles(queens).map(|row| order[row]));
+        simd.enter(
+            #[inline(always)]
+            || {
+                let mut left = &mut entries[..];
+                for (length, groups) in by_length() {
+                    let these = left.split_off_mut(..length * groups.len()).expect("room for every entry");
+                    for (group, entries) in groups.iter().zip(these.chunks_exact_mut(length)) {
+                        let [first, second] = group.halves.map(|half| &self.halves[usize::from(half)]);
+                        let (numbers, mut unwritten) = (group.columns, group.orders);
+                        for entry in entries {
+                            let [a, b, c, d] = orders[unwritten.trailing_zeros() as usize]
+                                .map(|column| usize::from(numbers[usize::from(column) % 4]) % MAX_ROWS);
+                            *entry = Entry::new(first[a][b].into(), second[c][d].into());
+                            unwritten &= unwritten - 1;
+                        }
+                    }
+                }
+            },
+        );
+        entries.into()
+    }
+}
+
+/// Among so many rows, the two of an entry's first slot and the two of its second.
+fn roles(rows: usize) -> [usize; 4] {
+    [0, (rows / 2).saturating_sub(1), rows / 2, rows - 1]
+}
+
+fn number(column: u32) -> usize {
+    column.trailing_zeros() as usize % MAX_ROWS
 }

@@ -3,6 +3,7 @@
 
 mod builder;
 mod cache;
+mod orders;
 mod plan;
 mod program;
 mod stretch;
