@@ -37,6 +37,9 @@ pub(crate) const MAX_WORDS: usize = 16;
 /// The most bytes in a vector of any instruction set.
 pub(crate) const MAX_BYTES: usize = 4 * MAX_WORDS;
 
+/// The bytes that [`Simd::prefetch`] asks for.
+pub(crate) const CACHE_LINE: usize = 64;
+
 /// Makes [`Simd::shuffle_bytes`] give zero, if the bytes past [`Simd::USABLE_SPAN`] are zero.
 pub(crate) const NO_BYTE: u8 = 0xff;
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     method::parity::streamed::{Entry, LOOK_AHEAD, MAX_GROUP, Program},
-    platform::simd::Simd,
+    platform::simd::{CACHE_LINE, Simd},
 };
 
 // A group is counted in bytes, so a lane's share of a pass must be this small.
@@ -23,7 +23,8 @@ const _: () = assert!(MAX_GROUP * TIER * PASS <= u8::MAX as usize);
 const LARGE: u8 = 0xe0;
 const _: () = assert!((1 + MAX_LOANS) * !LARGE as usize <= u8::MAX as usize);
 
-const CACHE_LINE: usize = 64;
+/// A large plan comes from main memory, and the CPU does not fetch ahead past the end of a page.
+const ENTRIES_AHEAD: usize = 512;
 
 /// Adds to `table[cell][lane]` the compatible pairs between `survivors` and the entries of
 /// `programs`. The survivors are in the order of their lanes, which their owners give.
@@ -120,6 +121,7 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Groups<'_, S, C, OW
             for line in (0..S::BYTES * size_of::<C>()).step_by(CACHE_LINE) {
                 simd.prefetch(later.wrapping_byte_add(line));
             }
+            simd.prefetch(group.as_ptr().wrapping_add(ENTRIES_AHEAD));
             let mut counts = [simd.splat(0); 2];
             for &entry in group {
                 for layer in 0..(OWN + SPILL).div_ceil(2) {

@@ -3,7 +3,7 @@
 use super::cell::Cell;
 use crate::{
     method::parity::colour::Colour,
-    platform::simd::Simd,
+    platform::simd::{CACHE_LINE, Simd},
     units::parity::{Part, Tile},
 };
 
@@ -93,6 +93,10 @@ impl Weights {
             if row_weight > 0 {
                 let cells = probing.chunks_mut(RUN).zip(tabled[..self.plane].chunks(RUN));
                 for ((probing, tabled), weights) in cells.zip(self.columns[columns..].chunks(RUN)) {
+                    // The planes lie apart, so the CPU does not see the next one coming.
+                    for at in (0..size_of_val(tabled)).step_by(CACHE_LINE) {
+                        simd.prefetch(tabled.as_ptr().wrapping_add(stride).wrapping_byte_add(at));
+                    }
                     sum += u128::from(row_weight)
                         * simd.enter(
                             #[inline(always)]
