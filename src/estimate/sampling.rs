@@ -166,8 +166,8 @@ impl Sampling<'_> {
             let goes_on = modelled > 0.0 && (strata.wants(least) || began.elapsed().as_secs_f64() < budget);
             goes_on.then(|| (strata.draw(random), random.fork()))
         });
-        let solver = |worker| {
-            let mut counter = backend.counter(worker)?;
+        let solver = |_| {
+            let mut counter = backend.counter()?;
             Ok(move |(draw, mut random): (Draw, fastrand::Rng), stop: &Cancel| {
                 Ok((draw, counter.sample(&batches[draw.piece], &mut random, stop)?))
             })

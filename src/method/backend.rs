@@ -96,8 +96,8 @@ pub(crate) trait Backend: Send + Sync {
         Vec::new()
     }
 
-    /// Working space for the worker with this index.
-    fn counter(&self, worker: usize) -> Result<Box<dyn Counter + '_>, Error>;
+    /// Working space for one worker.
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error>;
 }
 
 /// One thread's means of counting. Once `stop` is raised, its methods end with
@@ -116,7 +116,7 @@ pub(crate) trait Counter {
 /// The subtotals of `units`, counted on the calling thread.
 #[cfg(test)]
 pub(crate) fn subtotals(backend: &dyn Backend, units: &[usize]) -> Result<Vec<u128>, Error> {
-    let (mut counter, never) = (backend.counter(0)?, Cancel::new());
+    let (mut counter, never) = (backend.counter()?, Cancel::new());
     let mut subtotals = vec![0; units.len()];
     for batch in backend.batches(units) {
         for task in 0..batch.tasks {

@@ -45,8 +45,10 @@ pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dy
                 "a device counts by the parity and shapes methods only; the others run on the CPU",
             ));
         }
-        (Listing::Tiles(tiles), _) => return Ok(Box::new(parity::cpu::CpuJoin::new(tiles, resources)?)),
-        (Listing::Shapes(shapes), _) => return Ok(Box::new(parity::cpu::CpuShapes::new(shapes, resources)?)),
+        (Listing::Tiles(tiles), _) => return Ok(Box::new(parity::cpu::CpuJoin::of_tiles(tiles, resources)?)),
+        (Listing::Shapes(shapes), _) => {
+            return Ok(Box::new(parity::cpu::CpuJoin::of_shapes(shapes, resources)?));
+        }
         (Listing::Seeds(seeds), _) => Box::new(backtrack::Backtrack::new(seeds, resources)),
         (_, Scheme::Levels) => Box::new(backtrack::levels::LevelSearch::new(board.n(), resources.isa)),
         (_, Scheme::Turns) => Box::new(symmetric::Turns::new(board)?),

@@ -105,7 +105,7 @@ impl Backend for Naive {
         units.iter().map(batch).collect()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }

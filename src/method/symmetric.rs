@@ -77,7 +77,7 @@ impl Backend for Turns {
         units.iter().map(batch).collect()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }

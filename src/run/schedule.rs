@@ -73,7 +73,7 @@ impl<'a> Schedule<'a> {
     ) -> Result<(), Error> {
         let queue = self.batches.iter().flat_map(|batch| (0..batch.tasks).map(move |task| (batch, task)));
         let solver = |worker| {
-            let mut counter = self.backend.counter(worker)?;
+            let mut counter = self.backend.counter()?;
             Ok(move |(order, (batch, task)), stop: &Cancel| {
                 let (start, time) = (Instant::now(), |at: Instant| (at - began).as_secs_f64());
                 let ((shares, TaskLog { stages, help, .. }), cpu) =

@@ -47,7 +47,7 @@ impl Backend for Altered {
         units.chunks(2).map(|pair| Batch::new(pair, 1, Batch::cost_of(&self.real.batches(pair)))).collect()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }
@@ -118,7 +118,7 @@ impl<const SPREAD: bool> Backend for Scripted<SPREAD> {
         vec![Batch::of_one(0, 4, 1000.0)]
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }

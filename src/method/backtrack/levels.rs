@@ -49,7 +49,7 @@ impl Backend for LevelSearch {
         Vec::from_iter((!units.is_empty()).then(|| Batch::new(units, self.tasks.len(), cost)))
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(with_simd!(self.isa, simd => Box::new((self, VectorSearch::new(simd)))))
     }
 }

@@ -62,7 +62,7 @@ impl Backend for Backtrack {
             + self.seconds.len() * (size_of::<f64>() + size_of::<Batch>())) as u64
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(
             with_simd!(self.isa, simd => Box::new(Searcher { seeds: &self.seeds, vectors: VectorSearch::new(simd) })),
         )

@@ -45,7 +45,7 @@ impl Backend for WideSearch {
         size_of_val(self.tasks.as_slice()) as u64
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }

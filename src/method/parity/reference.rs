@@ -35,7 +35,7 @@ impl Backend for ColourByColour {
         units.iter().map(batch).collect()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }
@@ -84,7 +84,7 @@ impl Backend for PlaceByPlace {
         units.iter().map(batch).collect()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(self))
     }
 }

@@ -39,14 +39,14 @@ use crate::{
     },
 };
 use budget::Budget;
-pub(crate) use shapes::CpuShapes;
 use table::cell::{Cells, Width};
 use task::{Setting, Task};
 use tuning::Tuning;
 use widths::{Widths, widening};
 
-pub(crate) struct CpuJoin {
-    tiles: Arc<Tiles>,
+/// For [`Tiles`], or for [`Shapes`](crate::units::parity::Shapes).
+pub(crate) struct CpuJoin<Units> {
+    units: Arc<Units>,
     isa: Isa,
     threads: usize,
     /// For each unit, by the model.
@@ -57,26 +57,38 @@ pub(crate) struct CpuJoin {
     cache: PlanCache,
 }
 
-impl CpuJoin {
-    /// # Errors
-    /// If the memory is too little for the threads.
-    pub fn new(tiles: &Arc<Tiles>, resources: &Resources) -> Result<CpuJoin, Error> {
-        let seconds = cost::seconds(tiles);
-        let budget = Budget::of_tiles(tiles, &seconds, resources)?;
-        Ok(CpuJoin {
-            tiles: Arc::clone(tiles),
+impl<Units> CpuJoin<Units> {
+    fn new(
+        units: &Arc<Units>,
+        seconds: Vec<f64>,
+        budget: Budget,
+        first: Widths,
+        resources: &Resources,
+    ) -> Self {
+        CpuJoin {
+            units: Arc::clone(units),
             isa: resources.isa,
             threads: resources.threads,
             seconds,
-            widths: tiles.parts.iter().map(|_| Mutex::new(Widths::first_for(tiles.n))).collect(),
+            widths: budget.tunings.iter().map(|_| Mutex::new(first)).collect(),
             cache: PlanCache::new(budget.plans, budget.idle_plans),
             budget,
-        })
+        }
+    }
+}
+
+impl CpuJoin<Tiles> {
+    /// # Errors
+    /// If the memory is too little for the threads.
+    pub fn of_tiles(tiles: &Arc<Tiles>, resources: &Resources) -> Result<Self, Error> {
+        let seconds = cost::seconds(tiles);
+        let budget = Budget::of_tiles(tiles, &seconds, resources)?;
+        Ok(CpuJoin::new(tiles, seconds, budget, Widths::first_for(tiles.n), resources))
     }
 
     fn unit(&self, unit: usize) -> (&Part, &Tile, &Tuning) {
-        let (part, tile) = self.tiles.get(unit);
-        (part, tile, &self.budget.tunings[self.tiles.list[unit].part])
+        let (part, tile) = self.units.get(unit);
+        (part, tile, &self.budget.tunings[self.units.list[unit].part])
     }
 
     /// The tile of one task; `None` if all its weights are zero.
@@ -102,16 +114,16 @@ impl CpuJoin {
 
     fn task<'t>(&'t self, batch: &Batch, tile: &'t Tile, stop: &'t Cancel) -> Task<'t> {
         let (part, _, tuning) = self.unit(batch.units[0]);
-        let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.tiles.case(unit)).collect();
+        let cases: Vec<&Case> = batch.units.iter().map(|&unit| self.units.case(unit)).collect();
         Task::new(Setting { part, tuning, cache: &self.cache, cancel: stop }, tile, &cases)
     }
 
     fn widths(&self, batch: &Batch) -> &Mutex<Widths> {
-        &self.widths[self.tiles.list[batch.units[0]].part]
+        &self.widths[self.units.list[batch.units[0]].part]
     }
 }
 
-impl Backend for CpuJoin {
+impl Backend for CpuJoin<Tiles> {
     /// The cases of a tile share its table.
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch = |units: &[usize]| {
@@ -120,9 +132,9 @@ impl Backend for CpuJoin {
             Batch::new(units, tuning.tasks(tile, self.isa.bytes()), cost)
         };
         let mut batches: Vec<Batch> =
-            units.chunk_by(|&a, &b| self.tiles.tile_of(a) == self.tiles.tile_of(b)).map(batch).collect();
+            units.chunk_by(|&a, &b| self.units.tile_of(a) == self.units.tile_of(b)).map(batch).collect();
         let rows = |batch: &Batch| {
-            let Unit { part, tile, .. } = &self.tiles.list[batch.units[0]];
+            let Unit { part, tile, .. } = &self.units.list[batch.units[0]];
             (*part, tile.us.start, tile.vs.start)
         };
         for same_plans in batches.chunk_by_mut(|a, b| rows(a) == rows(b)) {
@@ -140,7 +152,7 @@ impl Backend for CpuJoin {
         self.budget.total
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(
             with_simd!(self.isa, simd => Box::new(CpuCounter { backend: self, simd, table: Cells::default() })),
         )
@@ -148,7 +160,7 @@ impl Backend for CpuJoin {
 }
 
 struct CpuCounter<'a, S: Simd> {
-    backend: &'a CpuJoin,
+    backend: &'a CpuJoin<Tiles>,
     simd: S,
     table: Cells,
 }
@@ -164,7 +176,7 @@ impl<S: Simd> Counter for CpuCounter<'_, S> {
             for tile in backend.within_budget(batch, &tile, widths) {
                 let shares = backend.task(batch, &tile, stop).count(self.simd, &mut self.table, widths)?;
                 for ((sum, share), &unit) in sums.iter_mut().zip(shares).zip(&batch.units) {
-                    *sum += u128::from(backend.tiles.case(unit).weight) * share;
+                    *sum += u128::from(backend.units.case(unit).weight) * share;
                 }
             }
             Ok(sums)

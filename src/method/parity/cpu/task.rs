@@ -56,8 +56,11 @@ impl<'a> Setting<'a> {
         self.tuning.is_sparse(self.part, side.colour)
     }
 
-    /// The stretches in which the plans of `side` are joined.
+    /// The stretches in which the plans of `side` are joined: one, if it has no plans.
     pub fn stretches(&self, side: &Side) -> Vec<Stretch> {
+        if self.is_sparse(side) {
+            return vec![Stretch::WHOLE];
+        }
         if let Some(only) = self.tuning.only {
             return vec![only.for_colour(self.part, side.colour)];
         }
@@ -81,8 +84,8 @@ impl<'a> Setting<'a> {
         sides.iter().flat_map(|side| side.streamed.iter().map(|streamed| spec(side, streamed))).collect()
     }
 
-    /// Gives `join` the built plans of `sides`, for each of the `stretches`, or just once if they have none. It
-    /// prefers a stretch that the cache has, so that threads with the same plans fall into step.
+    /// Gives `join` the built plans of `sides`, for each of the `stretches`. It prefers a stretch that the cache
+    /// has, so that threads with the same plans fall into step.
     pub fn for_each_stretch<S: Simd>(
         &self,
         simd: S,
@@ -90,7 +93,6 @@ impl<'a> Setting<'a> {
         mut stretches: Vec<Stretch>,
         mut join: impl FnMut(&Lease) -> Result<(), Failure>,
     ) -> Result<(), Failure> {
-        stretches.truncate(if self.is_sparse(&sides[0]) { 1 } else { usize::MAX });
         while let Some(&first) = stretches.first() {
             let mut specs = self.specs(sides, first);
             let held =

@@ -42,8 +42,8 @@ use crate::{
     },
 };
 
-fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin {
-    let backend = CpuJoin::new(
+fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin<Tiles> {
+    let backend = CpuJoin::of_tiles(
         &tiles.clone().into(),
         &Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() },
     )
@@ -52,8 +52,8 @@ fn backend(tiles: &Tiles, isa: Isa) -> CpuJoin {
     backend
 }
 
-fn total(backend: &CpuJoin) -> u128 {
-    subtotals(backend, &Vec::from_iter(0..backend.tiles.list.len())).unwrap().into_iter().sum()
+fn total(backend: &CpuJoin<Tiles>) -> u128 {
+    subtotals(backend, &Vec::from_iter(0..backend.units.list.len())).unwrap().into_iter().sum()
 }
 
 /// Every placement on `rows` and `columns`, as its columns and its diagonals.
@@ -89,7 +89,7 @@ fn random_row_set(n: u32, random: &mut fastrand::Rng) -> u32 {
     evens.into_iter().chain(random.choose_multiple((1..n).step_by(2), k)).map(|row| 1 << row).sum()
 }
 
-fn retune(backend: &mut CpuJoin, random: &mut fastrand::Rng) {
+fn retune(backend: &mut CpuJoin<Tiles>, random: &mut fastrand::Rng) {
     for (tuning, widths) in backend.budget.tunings.iter_mut().zip(&mut backend.widths) {
         *tuning = Tuning {
             sparse: random.u8(..4) == 0,
@@ -330,7 +330,7 @@ fn a_tight_cap_cuts_plans_before_it_shrinks_tasks() {
     for (isa, (n, threads)) in wide.flat_map(|isa| [(isa, (28, 64)), (isa, (30, 16))]) {
         let tiles = Tiles::of_board(n);
         let budget = |memory| {
-            CpuJoin::new(&tiles.clone().into(), &Resources { isa, threads, memory, devices: Vec::new() })
+            CpuJoin::of_tiles(&tiles.clone().into(), &Resources { isa, threads, memory, devices: Vec::new() })
                 .unwrap()
                 .budget
         };

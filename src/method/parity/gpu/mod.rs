@@ -156,7 +156,7 @@ impl<Work: DeviceWork> Backend for GpuJoin<Work> {
         self.cards.times()
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(Box::new(GpuCounter { backend: self, builder: Builder::default() }))
     }
 }

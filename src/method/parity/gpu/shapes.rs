@@ -41,8 +41,8 @@ pub(crate) struct ShapePlanner {
 
 /// A task, with all that a device needs to count it.
 pub(super) struct PreparedShapes<'a> {
-    /// The unit, less the rows that the moment bound rules out.
     unit: FrameRows<'a>,
+    /// The unit's rows, less those that the moment bound rules out.
     ps: Vec<LineSet>,
     qs: Vec<LineSet>,
     stretch: Stretch,

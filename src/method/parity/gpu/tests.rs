@@ -10,10 +10,7 @@ use crate::{
     board::Position,
     method::{
         backend::{Backend, subtotals},
-        parity::{
-            cpu::{CpuJoin, CpuShapes},
-            streamed::Builder,
-        },
+        parity::{cpu::CpuJoin, streamed::Builder},
     },
     platform::{opencl::Capacity, pool::lock, resources::Resources, simd::Isa},
     units::parity::{Part, Shapes, Tile, Tiles, Unit},
@@ -51,7 +48,7 @@ fn backend(tiles: &Tiles, device: &Device, capacity: impl Fn(Capacity) -> Capaci
 /// Gives the sum of these `units`.
 fn check(backend: &GpuJoin<Planner>, units: &[usize]) -> u128 {
     let tiles = &backend.planner.tiles;
-    let expected = subtotals(&CpuJoin::new(tiles, &resources(u64::MAX)).unwrap(), units).unwrap();
+    let expected = subtotals(&CpuJoin::of_tiles(tiles, &resources(u64::MAX)).unwrap(), units).unwrap();
     assert_eq!(subtotals(backend, units).unwrap(), expected, "N = {}", tiles.n);
     expected.into_iter().sum()
 }
@@ -282,7 +279,7 @@ fn check_shapes(shapes: Shapes, device: &Device, memory: u64) -> (u128, GpuJoin<
         .with_capacity(|real| Capacity { memory: memory.min(real.memory), ..real });
     let (units, shapes) = (Vec::from_iter(0..shapes.list.len()), Arc::new(shapes));
     let backend = GpuJoin::of_shapes([card].into(), &shapes, &resources(8 << 30)).unwrap();
-    let expected = subtotals(&CpuShapes::new(&shapes, &resources(u64::MAX)).unwrap(), &units).unwrap();
+    let expected = subtotals(&CpuJoin::of_shapes(&shapes, &resources(u64::MAX)).unwrap(), &units).unwrap();
     assert_eq!(subtotals(&backend, &units).unwrap(), expected, "N = {}", shapes.n);
     (expected.into_iter().sum(), backend)
 }

@@ -5,9 +5,10 @@ pub(super) mod product;
 #[cfg(test)]
 mod tests;
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::{
+    CpuJoin,
     budget::Budget,
     sample::Sampler,
     table::cell::Width,
@@ -19,55 +20,35 @@ use crate::{
     Cancel, Error,
     method::{
         backend::{Backend, Batch, Counter, Timing},
-        parity::{colour::Colour, cost, streamed::PlanCache},
+        parity::{colour::Colour, cost},
     },
     platform::{
         resources::Resources,
-        simd::{Isa, Simd, with_simd},
+        simd::{Simd, with_simd},
     },
     units::parity::{FrameRows, Shapes},
 };
 use join::{Piles, ShapeTask};
 use product::Product;
 
-pub(crate) struct CpuShapes {
-    shapes: Arc<Shapes>,
-    isa: Isa,
-    threads: usize,
-    /// For each unit, by the model.
-    seconds: Vec<f64>,
-    budget: Budget,
-    /// For each part, the widest cells that any of its tasks has needed.
-    widths: Vec<Mutex<Widths>>,
-    cache: PlanCache,
-}
-
-impl CpuShapes {
+impl CpuJoin<Shapes> {
     /// # Errors
     /// If the memory is too little for the threads.
-    pub fn new(shapes: &Arc<Shapes>, resources: &Resources) -> Result<CpuShapes, Error> {
+    pub fn of_shapes(shapes: &Arc<Shapes>, resources: &Resources) -> Result<Self, Error> {
         let seconds = cost::shape_seconds(shapes);
         let budget = Budget::of_shapes(shapes, &seconds, resources)?;
-        Ok(CpuShapes {
-            shapes: Arc::clone(shapes),
-            isa: resources.isa,
-            threads: resources.threads,
-            seconds,
-            widths: shapes.parts.iter().map(|_| Mutex::new(Widths::SIXTEEN)).collect(),
-            cache: PlanCache::new(budget.plans, budget.idle_plans),
-            budget,
-        })
+        Ok(CpuJoin::new(shapes, seconds, budget, Widths::SIXTEEN, resources))
     }
 
     fn tuning(&self, unit: usize) -> &Tuning {
-        &self.budget.tunings[self.shapes.list[unit].part]
+        &self.budget.tunings[self.units.list[unit].part]
     }
 }
 
-impl Backend for CpuShapes {
+impl Backend for CpuJoin<Shapes> {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         let batch = |&unit| {
-            Batch::of_one(unit, self.tuning(unit).shape_tasks(self.shapes.get(unit)), self.seconds[unit])
+            Batch::of_one(unit, self.tuning(unit).shape_tasks(self.units.get(unit)), self.seconds[unit])
         };
         units.iter().map(batch).collect()
     }
@@ -80,7 +61,7 @@ impl Backend for CpuShapes {
         self.budget.total
     }
 
-    fn counter(&self, _worker: usize) -> Result<Box<dyn Counter + '_>, Error> {
+    fn counter(&self) -> Result<Box<dyn Counter + '_>, Error> {
         Ok(with_simd!(self.isa, simd => Box::new(ShapeCounter {
             backend: self,
             simd,
@@ -91,7 +72,7 @@ impl Backend for CpuShapes {
 }
 
 struct ShapeCounter<'a, S: Simd> {
-    backend: &'a CpuShapes,
+    backend: &'a CpuJoin<Shapes>,
     simd: S,
     piles: Piles,
     /// That of the last task, with its part and key.
@@ -111,7 +92,7 @@ impl<S: Simd> ShapeCounter<'_, S> {
     ) -> Result<Vec<T>, Error> {
         let ShapeCounter { backend, simd, piles, product } = self;
         let (rows, tuning, of) =
-            (backend.shapes.get(unit), backend.tuning(unit), backend.shapes.list[unit].part);
+            (backend.units.get(unit), backend.tuning(unit), backend.units.list[unit].part);
         // Tasks with the same `q`, and so the same plans, come together.
         let (p, qs) = (
             rows.ps[task % rows.ps.len()],
@@ -139,7 +120,7 @@ impl<S: Simd> Counter for ShapeCounter<'_, S> {
 
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         let (backend, unit) = (self.backend, batch.units[0]);
-        let (rows, seconds) = (backend.shapes.get(unit), backend.seconds[unit] / batch.tasks as f64);
+        let (rows, seconds) = (backend.units.get(unit), backend.seconds[unit] / batch.tasks as f64);
         let times =
             self.widening((unit, random.usize(..batch.tasks)), stop, &mut |task, simd, piles, widths| {
                 let mut sampler = Sampler::new(task.setting, seconds, random);

@@ -2,7 +2,7 @@
 
 use std::{io::Write, sync::Arc};
 
-use super::{super::tuning::Tuning, CpuShapes, Widths, product::add_piles};
+use super::{super::tuning::Tuning, Widths, product::add_piles};
 use crate::{
     Kernel,
     method::{
@@ -27,8 +27,8 @@ fn resources(isa: Isa) -> Resources {
     Resources { isa, threads: 1, memory: u64::MAX, devices: Vec::new() }
 }
 
-fn backend(shapes: &Arc<Shapes>, isa: Isa) -> CpuShapes {
-    CpuShapes::new(shapes, &resources(isa)).unwrap()
+fn backend(shapes: &Arc<Shapes>, isa: Isa) -> CpuJoin<Shapes> {
+    CpuJoin::of_shapes(shapes, &resources(isa)).unwrap()
 }
 
 fn scalar(shapes: &Arc<Shapes>, units: &[usize]) -> Vec<u128> {
@@ -109,7 +109,7 @@ fn cells_of_either_colour_that_overflow_are_widened() {
         let rows = shapes.get(0);
         let parts = rows.places(rows.ps[0]).into_iter().map(|place| rows.in_place(rows.ps[0], place));
         let tiles = Arc::new(Tiles::cut(32, parts.collect(), [1; 3]));
-        let parity = CpuJoin::new(&tiles, &resources(backend.isa)).unwrap();
+        let parity = CpuJoin::of_tiles(&tiles, &resources(backend.isa)).unwrap();
         let expected: u128 =
             subtotals(&parity, &Vec::from_iter(0..tiles.list.len())).unwrap().into_iter().sum();
         assert!(expected > 0);
@@ -168,30 +168,43 @@ fn the_model_bounds_a_plan() {
     }
 }
 
-/// `QUEENS_PIECE_SECONDS` is about how long the scalar search of each piece may take.
+/// Two `p` and four `q` are enough to share a plan. Every `y` comes with each scalar search, and random `x` are
+/// added until those searches have taken `QUEENS_PIECE_SECONDS`.
+fn check_a_piece_of_each_part(n: u32) {
+    let seconds: f64 = std::env::var("QUEENS_PIECE_SECONDS").map_or(5.0, |seconds| seconds.parse().unwrap());
+    let (shapes, mut random) = (Shapes::of_board(n), fastrand::Rng::with_seed(8));
+    for k in shapes.parts.iter().map(|part| part.k) {
+        let largest = shapes.piece(k, [2, 4, usize::MAX, usize::MAX]);
+        let rows = largest.get(0);
+        let [mut left, ys] = rows.columns().map(<[_]>::to_vec);
+        let with = |xs: Vec<LineSet>| {
+            let part = rows.part.with_lists([vec![], vec![], xs, ys.clone()]);
+            Arc::new(Shapes::of_one(part, rows.ps.to_vec(), rows.qs.to_vec()))
+        };
+        random.shuffle(&mut left);
+        let (mut xs, mut expected, mut took) = (Vec::new(), 0, 0.0);
+        while let Some(x) = left.pop_if(|_| took < seconds) {
+            let (sum, seconds) = timed(|| scalar(&with(vec![x]), &[0])[0]);
+            (expected, took) = (expected + sum, took + seconds);
+            xs.push(x);
+        }
+        xs.sort_by_key(|x| x.key);
+        let [p, q, x, y] = [rows.ps, rows.qs, &xs, &ys].map(<[_]>::len);
+        let backend = backend(&with(xs), Isa::select(Kernel::Auto).unwrap());
+        assert_eq!(subtotals(&backend, &[0]).unwrap(), [expected]);
+        let line = format!("N = {n}, k = {k}: {p} p, {q} q, {x} x and {y} y have {expected}, in {took:.0} s");
+        writeln!(std::io::stderr(), "{line}").unwrap();
+    }
+}
+
 #[test]
 #[ignore = "takes minutes"]
-fn a_piece_of_each_part_of_n_28_and_30() {
-    let seconds: f64 = std::env::var("QUEENS_PIECE_SECONDS").map_or(5.0, |seconds| seconds.parse().unwrap());
-    for shapes in [28, 30].map(Shapes::of_board) {
-        for k in shapes.parts.iter().map(|part| part.k) {
-            let (_, for_one) = timed(|| scalar(&Arc::new(shapes.piece(k, [1, 1, 1, 1])), &[0]));
-            // Every `y` comes with each search, and two `p` and `q` are enough to share a plan.
-            let searches = ((seconds / for_one) as usize).max(1);
-            let (ps, qs) = (1 + usize::from(searches > 200), (searches / 12).clamp(1, 4));
-            let piece = Arc::new(shapes.piece(k, [ps, qs, searches.div_ceil(ps * qs), usize::MAX]));
-            let (expected, took) = timed(|| scalar(&piece, &[0]));
-            assert_eq!(
-                subtotals(&backend(&piece, Isa::select(Kernel::Auto).unwrap()), &[0]).unwrap(),
-                expected
-            );
-            let (n, rows) = (shapes.n, piece.get(0));
-            let [ps, qs, xs, ys] = [rows.ps, rows.qs, rows.columns()[0], rows.columns()[1]].map(<[_]>::len);
-            let line = format!(
-                "N = {n}, k = {k}: {ps} p, {qs} q, {xs} x and {ys} y have {}, in {took:.0} s",
-                expected[0]
-            );
-            writeln!(std::io::stderr(), "{line}").unwrap();
-        }
-    }
+fn a_piece_of_each_part_of_n_28() {
+    check_a_piece_of_each_part(28);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn a_piece_of_each_part_of_n_30() {
+    check_a_piece_of_each_part(30);
 }
