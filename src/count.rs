@@ -110,6 +110,14 @@ impl Count {
         Count(Request { shard: Some(shard), ..self.0 })
     }
 
+    /// Leaves out the units that this checkpoint holds, and those of any others that are named so. The shards
+    /// are then of the rest, and must all begin from the same records. It needs a checkpoint of its own.
+    pub fn skip(mut self, path: impl Into<PathBuf>) -> Count {
+        self.0.skip.push(path.into());
+        self.0.shard.get_or_insert(Shard::WHOLE);
+        self
+    }
+
     /// Says what it runs on. The next five each set one part of that.
     pub fn setup(self, setup: Setup) -> Count {
         Count(Request { setup, ..self.0 })

@@ -286,7 +286,7 @@ fn shard(shard: &ShardStatus) -> Value {
     joined([
         state,
         run_fields(shard.runs.last().map(|(run, _)| run)),
-        json!({ "runs": Value::from_iter(runs) }),
+        json!({ "runs": Value::from_iter(runs), "units_skipped": shard.skipped }),
     ])
 }
 

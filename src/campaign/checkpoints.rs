@@ -1,19 +1,20 @@
 //! The records of one count, from any number of files.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::BTreeSet,
     fmt,
     path::{Path, PathBuf},
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
+use super::activity::{self, Activities};
 use crate::{
-    Board, Conflict, Error, Goal, Method, Run, Shard, Split,
+    Board, Conflict, Error, Goal, Method, Shard, Split,
     checkpoint::{self, Appender, Contents, Header, Ledger},
     method,
     progress::unfinished_share,
     request::usual_method,
-    units::{Scheme, Units},
+    units::{Scheme, Share, Units},
 };
 
 /// The records of one count, finished or not, from any number of files and any mix of shard counts.
@@ -35,20 +36,8 @@ pub struct Checkpoints {
     pub(super) units: Units,
     /// For each unit, by the model.
     pub(super) costs: Vec<f64>,
-    /// For each shard that some header names.
-    pub(super) activity: BTreeMap<Shard, Activity>,
+    pub(super) activity: Activities,
     warnings: Vec<String>,
-}
-
-/// What the files say of the work on one shard.
-#[derive(Default)]
-pub(super) struct Activity {
-    /// When a file of it with records was last written.
-    pub written: Option<SystemTime>,
-    /// When a process that holds such a file last showed that it is alive.
-    pub heartbeat: Option<SystemTime>,
-    /// Those that were started on it.
-    pub runs: Vec<Run>,
 }
 
 impl Checkpoints {
@@ -59,7 +48,7 @@ impl Checkpoints {
     /// If a file is unreadable, or of another count than the rest.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Checkpoints, Error> {
         let mut first: Option<(PathBuf, Header)> = None;
-        let (mut ledger, mut activity, mut warnings) = (Ledger::default(), BTreeMap::new(), Vec::new());
+        let (mut ledger, mut activity, mut warnings) = (Ledger::default(), Activities::new(), Vec::new());
         for path in paths.iter().map(AsRef::as_ref).filter(|path| !checkpoint::is_runs_file(path)) {
             let contents = Contents::of_file(path)?;
             let Some(header) = contents.headers.first() else {
@@ -68,12 +57,21 @@ impl Checkpoints {
             };
             let (first_path, expected) = first.get_or_insert_with(|| (path.to_owned(), header.clone()));
             refuse_another_count((path, header), (first_path, expected))?;
-            note_activity(&mut activity, path, &contents);
+            activity::note(&mut activity, path, &contents);
             warnings.extend(contents.warning(path));
             ledger.add_file(path, &contents);
         }
         let (path, header) = first.ok_or_else(|| Error::invalid("no file has a checkpoint header yet"))?;
         let units = header.units_of(&path)?;
+        let skipped =
+            activity.keys().filter_map(|first| first.skipped.as_ref()).flat_map(|skipped| skipped.units());
+        let absent: BTreeSet<usize> = skipped.filter(|&unit| ledger.get(unit).is_none()).collect();
+        warnings.extend((!absent.is_empty()).then(|| {
+            format!(
+                "{} units were skipped for checkpoints that are not among these files; add those",
+                absent.len()
+            )
+        }));
         Ok(Checkpoints { ledger, costs: method::modelled_seconds(&units), units, activity, warnings })
     }
 
@@ -136,19 +134,14 @@ impl Checkpoints {
         self.ledger.firsts().map(|record| record.cpu).sum()
     }
 
-    /// The first shard of each dealing that the files were counted in.
-    pub(super) fn dealings(&self) -> BTreeSet<Shard> {
-        self.activity.keys().map(|shard| shard.sibling(0)).collect()
-    }
-
-    /// The shards that still have units without a record, for each number of shards among the
-    /// files. Finishing those of any one number completes the count.
+    /// The shards that still have units without a record, for each number of shards among the files that
+    /// skip nothing. Finishing those of any one number completes the count.
     pub fn unfinished_shards(&self) -> Vec<Shard> {
         let mut shards = BTreeSet::new();
-        for first in self.dealings() {
+        for first in self.activity.keys().filter(|first| first.skipped.is_none()) {
             let dealing = self.units.dealing(first);
             let gaps = dealing.deal().filter(|&(unit, _)| self.ledger.get(unit).is_none());
-            shards.extend(gaps.map(|(_, index)| first.sibling(index)));
+            shards.extend(gaps.map(|(_, index)| first.shard.sibling(index)));
         }
         shards.into_iter().collect()
     }
@@ -181,7 +174,7 @@ impl Checkpoints {
     /// If records conflict, or the file holds anything else, and then it is left untouched; or if it cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         self.ledger.check()?;
-        let (mut file, mut all) = Appender::open(path.as_ref(), &Header::new(&self.units, Shard::WHOLE))?;
+        let (mut file, mut all) = Appender::open(path.as_ref(), &Header::new(&self.units, Share::WHOLE))?;
         let there = all.clone();
         all.add_all(&self.ledger);
         all.check()?;
@@ -199,15 +192,6 @@ fn refuse_another_count(found: (&Path, &Header), expected: (&Path, &Header)) -> 
         problem += &format!("; a new shard fits {ways}, or {other_ways}");
     }
     Err(Error::checkpoint(found.0, problem))
-}
-
-fn note_activity(all: &mut BTreeMap<Shard, Activity>, path: &Path, contents: &Contents) {
-    contents.headers.iter().for_each(|header| _ = all.entry(header.shard).or_default());
-    contents.runs.iter().for_each(|(shard, run)| all.entry(*shard).or_default().runs.push(run.clone()));
-    let modified = path.metadata().and_then(|found| found.modified()).ok();
-    let own = all.entry(contents.headers[0].shard).or_default();
-    own.written = own.written.max(modified.filter(|_| !contents.records.is_empty()));
-    own.heartbeat = own.heartbeat.max(modified.filter(|_| checkpoint::has_writer(path)));
 }
 
 impl fmt::Debug for Checkpoints {

@@ -1,5 +1,6 @@
 //! Reads the checkpoints of one count: to add them up, to watch them, and to audit them.
 
+mod activity;
 mod audit;
 mod checkpoints;
 mod merge;

@@ -2,15 +2,13 @@
 
 use std::time::{Duration, SystemTime};
 
-use super::checkpoints::Checkpoints;
+use super::{activity::Activity, checkpoints::Checkpoints};
 use crate::{
     Run, Shard,
     checkpoint::Record,
     progress::{seconds, unfinished_share},
+    units::Share,
 };
-
-/// After so long without a sign of life, a writer is taken to hang.
-const SILENCE: Duration = Duration::from_secs(120);
 
 /// Whether a shard is being counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
@@ -19,9 +17,9 @@ const SILENCE: Duration = Duration::from_secs(120);
 pub enum ShardState {
     /// It has work left, and no file.
     Unstarted,
-    /// A live process is writing its file.
+    /// A live process is writing its file; or the file is a copy, and its records are recent.
     Running,
-    /// It has a file and work left, but its process has ended or hangs.
+    /// It has a file and work left, but its process has ended or hangs, or the copy is old.
     Stalled,
     /// Every one of its units has a record, in some file.
     Done,
@@ -35,6 +33,8 @@ pub struct ShardStatus {
     pub n: u32,
     /// Which it is.
     pub shard: Shard,
+    /// How many units were left out before the rest was dealt, if it [skips](crate::Count::skip) other files.
+    pub skipped: Option<usize>,
     /// Whether it is being counted.
     pub state: ShardState,
     /// From 0 to 1, weighted by cost.
@@ -63,6 +63,14 @@ pub struct Status<'a> {
     pace: Option<f64>,
 }
 
+struct DealtShard<'a> {
+    shard: Shard,
+    skipped: Option<usize>,
+    units: Vec<usize>,
+    /// `None` if it has no file.
+    activity: Option<&'a Activity>,
+}
+
 impl Checkpoints {
     /// How each shard was doing when the files were read.
     pub fn status(&self) -> Status<'_> {
@@ -70,17 +78,14 @@ impl Checkpoints {
         let pace = (done > 0.0).then(|| self.cpu().as_secs_f64() / done);
         let mut status = Status { checkpoints: self, cpu_left: None, time_left: None, pace };
         let (mut rate, mut slowest) = (0.0, 0f64);
-        for (shard, units) in self.shards_with_units().filter(|(shard, _)| self.is_running(*shard)) {
-            let Some(run) = self.activity[&shard].runs.iter().max_by_key(|run| run.started) else { continue };
-            let is_recent =
-                |&&unit: &&usize| self.ledger.of_unit(unit).any(|record| record.run == Some(run.id));
-            let recent: f64 = units.iter().filter(is_recent).map(|&unit| self.costs[unit]).sum();
-            let own_rate = recent / run.started.elapsed().unwrap_or_default().as_secs_f64();
-            if let Some(left) = self.cost_left(&units).filter(|_| own_rate.is_normal()) {
+        for shard in self.dealt_shards() {
+            if let Some((own_rate, left)) =
+                self.rate(&shard).filter(|&rate| rate > 0.0).zip(self.cost_left(&shard.units))
+            {
                 (rate, slowest) = (rate + own_rate, slowest.max(left / own_rate));
             }
         }
-        let left = self.cost_left(&self.units.of_shard(Shard::WHOLE));
+        let left = self.cost_left(&self.units.of_share(&Share::WHOLE));
         // Shards do not help each other, so the count ends no sooner than its slowest.
         status.time_left =
             left.map_or(Some(Duration::ZERO), |left| (rate > 0.0).then(|| seconds(slowest.max(left / rate))));
@@ -89,20 +94,26 @@ impl Checkpoints {
     }
 
     /// Every shard of each dealing. Those past the last bundle take no memory, however many they are.
-    fn shards_with_units(&self) -> impl Iterator<Item = (Shard, Vec<usize>)> + '_ {
-        self.dealings().into_iter().flat_map(|first| {
-            let dealing = self.units.dealing(first);
-            let mut owned = vec![Vec::new(); dealing.bundles().min(first.of() as usize)];
+    fn dealt_shards(&self) -> impl Iterator<Item = DealtShard<'_>> {
+        self.activity.iter().flat_map(|(first, activities)| {
+            let (dealing, shards) = (self.units.dealing(first), first.shard.of());
+            let skipped = first.skipped.as_ref().map(|skipped| skipped.units().count());
+            let mut owned = vec![Vec::new(); dealing.bundles().min(shards as usize)];
             dealing.deal().for_each(|(unit, index)| owned[index as usize].push(unit));
-            (0..first.of())
-                .map(move |index| first.sibling(index))
-                .zip(owned.into_iter().chain(std::iter::repeat(Vec::new())))
+            (0..shards).zip(owned.into_iter().chain(std::iter::repeat(Vec::new()))).map(
+                move |(index, units)| DealtShard {
+                    shard: first.shard.sibling(index),
+                    skipped,
+                    units,
+                    activity: activities.get(&index),
+                },
+            )
         })
     }
 
-    fn is_running(&self, shard: Shard) -> bool {
-        let heartbeat = self.activity.get(&shard).and_then(|activity| activity.heartbeat);
-        heartbeat.is_some_and(|beat| beat.elapsed().unwrap_or_default() < SILENCE)
+    /// `None` unless it is running.
+    fn rate(&self, shard: &DealtShard) -> Option<f64> {
+        shard.activity?.rate(&self.ledger, &shard.units, &self.costs)
     }
 
     /// Of those `units` that have no record; `None` if they all have.
@@ -118,12 +129,13 @@ impl Checkpoints {
 impl Status<'_> {
     /// Every shard of each dealing among the files, with a file or not.
     pub fn shards(&self) -> impl Iterator<Item = ShardStatus> + '_ {
-        self.checkpoints.shards_with_units().map(|(shard, units)| self.of_shard(shard, &units))
+        self.checkpoints.dealt_shards().map(|dealt| self.of_shard(&dealt))
     }
 
-    fn of_shard(&self, shard: Shard, units: &[usize]) -> ShardStatus {
-        let Checkpoints { ledger, costs, activity, .. } = self.checkpoints;
-        let (activity, left) = (activity.get(&shard), self.checkpoints.cost_left(units));
+    fn of_shard(&self, dealt: &DealtShard) -> ShardStatus {
+        let Checkpoints { ledger, costs, .. } = self.checkpoints;
+        let DealtShard { shard, skipped, ref units, activity } = *dealt;
+        let left = self.checkpoints.cost_left(units);
         let records = || units.iter().filter_map(|&unit| ledger.get(unit));
         let done: f64 = records().map(|record| costs[record.unit]).sum();
         let date = |record: Record| ledger.run_of(&record)?.started.checked_add(record.wall);
@@ -135,10 +147,11 @@ impl Status<'_> {
         ShardStatus {
             n: self.checkpoints.board().n(),
             shard,
+            skipped,
             state: match (left, activity) {
                 (None, _) => ShardState::Done,
                 (_, None) => ShardState::Unstarted,
-                _ if self.checkpoints.is_running(shard) => ShardState::Running,
+                _ if self.checkpoints.rate(dealt).is_some() => ShardState::Running,
                 _ => ShardState::Stalled,
             },
             share_done: left.map_or(1.0, |left| unfinished_share(done, done + left)),

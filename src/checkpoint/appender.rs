@@ -13,7 +13,14 @@ use std::{
 
 use same_file::Handle;
 
-use super::{contents::Contents, header::Header, ledger::Ledger, line, lock, record::Record, run::Run};
+use super::{
+    contents::Contents,
+    header::Header,
+    ledger::Ledger,
+    line, lock,
+    record::Record,
+    run::{Run, file_number},
+};
 use crate::Error;
 
 const SYNC_EVERY: Duration = Duration::from_secs(2);
@@ -74,13 +81,16 @@ impl Appender {
         if !self.has_its_length() {
             return self.restore(ledger);
         }
-        let texts = runs.iter().map(Run::to_text).chain(records.iter().map(|record| record.to_text()));
+        let texts = runs
+            .iter()
+            .map(|run| run.to_text(file_number(self.file.metadata())))
+            .chain(records.iter().map(|record| record.to_text()));
         self.write(&texts.map(|text| line::seal(&self.header.context, &text)).collect::<String>())
     }
 
     /// Writes what `ledger` has and the file's records, which are `there`, lack. Gives the number of lines.
     pub fn complete(&mut self, ledger: &Ledger, there: &Ledger) -> Result<usize, Error> {
-        let lines = ledger.lines_beyond(there, &self.header);
+        let lines = ledger.lines_beyond(there, &self.header, file_number(self.file.metadata()));
         if !lines.is_empty() {
             self.write(&lines)?;
         }

@@ -13,11 +13,13 @@ use super::{
     run::Run,
     runs_file,
 };
-use crate::{Error, Shard};
+use crate::Error;
 
 /// Far past any real checkpoint, or line of one.
 const MAX_FILE_BYTES: u64 = 1 << 30;
-const MAX_HEADER_BYTES: u64 = 1 << 14;
+const MAX_HEADER_BYTES: u64 = 1 << 23;
+/// The most units whose digits fit a header.
+pub(crate) const MAX_SKIPPABLE: usize = 30_000_000;
 
 /// What one file holds.
 #[derive(Default)]
@@ -27,8 +29,8 @@ pub(crate) struct Contents {
     pub headers: Vec<Header>,
     /// In that last case, the start of the line.
     torn_header: Vec<u8>,
-    /// Each with the shard of the header above it.
-    pub runs: Vec<(Shard, Run)>,
+    /// Each with the place of the header above it.
+    pub runs: Vec<(usize, Run)>,
     /// Each with its line number.
     pub records: Vec<(usize, Record)>,
     /// The lines that fail their checksum, apart from a torn last one.
@@ -51,15 +53,14 @@ impl Contents {
 
     /// Of the file at `path`, if there is one and it has one.
     pub fn first_header(path: &Path) -> Result<Option<Header>, Error> {
-        let start = exists(path)?.then(|| Contents::read(path, reader(path)?.take(MAX_HEADER_BYTES)));
+        let start = exists(path)?.then(|| Contents::read(path, &first_line(path, &mut reader(path)?)?[..]));
         Ok(start.transpose()?.and_then(|start| start.headers.into_iter().next()))
     }
 
     /// What `reader` gives, which messages call `path`.
     pub fn read(path: &Path, mut reader: impl BufRead) -> Result<Contents, Error> {
         let unreadable = |cause| Error::io("read", path, cause);
-        let mut text = Vec::new();
-        reader.by_ref().take(MAX_HEADER_BYTES).read_until(b'\n', &mut text).map_err(unreadable)?;
+        let mut text = first_line(path, &mut reader)?;
         let mut contents = match Header::from_line(&text) {
             Ok(header) => Contents { headers: vec![header], ..Contents::default() },
             Err(_) if (text.len() as u64) < MAX_HEADER_BYTES && header::is_torn(&text) => {
@@ -96,19 +97,17 @@ impl Contents {
             added.map_err(|problem| Error::checkpoint(path, format!("line {number} {problem}")))?;
             old_records = if contents.headers.len() == 1 { contents.records.len() } else { old_records };
         }
-        let first = &contents.headers[0];
-        if first.is_old() {
+        if contents.headers[0].is_old() {
             let runs = runs_file::attribute(path, &mut contents.records[..old_records]);
-            contents.runs.extend(runs.into_iter().map(|run| (first.shard, run)));
+            contents.runs.extend(runs.into_iter().map(|run| (0, run)));
         }
         Ok(contents)
     }
 
     fn add_line(&mut self, number: usize, text: &str) -> Result<(), String> {
-        let header = &self.headers[self.headers.len() - 1];
         match (Record::from_text(text), Run::from_text(text)) {
-            (Some(record), _) if record.unit < header.units => self.records.push((number, record)),
-            (_, Some(run)) => self.runs.push((header.shard, run)),
+            (Some(record), _) if record.unit < self.headers[0].units => self.records.push((number, record)),
+            (_, Some(run)) => self.runs.push((self.headers.len() - 1, run)),
             _ => return Err("has a right checksum but is no record of this count; delete it".to_owned()),
         }
         Ok(())
@@ -153,6 +152,12 @@ impl Contents {
             path.display()
         ))
     }
+}
+
+fn first_line(path: &Path, reader: &mut impl BufRead) -> Result<Vec<u8>, Error> {
+    let mut line = Vec::new();
+    let read = reader.take(MAX_HEADER_BYTES).read_until(b'\n', &mut line);
+    read.map(|_| line).map_err(|cause| Error::io("read", path, cause))
 }
 
 fn exists(path: &Path) -> Result<bool, Error> {

@@ -5,7 +5,7 @@ use std::{fs::File, io::Read, path::Path};
 use super::line;
 use crate::{
     Board, Error, MAX_N, Method, Shard, Split, Square, Variant,
-    units::{Scheme, Subject, Units},
+    units::{Scheme, Share, Skipped, Subject, Units},
 };
 
 const MAGIC: &str = "queens-checkpoint format=";
@@ -31,22 +31,22 @@ const RECORDED: [(Scheme, &str); 9] = [
 pub(crate) struct Header {
     pub subject: Subject,
     pub units: usize,
-    pub shard: Shard,
+    pub share: Share,
     /// Its text up to the shard. The checksums of the lines below cover it, so that a line from another
     /// count never passes.
     pub(super) context: String,
 }
 
 impl Header {
-    pub fn new(units: &Units, shard: Shard) -> Header {
+    pub fn new(units: &Units, share: Share) -> Header {
         let context = format!("{MAGIC}{FORMAT} {} units={} ", units.subject, units.len());
-        Header { subject: units.subject.clone(), units: units.len(), shard, context }
+        Header { subject: units.subject.clone(), units: units.len(), share, context }
     }
 
     /// The units that it names, if this release has as many. Messages call it `path`.
     pub fn units_of(&self, path: &Path) -> Result<Units, Error> {
         let units = Units::of(self.subject.clone())?;
-        let difference = self.difference(&Header::new(&units, self.shard), "that count");
+        let difference = self.difference(&Header::new(&units, Share::WHOLE), "that count");
         difference.map_or(Ok(units), |difference| Err(Error::checkpoint(path, difference)))
     }
 
@@ -71,10 +71,16 @@ impl Header {
     pub fn expect(&self, wanted: &Header, path: &Path) -> Result<(), Error> {
         let problem = match self.difference(wanted, "this one") {
             Some(difference) => format!("{difference}; use another file"),
-            None if self.shard != wanted.shard => format!(
+            None if self.share.shard != wanted.share.shard => format!(
                 "it holds shard {}, not {}; ask for that shard, or use another file",
-                self.shard, wanted.shard
+                self.share.shard, wanted.share.shard
             ),
+            None if self.share != wanted.share => {
+                let how = if self.share.skipped.is_some() { "with" } else { "without" };
+                format!(
+                    "it was begun {how} files to skip (--skip); go on in the same way, or use another file"
+                )
+            }
             None => return Ok(()),
         };
         Err(Error::checkpoint(path, problem))
@@ -87,7 +93,8 @@ impl Header {
     }
 
     pub fn to_line(&self) -> String {
-        line::seal("", &format!("{}shard={} columns={COLUMNS}", self.context, self.shard))
+        let skip = self.share.skipped.as_ref().map(|skipped| format!("skip={skipped} ")).unwrap_or_default();
+        line::seal("", &format!("{}shard={} {skip}columns={COLUMNS}", self.context, self.share.shard))
     }
 
     /// The header in `first_line`, or what is wrong with it.
@@ -125,10 +132,13 @@ impl Header {
             is_named && scheme.method() == method && scheme.can_cut(&board)
         })?;
         let shard: Shard = field("shard")?.parse().ok()?;
+        let units = field("units")?.parse().ok()?;
+        let skipped =
+            field("skip").map_or(Some(None), |digits| Skipped::from_digits(digits, units).map(Some))?;
         (!shard.owns_tiles() || method.splits_colours()).then_some(Header {
             subject: Subject { board, scheme },
-            units: field("units")?.parse().ok()?,
-            shard,
+            units,
+            share: Share { skipped, shard },
             context: text[..text.find("shard=")?].to_owned(),
         })
     }

@@ -206,12 +206,13 @@ impl Ledger {
         }
     }
 
-    /// The lines under `header` that give a file with the records `there` all of these.
-    pub fn lines_beyond(&self, there: &Ledger, header: &Header) -> String {
+    /// The lines under `header` that give the `file` with the records `there` all of these.
+    pub fn lines_beyond(&self, there: &Ledger, header: &Header, file: Option<u64>) -> String {
         let is_there = |record: &Record| {
             there.of_unit(record.unit).any(|found| found.is_copy_of(record) && found.run >= record.run)
         };
-        let runs = self.runs.values().filter(|run| !there.runs.contains_key(&run.id)).map(Run::to_text);
+        let runs =
+            self.runs.values().filter(|run| !there.runs.contains_key(&run.id)).map(|run| run.to_text(file));
         let records = self.all().filter(|record| !is_there(record)).map(Record::to_text);
         runs.chain(records).map(|text| line::seal(&header.context, &text)).collect()
     }

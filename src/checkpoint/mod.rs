@@ -12,11 +12,12 @@ mod run;
 mod runs_file;
 
 pub(crate) use appender::Appender;
-pub(crate) use contents::Contents;
+pub(crate) use contents::{Contents, MAX_SKIPPABLE};
 pub(crate) use header::{Header, begins_one};
 pub(crate) use ledger::Ledger;
 pub use ledger::{Conflict, LedgerEntry};
 pub(crate) use lock::has_writer;
 pub(crate) use record::Record;
 pub use run::Run;
+pub(crate) use run::{file_number, host_name};
 pub(crate) use runs_file::is_runs_file;

@@ -2,7 +2,9 @@
 
 use std::{
     fmt,
+    fs::Metadata,
     hash::{BuildHasher, RandomState},
+    io,
     time::{Instant, SystemTime},
 };
 
@@ -37,6 +39,8 @@ pub struct Run {
     /// The kernel, or the names of the devices.
     pub counter: String,
     pub(crate) id: RunId,
+    /// The number of the file that its line was written to, if it was read from one.
+    pub(crate) file: Option<u64>,
 }
 
 impl Run {
@@ -44,20 +48,22 @@ impl Run {
     pub(crate) fn here(counter: String, began: Instant) -> Run {
         Run {
             started: SystemTime::now() - began.elapsed(),
-            host: sysinfo::System::host_name().unwrap_or_else(|| "unknown".to_owned()),
+            host: host_name(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             counter,
             // The system seeds this, where fastrand's clock could repeat among machines that boot together.
             id: RunId(RandomState::new().hash_one(std::process::id()) >> 16),
+            file: None,
         }
     }
 
-    pub(super) fn to_text(&self) -> String {
-        let Run { started, host, version, counter, id } = self;
+    /// For the `file` with this number.
+    pub(super) fn to_text(&self, file: Option<u64>) -> String {
+        let Run { started, host, version, counter, id, .. } = self;
         let started = humantime::format_rfc3339_millis(*started).to_string();
         format!(
             "run {id} {}",
-            json!({ "counter": counter, "host": host, "started": started, "version": version })
+            json!({ "counter": counter, "file": file, "host": host, "started": started, "version": version })
         )
     }
 
@@ -69,8 +75,30 @@ impl Run {
     pub(super) fn from_fields(id: RunId, fields: &Value) -> Option<Run> {
         let text = |name: &str| fields[name].as_str().map(str::to_owned);
         let started = humantime::parse_rfc3339(&text("started")?).ok()?;
-        Some(Run { started, host: text("host")?, version: text("version")?, counter: text("counter")?, id })
+        let file = fields["file"].as_u64();
+        Some(Run {
+            started,
+            host: text("host")?,
+            version: text("version")?,
+            counter: text("counter")?,
+            id,
+            file,
+        })
     }
+}
+
+/// Machines that were cloned from one image have the same name, and `QUEENS_HOST` tells them apart.
+pub(crate) fn host_name() -> String {
+    let given = std::env::var("QUEENS_HOST").ok().filter(|name| !name.is_empty());
+    given.or_else(sysinfo::System::host_name).unwrap_or_else(|| "unknown".to_owned())
+}
+
+/// What tells a file from its copies, on every machine that shares its disk.
+pub(crate) fn file_number(found: io::Result<Metadata>) -> Option<u64> {
+    #[cfg(unix)]
+    return found.ok().as_ref().map(std::os::unix::fs::MetadataExt::ino);
+    #[cfg(not(unix))]
+    found.ok().and(None)
 }
 
 impl fmt::Display for Run {

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Cancel, Error, Event, Goal, Setup, Shard,
-    checkpoint::{Contents, Header, Ledger},
+    checkpoint::{Contents, Ledger},
     method::{
         self, MakeBackend,
         backend::{Backend, Batch, Timing},
@@ -52,11 +52,12 @@ impl Sampling<'_> {
 
     /// Of what a run of `request` would count now.
     pub fn estimate(&mut self, request: &Request) -> Result<Estimate, Error> {
-        let ((units, resources), shard) = (prepare(request)?, request.shard.unwrap_or(Shard::WHOLE));
-        let mut pending = units.of_shard(shard);
+        let (units, resources) = prepare(request)?;
+        let header = request.header(&units)?;
+        let mut pending = units.of_share(&header.share);
         if let Some(path) = &request.checkpoint {
             let contents = Contents::if_any(path)?;
-            contents.opening(&Header::new(&units, shard), path)?;
+            contents.opening(&header, path)?;
             let done = Ledger::of(path, &contents);
             pending.retain(|&unit| done.get(unit).is_none());
         }
@@ -73,14 +74,17 @@ impl Sampling<'_> {
     /// Of all the shards that are dealt as `shards` is.
     pub fn plan(&mut self, request: &Request, shards: Shard) -> Result<Estimate, Error> {
         if request.is_saved() {
-            return Err(Error::invalid("a plan is of all the shards, and not of one shard or checkpoint"));
+            return Err(Error::invalid(
+                "a plan is of all the shards, and not of one shard, checkpoint or rest (--skip)",
+            ));
         }
         let request = &Request { shard: Some(shards), ..request.clone() };
         let (units, resources) = prepare(request)?;
-        let spread = Spread::of(&units, shards);
+        let spread = Spread::of(&units, &shards.into());
         spread.warning(request.n).into_iter().map(Event::Warning).for_each(&mut *self.observe);
         // The largest shard's batches, and not the whole count's, show what a device shares.
-        let mut estimate = self.of_units(request, &units, &units.of_shard(spread.largest), &resources)?;
+        let mut estimate =
+            self.of_units(request, &units, &units.of_share(&spread.largest.into()), &resources)?;
         estimate.scale(1.0 / spread.share.max(f64::MIN_POSITIVE));
         Ok(Estimate { largest_shard: Some(spread.largest), ..estimate })
     }

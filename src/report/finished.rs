@@ -12,7 +12,7 @@ use crate::{
     DeviceTime, Error, Goal, Kernel, Method, Run, Shard, Split, Variant,
     checkpoint::Ledger,
     published::{self, Published},
-    units::Units,
+    units::{Share, Units},
 };
 
 /// Which solutions a [`Report`] is of.
@@ -100,7 +100,7 @@ pub struct Report {
 }
 
 impl Report {
-    /// From a `ledger` that has the units of `shard`, or all of them. It is as if nothing were left to count.
+    /// From a `ledger` that has the units of `share`, or all of them. It is as if nothing were left to count.
     ///
     /// # Errors
     /// If the units cannot give the `goal`, or a table of squares does not add up.
@@ -108,10 +108,10 @@ impl Report {
         units: &Units,
         ledger: &Ledger,
         goal: Goal,
-        shard: Option<Shard>,
+        share: Option<&Share>,
     ) -> Result<Report, Error> {
         let (board, scheme) = (&units.subject.board, units.subject.scheme);
-        let own = units.of_shard(shard.unwrap_or(Shard::WHOLE));
+        let (own, shard) = (units.of_share(share.unwrap_or(&Share::WHOLE)), share.map(|share| share.shard));
         let records = || own.iter().filter_map(|&unit| ledger.get(unit));
         let subtotals = || Vec::from_iter(records().map(|record| record.subtotal));
         let branches = |split| shard.is_none().then(|| branches::tabulate(units, split, ledger))?;

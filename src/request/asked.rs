@@ -36,6 +36,8 @@ pub(crate) struct Request {
     pub division: Option<Split>,
     pub checkpoint: Option<PathBuf>,
     pub shard: Option<Shard>,
+    /// Checkpoints whose units are not dealt. With any, it has a shard.
+    pub skip: Vec<PathBuf>,
     pub setup: Setup,
 }
 

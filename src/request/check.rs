@@ -38,7 +38,7 @@ impl Request {
     /// The board, with its position and its variant, if all the choices go together.
     pub fn check(&self, purpose: Purpose) -> Result<Board, Error> {
         // Every field is named, so that a new one cannot pass unjudged.
-        let Request { n, variant, position, goal, method, division, checkpoint, shard, setup } = self;
+        let Request { n, variant, position, goal, method, division, checkpoint, shard, skip, setup } = self;
         let Setup { kernel, devices, threads: _, memory: _, cpus: _, cancel: _ } = setup;
         let board = Board::of_request(*n, position.as_ref(), *variant)?;
         let wants = Wants {
@@ -69,7 +69,10 @@ impl Request {
         board.check_peaceful()?;
         refuse(
             shard.is_some() && checkpoint.is_none() && purpose == Purpose::Count,
-            "a shard needs a checkpoint (--checkpoint FILE), to be merged with the others",
+            format!(
+                "a {} needs a checkpoint (--checkpoint FILE), to be merged with the others",
+                if skip.is_empty() { "shard" } else { "count that skips units" }
+            ),
         )?;
         Ok(board)
     }

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Board, Devices, Error, Method, Shard, Split, Variant,
     board::Position,
-    checkpoint::Contents,
+    checkpoint::{Contents, is_runs_file},
     platform::resources::Resources,
     units::{Scheme, Subject},
 };
@@ -45,10 +45,11 @@ pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method 
 
 impl Request {
     /// Checks the request, and settles what is counted. A checkpoint that has all that is asked for
-    /// keeps its scheme.
+    /// keeps its scheme, and a new one takes that of the files to skip.
     pub fn subject(&self, purpose: Purpose) -> Result<Subject, Error> {
         let board = self.check(purpose)?;
-        let recorded = self.checkpoint.as_deref().map(Contents::first_header).transpose()?.flatten();
+        let mut files = self.checkpoint.iter().chain(self.skip.iter().filter(|path| !is_runs_file(path)));
+        let recorded = files.find_map(|path| Contents::first_header(path).transpose()).transpose()?;
         let recorded =
             recorded.map(|header| header.subject.scheme).filter(|&scheme| self.is_served_by(scheme, &board));
         Ok(Subject { scheme: recorded.unwrap_or_else(|| self.scheme(&board)), board })

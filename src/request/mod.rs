@@ -3,6 +3,7 @@
 mod asked;
 mod check;
 mod choice;
+mod skip;
 
 pub use asked::Goal;
 pub(crate) use asked::Request;

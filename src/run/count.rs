@@ -9,12 +9,12 @@ use super::{
     worker::{Worker, kernel_of},
 };
 use crate::{
-    Error, ErrorKind, Event, Goal, Report, Setup, Shard, Span, Symmetric, Variant,
+    Error, ErrorKind, Event, Goal, Report, Setup, Span, Symmetric, Variant,
     method::{self, MakeBackend},
     platform::{resources::Resources, threads::resolve_threads},
     progress::{Meter, seconds},
     request::{Purpose, Request},
-    units::Units,
+    units::{Share, Units},
 };
 
 pub(crate) fn count(
@@ -54,7 +54,7 @@ pub(crate) fn forecast(request: &Request) -> Result<Duration, Error> {
     let (subject, resources) = request.settle(Purpose::Count)?;
     let units = Units::of(subject)?;
     let backend = method::backend_for(&units, &resources)?;
-    Ok(Schedule::new(&*backend, &units.of_shard(Shard::WHOLE), resources.threads).forecast())
+    Ok(Schedule::new(&*backend, &units.of_share(&Share::WHOLE), resources.threads).forecast())
 }
 
 /// A journal and its one worker.
@@ -87,7 +87,7 @@ impl OpenCount<'_> {
     fn run(self, observe: &mut dyn FnMut(Event), mut note: impl FnMut(Span)) -> Result<Report, Error> {
         let OpenCount { request, units, worker, mut journal, began } = self;
         let ((done, pending), earlier_wall) = (journal.done_and_pending(), journal.ledger.wall());
-        let uneven = request.shard.and_then(|shard| Spread::of(&units, shard).warning(request.n));
+        let uneven = journal.share().and_then(|share| Spread::of(&units, share).warning(request.n));
         journal.tend()?.into_iter().chain(uneven).map(Event::Warning).for_each(&mut *observe);
         journal.keep(Vec::from_iter((!pending.is_empty()).then(|| worker.run.clone())), Vec::new())?;
 

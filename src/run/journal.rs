@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use crate::{
-    Error, Goal, Report, Run, Shard,
+    Error, Goal, Report, Run,
     checkpoint::{Appender, Contents, Header, Ledger, Record},
     request::Request,
-    units::Units,
+    units::{Share, Units},
 };
 
 /// The one writer of a count's checkpoint, or without one the keeper of its records. [`Worker`](crate::Worker)
@@ -15,24 +15,29 @@ pub struct Journal {
     units: Units,
     header: Header,
     goal: Goal,
-    shard: Option<Shard>,
+    is_shard: bool,
     pub(super) ledger: Ledger,
     file: Option<Appender>,
 }
 
 impl Journal {
     pub(crate) fn open(request: &Request, units: Units) -> Result<Journal, Error> {
-        let header = Header::new(&units, request.shard.unwrap_or(Shard::WHOLE));
+        let header = request.header(&units)?;
         let (file, ledger) =
             request.checkpoint.as_deref().map(|path| Appender::open(path, &header)).transpose()?.unzip();
         let ledger = ledger.unwrap_or_default();
         ledger.check()?;
-        Ok(Journal { units, header, goal: request.goal, shard: request.shard, ledger, file })
+        Ok(Journal { units, header, goal: request.goal, is_shard: request.shard.is_some(), ledger, file })
     }
 
     /// All that a worker needs to know of the count.
     pub fn header(&self) -> String {
-        self.header.to_line()
+        Header::new(&self.units, Share::WHOLE).to_line()
+    }
+
+    /// `None` if the whole count was asked for.
+    pub(super) fn share(&self) -> Option<&Share> {
+        self.is_shard.then_some(&self.header.share)
     }
 
     /// The units that have no record yet, in order.
@@ -41,7 +46,7 @@ impl Journal {
     }
 
     pub(super) fn done_and_pending(&self) -> (Vec<usize>, Vec<usize>) {
-        self.units.of_shard(self.header.shard).into_iter().partition(|&unit| self.ledger.get(unit).is_some())
+        self.units.of_share(&self.header.share).into_iter().partition(|&unit| self.ledger.get(unit).is_some())
     }
 
     /// Checks and keeps the `records` that a worker gave. A copy of one counts once, and a second count of a
@@ -108,7 +113,7 @@ impl Journal {
         self.sync()?;
         self.ledger.check()?;
         match self.pending().len() {
-            0 => Report::of(&self.units, &self.ledger, self.goal, self.shard),
+            0 => Report::of(&self.units, &self.ledger, self.goal, self.share()),
             pending => Err(Error::invalid(format!("{pending} units have no record yet"))),
         }
     }

@@ -9,7 +9,7 @@ use crate::{
     method::MakeBackend,
     platform::{pool::Pool, resources::Resources},
     search,
-    units::{Scheme, Shard, Subject, Units},
+    units::{Scheme, Share, Subject, Units},
 };
 
 /// Counts that the model puts above this many core-seconds are worth a self-check.
@@ -82,7 +82,7 @@ impl SelfCheck<'_> {
         };
         let (units, mut records) = (Units::of(subject)?, Vec::new());
         let backend = (self.make_backend)(&units, &resources)?;
-        let schedule = Schedule::new(&*backend, &units.of_shard(Shard::WHOLE), threads);
+        let schedule = Schedule::new(&*backend, &units.of_share(&Share::WHOLE), threads);
         schedule.run(
             Pool { threads: schedule.workers, cpus: &[], cancel: self.cancel },
             Instant::now(),

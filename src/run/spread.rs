@@ -1,6 +1,9 @@
 //! How evenly a count's work falls to its shards.
 
-use crate::{Shard, method, units::Units};
+use crate::{
+    Shard, method,
+    units::{Share, Units},
+};
 
 pub(crate) struct Spread {
     /// The shard with the most work by the model, and its share of all the work.
@@ -11,15 +14,16 @@ pub(crate) struct Spread {
 }
 
 impl Spread {
-    /// For the dealing that `shard` is of.
-    pub fn of(units: &Units, shard: Shard) -> Spread {
-        let (seconds, dealing) = (method::modelled_seconds(units), units.dealing(shard));
+    /// For the dealing that `share` is of.
+    pub fn of(units: &Units, share: &Share) -> Spread {
+        let shard = share.shard;
+        let (seconds, dealing) = (method::modelled_seconds(units), units.dealing(share));
         let mut of_shard = vec![0.0; dealing.bundles().min(shard.of() as usize)];
         dealing.deal().for_each(|(unit, index)| of_shard[index as usize] += seconds[unit]);
         let (index, most) = (0..)
             .zip(&of_shard)
             .fold((0, 0.0), |most, (index, &own)| if own > most.1 { (index, own) } else { most });
-        let share = most / seconds.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let share = most / of_shard.iter().sum::<f64>().max(f64::MIN_POSITIVE);
         Spread { largest: shard.sibling(index), share, bundles: dealing.bundles() }
     }
 

@@ -11,12 +11,12 @@ use super::{
     self_check::{LONG_COUNT, SelfCheck},
 };
 use crate::{
-    Device, Error, Event, Kernel, Run, Setup, Shard,
+    Device, Error, Event, Kernel, Run, Setup,
     checkpoint::{Header, Ledger},
     method::{self, MakeBackend, backend::Backend},
     platform::{pool::Pool, resources::Resources},
     progress::Meter,
-    units::Units,
+    units::{Share, Units},
 };
 
 /// Counts units of one count, from plain data alone. It keeps its lists and plans from one call to the next.
@@ -96,8 +96,8 @@ impl Worker {
             Ok(Vec::new())
         })?;
         meter.finish();
-        let header = Header::new(&self.units, Shard::WHOLE);
-        Ok(header.to_line() + &ledger.lines_beyond(&Ledger::default(), &header))
+        let header = Header::new(&self.units, Share::WHOLE);
+        Ok(header.to_line() + &ledger.lines_beyond(&Ledger::default(), &header, None))
     }
 
     /// For `units`, which are in order.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::shard::Shard;
+use super::{shard::Shard, share::Share};
 
 /// Units are dealt in bundles: class by class, and within a class from the largest down.
 #[derive(Clone, Copy, Debug)]
@@ -20,13 +20,14 @@ pub(crate) struct Dealing {
 }
 
 impl Dealing {
-    /// From the rank of each unit. A bundle's size is that of all its units.
-    pub(super) fn new(ranks: Vec<Rank>, shards: u32) -> Dealing {
+    /// From the rank of each unit. A bundle's size is that of all its units that are dealt.
+    pub(super) fn new(ranks: Vec<Rank>, share: &Share) -> Dealing {
         let mut sizes = vec![0; ranks.len()];
-        ranks.iter().for_each(|rank| sizes[rank.bundle] += rank.size);
         let mut units: Vec<(usize, usize)> = ranks.iter().map(|rank| rank.bundle).zip(0..).collect();
+        units.retain(|&(_, unit)| share.deals(unit));
+        units.iter().for_each(|&(bundle, unit)| sizes[bundle] += ranks[unit].size);
         units.sort_by_key(|&(bundle, _)| (ranks[bundle].class, Reverse(sizes[bundle]), bundle));
-        Dealing { units, shards }
+        Dealing { units, shards: share.shard.of() }
     }
 
     /// Each unit with the index of its shard. They are dealt back and forth, so that a shard which

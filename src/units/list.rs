@@ -8,7 +8,7 @@ use super::{
     parity::{Shapes, Tiles, Unit},
     scheme::{Scheme, Subject},
     seeds::Seeds,
-    shard::Shard,
+    share::Share,
 };
 use crate::{Error, Square, board::Position};
 
@@ -60,21 +60,34 @@ impl Units {
         }
     }
 
-    /// The units of `shard`, in order.
-    pub fn of_shard(&self, shard: Shard) -> Vec<usize> {
-        if shard == Shard::WHOLE { (0..self.len()).collect() } else { self.dealing(shard).units_of(shard) }
+    /// In order.
+    pub fn of_share(&self, share: &Share) -> Vec<usize> {
+        if *share == Share::WHOLE {
+            (0..self.len()).collect()
+        } else {
+            self.dealing(share).units_of(share.shard)
+        }
     }
 
-    /// The dealing that `shard` is of.
-    pub fn dealing(&self, shard: Shard) -> Dealing {
+    /// The dealing that `share` is of.
+    pub fn dealing(&self, share: &Share) -> Dealing {
         let mut ranks: Vec<Rank> = (0..self.len()).map(|unit| self.rank(unit)).collect();
-        if let (Listing::Tiles(tiles), true) = (&self.listing, shard.owns_tiles()) {
+        if let (Listing::Tiles(tiles), true) = (&self.listing, share.shard.owns_tiles()) {
             let mut firsts = HashMap::new();
             for (unit, rank) in ranks.iter_mut().enumerate() {
                 rank.bundle = *firsts.entry(tiles.bundle_of(unit)).or_insert(unit);
             }
         }
-        Dealing::new(ranks, shard.of())
+        Dealing::new(ranks, share)
+    }
+
+    /// What the units have in common whose plans are the same, on a CPU or `on_devices`.
+    pub fn plans_of(&self, unit: usize, on_devices: bool) -> [usize; 3] {
+        match &self.listing {
+            Listing::Tiles(tiles) if on_devices => tiles.bundle_of(unit),
+            Listing::Tiles(tiles) => tiles.rows_of(unit),
+            _ => [unit, 0, 0],
+        }
     }
 
     pub(super) fn rank(&self, unit: usize) -> Rank {

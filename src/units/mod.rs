@@ -11,6 +11,7 @@ pub(crate) mod parity;
 mod scheme;
 pub(crate) mod seeds;
 mod shard;
+mod share;
 mod split;
 #[cfg(test)]
 mod tests;
@@ -19,4 +20,5 @@ pub(crate) use list::{Listing, Units};
 pub use scheme::Method;
 pub(crate) use scheme::{Scheme, Subject};
 pub use shard::Shard;
+pub(crate) use share::{Share, Skipped};
 pub use split::Split;

@@ -6,7 +6,7 @@ use crate::{Board, Square, Variant};
 fn digest(board: &Board, scheme: Scheme, shard: &str) -> String {
     let units = Units::of(Subject { board: board.clone(), scheme }).unwrap();
     let mut digest = crc32fast::Hasher::new();
-    for (unit, shard) in units.dealing(shard.parse::<Shard>().unwrap()).deal() {
+    for (unit, shard) in units.dealing(&shard.parse::<Shard>().unwrap().into()).deal() {
         [unit as u64, shard.into(), units.rank(unit).size]
             .iter()
             .for_each(|word| digest.update(&word.to_le_bytes()));

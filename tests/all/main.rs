@@ -16,6 +16,7 @@ mod interruptions;
 mod mutations;
 mod notation;
 mod options;
+mod skipping;
 mod solutions;
 mod tables;
 mod terminal;

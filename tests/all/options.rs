@@ -54,6 +54,7 @@ fn commands() -> Vec<Command> {
         "--checkpoint new => file:new",
         r#"--shard 0/2 => "shard":"0/2""#,
         r#"--shard 0/2:tiles => "shard":"0/2:tiles""#,
+        r#"--skip empty => "scope":"shard""#,
         "--plot new.svg => file:new.svg",
         "--overwrite => file:new.svg",
         "--time-limit 1h => *",
@@ -63,6 +64,7 @@ fn commands() -> Vec<Command> {
         r#"--unique => --unique | "sbatch":null"#,
         "--checkpoint new => \"unit_seconds\":0 | e-",
         "--shard 0/2 => \"unit_seconds\":0 | e-",
+        "--skip empty => \"unit_seconds\":0 | e-",
         r#"--shards 2 => "shards":2"#,
         "--budget 0.001 => *",
         "--seed 1 => *",
@@ -188,6 +190,7 @@ fn check_pair(here: &Sandbox, command: &Command, pair: [(&str, &str); 2]) {
 #[test]
 fn every_pair_of_options_is_honoured_or_refused() {
     let here = Sandbox::new();
+    here.write("empty", "");
     here.write("board", "11/11/11/11/11/3#7/11/11/11/11/11");
     here.bash("queens count 6 --squares --checkpoint squares; queens solve 11 > solution; queens bench 6 --runs 1 --output-dir saved").success();
     let vector = queens::Kernel::Auto.resolve().unwrap().to_string();

@@ -57,6 +57,9 @@ pub struct CountOptions {
     /// shard owns whole tiles, which keeps a GPU from waiting for plans
     #[arg(long, value_name = "I/K[:tiles]", help_heading = "Long counts")]
     pub shard: Option<Shard>,
+    /// Leave out the units that this checkpoint holds, and deal the rest to the shards; repeat it for more
+    #[arg(long, value_name = "FILE", help_heading = "Long counts")]
+    pub skip: Vec<PathBuf>,
     #[command(flatten)]
     position: PositionOptions,
 }
@@ -72,7 +75,7 @@ impl CountOptions {
     pub fn boards(&self) -> anyhow::Result<(Sizes, Option<Board>)> {
         let for_one_board = [
             (self.position.is_given(), "a position"),
-            (self.checkpoint.is_some(), "a checkpoint"),
+            (self.checkpoint.is_some() || !self.skip.is_empty(), "a checkpoint"),
             (self.shard.is_some(), "a shard"),
             (self.rowset.is_some(), "a row set"),
         ];
@@ -98,7 +101,7 @@ impl CountOptions {
 
     /// Those that it reads or keeps.
     pub fn files(&self) -> Vec<PathBuf> {
-        self.checkpoint.iter().chain(&self.position.board).cloned().collect()
+        self.checkpoint.iter().chain(&self.skip).chain(&self.position.board).cloned().collect()
     }
 
     /// The options that give `count` this request again, apart from its size, threads and files.
@@ -137,7 +140,9 @@ impl CountOptions {
         let setup = Setup { kernel: self.kernel, threads: self.threads.threads, cancel, ..Setup::default() };
         let count =
             self.shaping.count(n, setup).goal(self.goal()).variant(self.rules.variant).method(self.method);
-        count
+        self.skip
+            .iter()
+            .fold(count, Count::skip)
             .maybe(self.checkpoint.clone(), Count::checkpoint)
             .maybe(self.shard, Count::shard)
             .maybe(position, Count::position)

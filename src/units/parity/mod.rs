@@ -122,6 +122,12 @@ impl Tiles {
         [self.sides[0].max(least), self.sides[1].max(least)]
     }
 
+    /// The same for all the units of one part, block of `u` and block of `v`.
+    pub fn rows_of(&self, unit: usize) -> [usize; 3] {
+        let Unit { part, tile, .. } = &self.list[unit];
+        [*part, tile.us.start, tile.vs.start]
+    }
+
     /// What the units of one bundle of whole tiles share, and no others: their part and their rows.
     pub fn bundle_of(&self, unit: usize) -> [usize; 3] {
         let Unit { part, tile, .. } = &self.list[unit];

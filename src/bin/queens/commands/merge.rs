@@ -4,7 +4,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::ensure;
 use clap::Args;
-use queens::{Checkpoints, Goal, Merge, Shard, Split, Variant};
+use queens::{Checkpoints, Goal, Merge, ShardState, ShardStatus, Split, Variant};
 
 use crate::{
     args::{self, Reporting, Watching},
@@ -120,12 +120,14 @@ impl MergeCommand {
             let method = checkpoints
                 .unusual_method()
                 .map(|method| format!("; a shard without a file needs --method {method}"));
-            let (done, rest) =
-                (percent(checkpoints.share_done()), shards_to_rerun(&checkpoints.unfinished_shards()));
+            let (done, rest) = (percent(checkpoints.share_done()), shards_to_rerun(&checkpoints));
             tell(format_args!(
                 "incomplete: {done} done; still to finish: {rest}{}",
                 method.unwrap_or_default()
             ));
+            tell(
+                "note: to deal what is left afresh, merge with --output FILE, and count new shards with --skip FILE",
+            );
             return Ok(Exit::Incomplete);
         };
         let plotted = plot.map_or(Ok(()), |plot| plot.save(breakdown::draw(report)?.as_bytes()));
@@ -134,22 +136,31 @@ impl MergeCommand {
     }
 }
 
-/// Such as "shards 0,3-5 of 8", with an alternative for each number of shards in the files.
-fn shards_to_rerun(unfinished: &[Shard]) -> String {
-    let describe = |shards: &[Shard]| {
-        let indices: Vec<usize> = shards.iter().map(|shard| shard.index() as usize).collect();
-        let dealing = if shards[0].owns_tiles() { ":tiles" } else { "" };
-        match (shards[0].of(), indices.len()) {
-            (1, _) => "the unsharded count".to_owned(),
-            (of, 1) => format!("shard {} of {of}{dealing}", indices[0]),
-            (of, _) => format!("shards {} of {of}{dealing}", runs_of(&indices)),
-        }
-    };
-    unfinished
-        .chunk_by(|a, b| (a.of(), a.owns_tiles()) == (b.of(), b.owns_tiles()))
-        .map(describe)
-        .collect::<Vec<_>>()
-        .join(", or ")
+/// Such as "shards 0,3-5 of 8", with an alternative for each dealing in the files.
+fn shards_to_rerun(checkpoints: &Checkpoints) -> String {
+    let status = checkpoints.status();
+    let mut dealings: Vec<(_, Vec<usize>)> = Vec::new();
+    for ShardStatus { shard, skipped, state, .. } in status.shards() {
+        dealings.extend((shard.index() == 0).then(|| ((shard, skipped), Vec::new())));
+        let (_, unfinished) = dealings.last_mut().expect("one that began with shard 0");
+        unfinished.extend((state != ShardState::Done).then_some(shard.index() as usize));
+    }
+    let alternatives =
+        dealings.iter().filter(|(_, indices)| !indices.is_empty()).map(|((first, skipped), indices)| {
+            let tiles = if first.owns_tiles() { ":tiles" } else { "" };
+            let shards = match (first.of(), indices.len()) {
+                (1, _) => "the unsharded count".to_owned(),
+                (of, 1) => format!("shard {} of {of}{tiles}", indices[0]),
+                (of, _) => format!("shards {} of {of}{tiles}", runs_of(indices)),
+            };
+            shards + &skipped.map(|units| format!(" with {units} units skipped")).unwrap_or_default()
+        });
+    let alternatives = Vec::from_iter(alternatives);
+    if alternatives.is_empty() {
+        "the units that were skipped".to_owned()
+    } else {
+        alternatives.join(", or ")
+    }
 }
 
 impl Printout for Merge<'_> {
@@ -160,10 +171,9 @@ impl Printout for Merge<'_> {
         facts.extend((board.variant() != Variant::Plain).then(|| ("variant", board.variant().to_string())));
         facts.extend(match &self.report {
             Some(report) => [tables::counts(report), tables::verdicts(report)].concat(),
-            None => vec![
-                ("done", percent(checkpoints.share_done())),
-                ("to finish", shards_to_rerun(&checkpoints.unfinished_shards())),
-            ],
+            None => {
+                vec![("done", percent(checkpoints.share_done())), ("to finish", shards_to_rerun(checkpoints))]
+            }
         });
         let cpu = checkpoints.cpu().as_secs_f64();
         let [twice, apart] = [self.evidence.counted_twice, self.evidence.counted_apart].map(percent);

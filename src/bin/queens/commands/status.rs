@@ -22,7 +22,7 @@ Examples:
   queens status q26/*.ckpt --format csv
 
 It only reads, and the files may be in use. A shard is stalled if it has work left and its process has
-ended or hangs. The status is 1 if records conflict.")]
+ended or hangs; a copy is judged by the dates in its records. The status is 1 if records conflict.")]
 pub struct StatusCommand {
     /// Checkpoints of one count; a shard without one is shown as unstarted
     #[arg(value_name = "FILE", required = true)]
@@ -46,7 +46,8 @@ fn hours(time: Duration) -> String {
 
 /// The row of the shards from `first` to the index `last`.
 fn cells((first, last): &(ShardStatus, u32)) -> Vec<(&'static str, String)> {
-    let (run, name) = (first.runs.last().map(|(run, _)| run), first.shard.to_string());
+    let skipped = first.skipped.map(|units| format!(", {units} units skipped")).unwrap_or_default();
+    let (run, name) = (first.runs.last().map(|(run, _)| run), format!("{}{skipped}", first.shard));
     let age = first.last_record.map(|time| time.elapsed().unwrap_or_default().as_secs_f64());
     let cells = [
         (

@@ -35,7 +35,7 @@ use crate::{
     },
     units::{
         cases::Case,
-        parity::{Part, Tile, Tiles, Unit, pieces},
+        parity::{Part, Tile, Tiles, pieces},
     },
 };
 use budget::Budget;
@@ -133,10 +133,7 @@ impl Backend for CpuJoin<Tiles> {
         };
         let mut batches: Vec<Batch> =
             units.chunk_by(|&a, &b| self.units.tile_of(a) == self.units.tile_of(b)).map(batch).collect();
-        let rows = |batch: &Batch| {
-            let Unit { part, tile, .. } = &self.units.list[batch.units[0]];
-            (*part, tile.us.start, tile.vs.start)
-        };
+        let rows = |batch: &Batch| self.units.rows_of(batch.units[0]);
         for same_plans in batches.chunk_by_mut(|a, b| rows(a) == rows(b)) {
             let neighbours = same_plans.len();
             same_plans.iter_mut().for_each(|batch| batch.neighbours = neighbours);

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-use queens::{Count, ErrorKind, Event, Goal, MAX_N, Method, Report};
+use queens::{Count, ErrorKind, Event, Goal, MAX_N, Method, Report, Scope};
 use report::CountReport;
 
 use crate::{
@@ -58,7 +58,7 @@ impl CountCommand {
         if self.plotting.plot.is_some() {
             sizes.single("a plot")?;
             ensure!(
-                self.request.shard.is_none(),
+                self.request.shard.is_none() && self.request.skip.is_empty(),
                 "a shard has no table to plot; `queens merge` plots the whole count's"
             );
         }
@@ -159,8 +159,8 @@ impl CountCommand {
             ));
         }
         // Even a quiet shard says where the classes that were asked for come from.
-        if let Some(shard) =
-            self.request.shard.filter(|_| !self.reporting.quiet || report.goal == Goal::Unique)
+        if let Scope::Shard(shard) = report.scope
+            && (!self.reporting.quiet || report.goal == Goal::Unique)
         {
             let options: String =
                 self.request.merge_options().iter().map(|word| format!(" {word}")).collect();
