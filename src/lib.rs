@@ -22,11 +22,17 @@
 //! The library never prints, and never exits the process. Rows and columns count from 0 here, and
 //! from 1 in all text.
 
+#[cfg(feature = "cli")]
+extern crate self as queens;
+
 #[cfg(feature = "serde")]
 pub mod benchmark;
 mod board;
 mod campaign;
 mod checkpoint;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod count;
 mod error;
 mod estimate;
@@ -67,7 +73,7 @@ pub use platform::{
 pub use progress::Event;
 pub use report::{Branch, Comparison, Report, Scope, Span, Squares, Symmetric};
 pub use request::Goal;
-pub use run::{Journal, Worker};
+pub use run::{Bundle, Journal, Worker};
 pub use solve::{List, Solutions, Turn, solve};
 pub use units::{Method, Shard, Split};
 pub use verify::{Trial, Verification};

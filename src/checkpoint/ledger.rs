@@ -150,6 +150,11 @@ impl Ledger {
         self.runs.get(&record.run?)
     }
 
+    /// That of each record of `unit` whose run is known.
+    pub fn hosts(&self, unit: usize) -> impl Iterator<Item = &str> {
+        self.of_unit(unit).filter_map(|record| Some(&*self.run_of(&record)?.host))
+    }
+
     /// The runs that counted some of these `units`, oldest first, each with how many.
     pub fn runs_of(&self, units: impl IntoIterator<Item = usize>) -> Vec<(Run, usize)> {
         let mut counted: BTreeMap<(SystemTime, RunId), usize> = BTreeMap::new();

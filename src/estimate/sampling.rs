@@ -75,7 +75,7 @@ impl Sampling<'_> {
     pub fn plan(&mut self, request: &Request, shards: Shard) -> Result<Estimate, Error> {
         if request.is_saved() {
             return Err(Error::invalid(
-                "a plan is of all the shards, and not of one shard, checkpoint or rest (--skip)",
+                "a plan is of all the shards, and not of one shard or checkpoint, or of what others have left",
             ));
         }
         let request = &Request { shard: Some(shards), ..request.clone() };

@@ -5,12 +5,17 @@
 
 use std::path::{Path, PathBuf};
 
-use super::address_space;
+use super::{address_space, threads::usable_cores};
 
 /// The memory cap when none is given: 1 GiB for each thread and at least 4, but no more than half of
 /// what there is.
 pub(crate) fn default_memory(threads: usize) -> u64 {
     (threads.max(4) as u64 * (1 << 30)).min(memory_allowed() / 2)
+}
+
+/// That, while the other cores are busy with the like.
+pub(crate) fn share_of_memory(threads: usize) -> u64 {
+    default_memory(threads).min((memory_allowed() / 2 / usable_cores() as u64).saturating_mul(threads as u64))
 }
 
 /// The same for a count on devices, whose plans are far larger than the CPU's.

@@ -32,6 +32,15 @@ pub struct Setup {
 }
 
 impl Setup {
+    /// With the defaults for one of several workers that share a machine: one thread, and on the CPU no more
+    /// than its threads' share of the memory.
+    #[must_use]
+    pub fn among_others(self) -> Setup {
+        let threads = self.threads.unwrap_or(1);
+        let share = (self.devices == Devices::Cpu).then(|| limits::share_of_memory(threads));
+        Setup { threads: Some(threads), memory: self.memory.or(share), ..self }
+    }
+
     /// The memory cap on these many `threads`.
     pub(crate) fn memory_for(&self, threads: usize) -> u64 {
         self.memory.unwrap_or_else(|| match self.devices {

@@ -164,7 +164,7 @@ impl Report {
     ///
     /// # Errors
     /// As [`Symmetric::unique`].
-    pub fn add_classes(&mut self, symmetric: Symmetric) -> Result<(), Error> {
+    pub(crate) fn add_classes(&mut self, symmetric: Symmetric) -> Result<(), Error> {
         (self.unique, self.symmetric) = (Some(symmetric.unique(self.solutions)?), Some(symmetric));
         Ok(())
     }

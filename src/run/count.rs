@@ -22,7 +22,26 @@ pub(crate) fn count(
     make_backend: MakeBackend,
     observe: &mut dyn FnMut(Event),
 ) -> Result<Report, Error> {
-    let mut report = OpenCount::open(request, make_backend, None)?.run(observe, |_| {})?;
+    with_classes(OpenCount::open(request, make_backend, None)?.run(observe, |_| {})?, request, observe)
+}
+
+impl Journal {
+    /// The report, in which the runs say who counted. For [`Goal::Unique`] it counts the symmetric solutions here,
+    /// and tells `observe` of that.
+    ///
+    /// # Errors
+    /// If units are pending, records conflict, or the file cannot be written.
+    pub fn finish(self, mut observe: impl FnMut(Event)) -> Result<Report, Error> {
+        let request = self.request.clone();
+        with_classes(self.report()?, &request, &mut observe)
+    }
+}
+
+fn with_classes(
+    mut report: Report,
+    request: &Request,
+    observe: &mut dyn FnMut(Event),
+) -> Result<Report, Error> {
     if request.goal == Goal::Unique && request.shard.is_none() {
         report.add_classes(symmetric(report.n, report.variant, &request.setup, observe)?)?;
     }
@@ -121,7 +140,7 @@ impl OpenCount<'_> {
         }
         meter.finish();
 
-        let mut report = journal.finish()?;
+        let mut report = journal.report()?;
         (report.resumed, report.was_complete) = (!done.is_empty(), !done.is_empty() && pending.is_empty());
         (report.threads, report.threads_started) =
             (resolve_threads(request.setup.threads)?, schedule.workers);

@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use super::bundle::{Bundle, bundles};
 use crate::{
-    Error, Goal, Report, Run,
+    Devices, Error, Report, Run,
     checkpoint::{Appender, Contents, Header, Ledger, Record},
+    method::modelled_seconds,
     request::Request,
     units::{Share, Units},
 };
@@ -14,8 +16,7 @@ use crate::{
 pub struct Journal {
     units: Units,
     header: Header,
-    goal: Goal,
-    is_shard: bool,
+    pub(super) request: Request,
     pub(super) ledger: Ledger,
     file: Option<Appender>,
 }
@@ -27,7 +28,7 @@ impl Journal {
             request.checkpoint.as_deref().map(|path| Appender::open(path, &header)).transpose()?.unzip();
         let ledger = ledger.unwrap_or_default();
         ledger.check()?;
-        Ok(Journal { units, header, goal: request.goal, is_shard: request.shard.is_some(), ledger, file })
+        Ok(Journal { units, header, request: request.clone(), ledger, file })
     }
 
     /// All that a worker needs to know of the count.
@@ -37,12 +38,30 @@ impl Journal {
 
     /// `None` if the whole count was asked for.
     pub(super) fn share(&self) -> Option<&Share> {
-        self.is_shard.then_some(&self.header.share)
+        self.request.shard.and(Some(&self.header.share))
     }
 
     /// The units that have no record yet, in order.
     pub fn pending(&self) -> Vec<usize> {
         self.done_and_pending().1
+    }
+
+    /// The same in bundles, the longest first. With `twice`, also the units that only one host has counted.
+    pub fn bundles(&self, twice: bool) -> Vec<Bundle> {
+        let is_wanted = |&unit: &usize| {
+            let first = self.ledger.hosts(unit).next();
+            self.ledger.get(unit).is_none()
+                || twice && self.ledger.hosts(unit).all(|host| Some(host) == first)
+        };
+        let wanted = self.units.of_share(&self.header.share).into_iter().filter(is_wanted);
+        let on_devices = self.request.setup.devices != Devices::Cpu;
+        bundles(&self.units, wanted, (&self.ledger, &modelled_seconds(&self.units)), on_devices)
+    }
+
+    /// The [`Bundle::seconds`] of all its units, counted or not.
+    pub fn seconds(&self) -> f64 {
+        let seconds = modelled_seconds(&self.units);
+        self.units.of_share(&self.header.share).into_iter().map(|unit| seconds[unit]).sum()
     }
 
     pub(super) fn done_and_pending(&self) -> (Vec<usize>, Vec<usize>) {
@@ -105,15 +124,11 @@ impl Journal {
         act(file, &self.ledger).map(|()| std::mem::take(&mut file.warnings))
     }
 
-    /// The report, in which the runs say who counted. For [`Goal::Unique`], [`Report::add_classes`] completes it.
-    ///
-    /// # Errors
-    /// If units are pending, records conflict, or the file cannot be written.
-    pub fn finish(mut self) -> Result<Report, Error> {
+    pub(super) fn report(mut self) -> Result<Report, Error> {
         self.sync()?;
         self.ledger.check()?;
         match self.pending().len() {
-            0 => Report::of(&self.units, &self.ledger, self.goal, self.share()),
+            0 => Report::of(&self.units, &self.ledger, self.request.goal, self.share()),
             pending => Err(Error::invalid(format!("{pending} units have no record yet"))),
         }
     }

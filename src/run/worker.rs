@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Device, Error, Event, Kernel, Run, Setup,
-    checkpoint::{Header, Ledger},
+    checkpoint::{Header, Ledger, host_name},
     method::{self, MakeBackend, backend::Backend},
     platform::{pool::Pool, resources::Resources},
     progress::Meter,
@@ -27,10 +27,10 @@ use crate::{
 /// let mut journal = Count::new(13).journal()?;
 /// // The header and the units' numbers could go to another machine, and the records come back as text.
 /// let worker = Worker::new(&journal.header(), Setup::default())?;
-/// for units in journal.pending().chunks(2) {
-///     journal.append(&worker.count(units, |_| {})?)?;
+/// for bundle in journal.bundles(false) {
+///     journal.append(&worker.count(&bundle.units, |_| {})?)?;
 /// }
-/// assert_eq!(journal.finish()?.solutions, 73_712);
+/// assert_eq!(journal.finish(|_| {})?.solutions, 73_712);
 /// # Ok::<(), queens::Error>(())
 /// ```
 pub struct Worker {
@@ -56,6 +56,11 @@ impl Worker {
             Header::from_line(header.as_bytes()).map_err(|problem| Error::checkpoint(name, problem))?;
         let resources = Resources::of(&setup, header.subject.scheme.bytes_to_list(header.subject.board.n()))?;
         Worker::of(header.units_of(name)?, setup, resources, method::backend_for, began)
+    }
+
+    /// What the records of this machine call it: `QUEENS_HOST`, or else its own name.
+    pub fn host() -> String {
+        host_name()
     }
 
     pub(crate) fn of(

@@ -206,7 +206,7 @@ impl List {
             check_searchable(self.n)?;
         }
         let board = Board::of_request(self.n, self.position.as_ref(), self.variant)?;
-        if self.unique && self.position.is_some() {
+        if self.unique && !board.is_empty() {
             return Err(Error::invalid("symmetry classes are of the whole empty board, not of a position"));
         }
         if self.unique || self.symmetric.is_some() {

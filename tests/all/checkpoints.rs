@@ -411,9 +411,9 @@ fn a_journal_checks_what_workers_send() {
     assert!(own.count(&[pending.len()], |_| {}).is_err());
     let newer = journal.header().replace("format=3", "format=4");
     assert!(worker(&newer).err().unwrap().to_string().contains("use a newer queens"));
-    assert_eq!(journal.finish().unwrap_err().kind(), ErrorKind::Mismatch);
+    assert_eq!(journal.finish(|_| {}).unwrap_err().kind(), ErrorKind::Mismatch);
     assert!(
         Count::new(8).method(Method::Naive).journal().is_err()
-            && Count::new(8).journal().unwrap().finish().is_err()
+            && Count::new(8).journal().unwrap().finish(|_| {}).is_err()
     );
 }

@@ -1,0 +1,38 @@
+"""Counts, lists and checks the ways to put N non-attacking queens on an N x N board.
+
+>>> import queens_count as queens
+>>> queens.count(8)
+92
+>>> next(queens.solutions(4))
+(1, 3, 0, 2)
+
+Rows and columns count from 0, at the top left. Bad input is a `ValueError`, and a result that differs from a
+published value is a `MismatchError`.
+"""
+
+from ._boards import Solution, Verdict, check, solutions, solve
+from ._counts import Estimate, IncompleteError, branches, count, count_unique, estimate, merge, squares
+from ._native import VERSION, MismatchError
+from ._options import CountOptions, Position, RunOptions, Square
+
+__version__ = VERSION
+__all__ = [
+    "CountOptions",
+    "Estimate",
+    "IncompleteError",
+    "MismatchError",
+    "Position",
+    "RunOptions",
+    "Solution",
+    "Square",
+    "Verdict",
+    "branches",
+    "check",
+    "count",
+    "count_unique",
+    "estimate",
+    "merge",
+    "solutions",
+    "solve",
+    "squares",
+]

@@ -1,0 +1,93 @@
+from collections.abc import Sequence
+from typing import Any, Protocol, Self, final, type_check_only
+
+from _typeshed import StrPath
+
+__all__ = [
+    "VERSION",
+    "Board",
+    "Count",
+    "Journal",
+    "MismatchError",
+    "Setup",
+    "Solutions",
+    "Worker",
+    "merge",
+    "run_program",
+]
+
+VERSION: str
+
+@type_check_only
+class Watcher(Protocol):
+    def show(self, done: float, /) -> None: ...
+    def warn(self, text: str, /) -> None: ...
+
+class MismatchError(RuntimeError):
+    """A count differs from a published value, from another count of the same unit, or from its self-check."""
+
+@final
+class Setup:
+    def __new__(
+        cls,
+        *,
+        threads: int | None = None,
+        kernel: str | None = None,
+        device: str | int | None = None,
+        memory: int | None = None,
+    ) -> Self: ...
+
+@final
+class Board:
+    def __new__(
+        cls,
+        n: int | None,
+        *,
+        board: str | None = None,
+        queens: Sequence[str | Sequence[int]] = ...,
+        blocked: Sequence[str | Sequence[int]] = ...,
+        variant: str | None = None,
+    ) -> Self: ...
+    def solve(self) -> list[int] | None: ...
+    def solutions(self, unique: bool) -> Solutions: ...
+    def check(self) -> tuple[bool, list[tuple[tuple[int, int], tuple[int, int]]], int, str, str | None]: ...
+    def write(self, columns: Sequence[int], notation: str) -> str: ...
+
+@final
+class Solutions:
+    def take(self, most: int) -> list[list[int]]: ...
+
+@final
+class Count:
+    def __new__(
+        cls,
+        board: Board,
+        goal: str,
+        setup: Setup,
+        *,
+        method: str | None = None,
+        checkpoint: StrPath | None = None,
+    ) -> Self: ...
+    def run(self, watcher: Watcher) -> Any: ...
+    def estimate(self, budget: float | None, seed: int, watcher: Watcher) -> dict[str, Any]: ...
+    def journal(self) -> Journal: ...
+
+@final
+class Journal:
+    def header(self) -> str: ...
+    def seconds(self) -> float: ...
+    def bundles(self, twice: bool) -> list[tuple[list[int], float, str | None]]: ...
+    def append(self, records: str) -> None: ...
+    def tend(self) -> list[str]: ...
+    def finish(self, watcher: Watcher) -> Any: ...
+    def close(self) -> None: ...
+
+@final
+class Worker:
+    def __new__(cls, header: str, setup: Setup) -> Self: ...
+    @staticmethod
+    def host() -> str: ...
+    def count(self, units: Sequence[int], watcher: Watcher) -> str: ...
+
+def merge(files: Sequence[StrPath], output: StrPath | None, watcher: Watcher) -> tuple[int | None, float]: ...
+def run_program(arguments: Sequence[str]) -> int: ...

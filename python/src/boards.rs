@@ -1,0 +1,99 @@
+//! Boards, and their solutions.
+
+use std::sync::Mutex;
+
+use pyo3::prelude::*;
+use queens::{
+    Cancel, List, Solution, Square, Variant,
+    notation::{Notation, Reader, Writer, draw_attacks},
+};
+
+use crate::{
+    convert::{Raise, Whole, choice},
+    waiting::wait_for,
+};
+
+type Pair = (u32, u32);
+
+/// A square of an `n` x `n` board, from its name in chess or its row and column.
+fn square(given: &Bound<PyAny>, n: u32) -> PyResult<Square> {
+    match given.extract::<&str>() {
+        Ok(name) => Square::from_algebraic(name, n).or_raise(),
+        Err(_) => given.extract().map(|[Whole(row), Whole(column)]: [_; 2]| Square::new(row, column)),
+    }
+}
+
+#[pyclass(frozen, module = "queens_count._native")]
+pub struct Board(pub queens::Board);
+
+#[pymethods]
+impl Board {
+    #[new]
+    #[pyo3(signature = (n, *, board=None, queens=Vec::new(), blocked=Vec::new(), variant=None))]
+    fn new(
+        n: Option<Whole<u32>>,
+        board: Option<&str>,
+        queens: Vec<Bound<PyAny>>,
+        blocked: Vec<Bound<PyAny>>,
+        variant: Option<&str>,
+    ) -> PyResult<Board> {
+        let board = match (n, board) {
+            (Some(Whole(n)), Some(text)) => Reader::new().size(n).read_one(text.as_bytes()),
+            (Some(Whole(n)), None) => queens::Board::new(n),
+            (None, text) => Reader::new().finished(true).read_one(text.unwrap_or_default().as_bytes()),
+        };
+        let mut board = board.or_raise()?.with_variant(choice(variant)?);
+        for given in &queens {
+            board.add_queen(square(given, board.n())?).or_raise()?;
+        }
+        for given in &blocked {
+            board.block(square(given, board.n())?).or_raise()?;
+        }
+        Ok(Board(board))
+    }
+
+    fn solve(&self, py: Python) -> PyResult<Option<Vec<u32>>> {
+        let (board, cancel) = (&self.0, Cancel::new());
+        let is_plain = board.is_empty() && board.variant() == Variant::Plain;
+        let solve =
+            |_: &mut dyn FnMut(_)| if is_plain { queens::solve(board.n()) } else { board.complete(&cancel) };
+        Ok(wait_for(py, &cancel, None, solve)?.map(|solution| solution.columns().to_vec()))
+    }
+
+    fn solutions(&self, unique: bool) -> PyResult<Solutions> {
+        let (board, cancel) = (&self.0, Cancel::new());
+        let list = List::new(board.n()).position(board.clone()).unique(unique).cancel(cancel.clone());
+        Ok(Solutions { left: list.solutions().or_raise()?.into(), cancel })
+    }
+
+    /// Whether it is a solution; its attacks and missing queens; and those as a sentence and a drawing.
+    fn check(&self) -> (bool, Vec<(Pair, Pair)>, u32, String, Option<String>) {
+        let (verdict, pair) = (self.0.check(), |square: Square| (square.row, square.column));
+        let attacks = verdict.attacks.iter().map(|&(a, b)| (pair(a), pair(b))).collect();
+        (verdict.is_solution(), attacks, verdict.missing, verdict.to_string(), draw_attacks(&self.0))
+    }
+
+    /// The solution with these `columns`, on this position.
+    fn write(&self, columns: Vec<u32>, notation: &str) -> PyResult<String> {
+        let notation: Notation = notation.parse().or_raise()?;
+        let mut writer = Writer::new(Vec::new(), notation, self.0.n()).or_raise()?.position(self.0.clone());
+        writer.write(&Solution::from_columns(columns).or_raise()?)?;
+        Ok(String::from_utf8_lossy(&writer.finish()?).into_owned())
+    }
+}
+
+#[pyclass(frozen, module = "queens_count._native")]
+pub struct Solutions {
+    left: Mutex<queens::Solutions>,
+    cancel: Cancel,
+}
+
+#[pymethods]
+impl Solutions {
+    fn take(&self, py: Python, most: usize) -> PyResult<Vec<Vec<u32>>> {
+        wait_for(py, &self.cancel, None, |_| {
+            let mut left = self.left.lock().expect("no search has panicked");
+            Ok(left.by_ref().take(most).map(|solution| solution.columns().to_vec()).collect())
+        })
+    }
+}

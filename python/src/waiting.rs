@@ -1,0 +1,47 @@
+//! Runs the library's long calls without the GIL, and with an ear for Ctrl-C.
+
+use std::{
+    sync::mpsc::{self, RecvTimeoutError},
+    thread,
+    time::Duration,
+};
+
+use pyo3::prelude::*;
+use queens::{Cancel, Event};
+
+use crate::convert::Raise;
+
+const POLL: Duration = Duration::from_millis(50);
+
+/// Runs `work` on a thread of its own, while this one tells the `watcher` of its events. If that raises, or a signal's
+/// handler does, the work is cancelled, and has saved what it can before the exception goes on.
+pub fn wait_for<T: Send>(
+    py: Python,
+    cancel: &Cancel,
+    watcher: Option<&Bound<PyAny>>,
+    work: impl FnOnce(&mut dyn FnMut(Event)) -> Result<T, queens::Error> + Send,
+) -> PyResult<T> {
+    let (sender, mut events) = mpsc::channel();
+    thread::scope(|scope| {
+        let worker =
+            thread::Builder::new().spawn_scoped(scope, move || work(&mut |event| _ = sender.send(event)))?;
+        let mut watch = || loop {
+            let events = &mut events;
+            match (py.detach(move || events.recv_timeout(POLL)), watcher) {
+                (Err(RecvTimeoutError::Disconnected), _) => return PyResult::Ok(()),
+                (Ok(Event::Progress { done, .. }), Some(watcher)) => {
+                    drop(watcher.call_method1("show", (done,))?)
+                }
+                (Ok(Event::Warning(text)), Some(watcher)) => drop(watcher.call_method1("warn", (text,))?),
+                _ => {}
+            }
+            py.check_signals()?;
+        };
+        let watched = watch().inspect_err(|_| cancel.cancel());
+        match py.detach(|| worker.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic)) {
+            // A failure to save outranks the interruption.
+            Err(error) if error.kind() != queens::ErrorKind::Cancelled => Err(error).or_raise(),
+            ended => watched.and(ended.or_raise()),
+        }
+    })
+}

@@ -1,0 +1,78 @@
+import itertools
+import pickle
+from xml.etree import ElementTree
+
+import pytest
+
+import queens_count as queens
+
+
+def by_brute_force(n):
+    orders = itertools.permutations(range(n))
+    return [at for at in orders if all(len({c + way * r for r, c in enumerate(at)}) == n for way in (1, -1))]
+
+
+@pytest.mark.parametrize("n", range(9))
+def test_solutions_come_in_order(n):
+    assert list(queens.solutions(n)) == by_brute_force(n)
+    assert len(list(queens.solutions(n, unique=True))) == queens.count_unique(n)
+    assert (queens.solve(n) is None) == (n in (2, 3))
+
+
+def test_solutions_are_found_as_they_are_asked_for():
+    assert queens.check(next(queens.solutions(27)))
+
+
+def test_a_position_may_be_names_pairs_or_text():
+    expected = [at for at in by_brute_force(8) if at[7] == 0 and at[0] != 2]
+    for position in (
+        {"queens": ["a1"], "blocked": ["c8"]},
+        {"queens": [(7, 0)], "blocked": [[0, 2]]},
+        {"board": "2#5/8/8/8/8/8/8/Q7"},
+    ):
+        assert list(queens.solutions(8, **position)) == expected
+        assert queens.count(8, **position) == len(expected) > 0
+        assert queens.solve(8, **position) in expected
+
+
+def test_variants_reach_every_function():
+    assert queens.count(7, variant="toroidal") == len(list(queens.solutions(7, variant="toroidal"))) == 28
+    assert queens.check(queens.solve(10, variant="superqueens"), variant="superqueens")
+    assert not queens.check([1, 3, 0, 2], variant="superqueens")
+
+
+def test_a_verdict_says_what_is_wrong():
+    verdict = queens.check("Q...\n....\n..Q.\n....")
+    assert (bool(verdict), verdict.attacks, verdict.missing) == (False, [((0, 0), (2, 2))], 2)
+    assert "2 queens are missing" in str(verdict)
+    assert queens.check("2 4 1 3") and queens.check(queens.solve(100_000))
+
+
+def test_a_solution_draws_itself_and_is_otherwise_a_tuple():
+    solution = queens.solve(4, queens=["b4"])
+    drawn = ElementTree.fromstring(solution._repr_svg_()).findall(".//{*}use")
+    assert [(int(use.get("x")), use.get("class")) for use in drawn] == [
+        (1, "given"),
+        (3, None),
+        (0, None),
+        (2, None),
+    ]
+    assert repr(pickle.loads(pickle.dumps(solution))) == "(1, 3, 0, 2)"
+    assert queens.solve(1000)._repr_svg_() is None
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: queens.solutions(33), "N runs from 0 to 32"),
+        (lambda: queens.solve(-1), "-1 is negative"),
+        (lambda: queens.solve(4, queens=["e5"]), "off the 4 x 4 board"),
+        (lambda: queens.solve(4, queens=["a1", "b2"]), "attack each other"),
+        (lambda: queens.check([1, 2, 3, 4]), "off the 4 x 4 board"),
+        (lambda: queens.check([0, -1]), "-1 is negative"),
+        (lambda: queens.check("hello"), "board"),
+    ],
+)
+def test_bad_input_is_a_value_error(call, cause):
+    with pytest.raises(ValueError, match=cause):
+        call()

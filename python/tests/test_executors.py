@@ -1,0 +1,212 @@
+import dataclasses
+import itertools
+import os
+import signal
+import subprocess
+import sys
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from conftest import program, records, report, seal, until, with_wrong_subtotal
+from distributed import Client, LocalCluster
+
+import queens_count as queens
+from queens_count import _batches, _dispatch, _worker
+
+Q18 = 666_090_624
+
+
+@pytest.fixture(autouse=True)
+def many_short_batches(monkeypatch):
+    monkeypatch.setattr(_batches, "SHORTEST", 0.001)
+    monkeypatch.setattr(_dispatch, "DECLINING_SECONDS", 0.01)
+
+
+class Meddler(Executor):
+    """Gives `run` each batch's number, job and call, at once and on the caller's thread."""
+
+    def __init__(self, run):
+        self.run, self.numbers = run, itertools.count()
+
+    def submit(self, function, /, *arguments):
+        future = Future()
+        try:
+            job, *rest = arguments or [None]
+            future.set_result(job and self.run(next(self.numbers), job, lambda job: function(job, *rest)))
+        except Exception as error:
+            future.set_exception(error)
+        return future
+
+
+def test_every_kind_of_count_on_a_pool_of_processes():
+    with ProcessPoolExecutor(2) as pool:
+        assert queens.count(17, executor=pool, method="shapes") == 95_815_104
+        assert queens.count_unique(13, executor=pool) == 9233
+        assert queens.count(0, executor=pool) == 1
+        assert queens.count(13, executor=pool, variant="toroidal") == 4524
+        assert queens.branches(14, executor=pool, blocked=["c3"]) == queens.branches(14, blocked=["c3"])
+        assert queens.squares(14, executor=pool) == queens.squares(14)
+        with pytest.raises(ValueError, match="naive method keeps no checkpoint"):
+            queens.count(8, executor=pool, method="naive")
+
+
+def test_either_side_resumes_what_the_other_began():
+    program("count 16 --method backtrack --shard 0/2 --checkpoint half")
+    program("merge half --output c", status=3)
+    with ThreadPoolExecutor(2) as pool:
+        assert queens.count(16, executor=pool, checkpoint="c") == 14_772_512
+    merged = report("merge c")["results"][0]
+    assert (merged["method"], len(records("c"))) == ("backtrack", merged["units"])
+    Path("c").write_text("".join(Path("c").read_text().splitlines(keepends=True)[:-9]))
+    assert program("count 16 --checkpoint c -q") == "14772512\n"
+    assert report("audit c --sample 2")["passed"]
+
+
+def test_dask_loses_a_worker_and_gains_another():
+    options = {
+        "n_workers": 1,
+        "threads_per_worker": 1,
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with LocalCluster(**options) as cluster, Client(cluster) as client, ThreadPoolExecutor(1) as caller:
+        [pid] = client.run(os.getpid).values()
+        total = caller.submit(
+            queens.count, 18, method="backtrack", executor=client.get_executor(), checkpoint="c"
+        )
+        until(lambda: records("c"))
+        os.kill(pid, signal.SIGKILL)
+        assert report("status c")["results"][0]["state"] == "running"
+        cluster.scale(2)
+        assert total.result(timeout=300) == Q18
+    assert len(report("status c")["results"][0]["runs"]) >= 2
+    assert len(records("c")) == report("merge c")["results"][0]["units"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_a_stopped_caller_keeps_its_records_and_frees_its_file(stop):
+    code = """if True:
+        import concurrent.futures, queens_count, signal
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        pool = concurrent.futures.ProcessPoolExecutor(1)
+        queens_count.count(19, method="backtrack", checkpoint="c", executor=pool)
+    """
+    with subprocess.Popen(
+        [sys.executable, "-c", code], start_new_session=True, stderr=subprocess.DEVNULL
+    ) as caller:
+        try:
+            until(lambda: records("c"))
+            caller.send_signal(stop)
+            assert caller.wait() == -stop
+            saved = records("c")[:-1]
+            program("count 19 --checkpoint c --time-limit 0.01s", status=3)
+            assert records("c")[: len(saved)] == saved
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(caller.pid, signal.SIGKILL)
+
+
+def test_a_unit_that_comes_back_twice_counts_once():
+    def twice_over(_, job, call):
+        first, second = call(job), call(dataclasses.replace(job, token="another run"))
+        return dataclasses.replace(first, records=first.records * 2 + second.records)
+
+    assert queens.count(14, executor=Meddler(twice_over), checkpoint="c") == 365_596
+    assert len(records("c")) == 2 * report("merge c")["results"][0]["units"]
+
+
+def test_a_unit_with_two_values_is_an_error():
+    def lie(_, job, call):
+        outcome = call(job)
+        return dataclasses.replace(outcome, records=outcome.records + with_wrong_subtotal(outcome.records))
+
+    with pytest.raises(queens.MismatchError, match="records conflict"):
+        queens.count(14, executor=Meddler(lie), checkpoint="c")
+    assert report("status c", status=1)["conflicting_units"]
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "cause"), [("format=3", "format=9", "format 9"), ("units=", "units=1", "units")]
+)
+def test_a_worker_of_another_release_is_refused_by_name(monkeypatch, ours, theirs, cause):
+    monkeypatch.setenv("QUEENS_HOST", "stale")
+
+    def one_in(every):
+        def run(number, job, call):
+            header = seal(job.header.rsplit(" ", 1)[0].replace(ours, theirs))
+            return call(dataclasses.replace(job, header=header) if number % every == 0 else job)
+
+        return Meddler(run)
+
+    named = f"the worker on stale, with queens {queens.__version__}, is refused: .*{cause}"
+    with pytest.warns(RuntimeWarning, match=named):
+        assert queens.count(14, executor=one_in(2)) == 365_596
+    with pytest.warns(RuntimeWarning), pytest.raises(ValueError, match=named):
+        queens.count(14, executor=one_in(1))
+
+
+def test_a_batch_is_tried_again_until_it_always_fails():
+    def failing(when):
+        def run(number, job, call):
+            if when(number):
+                raise OSError("the rack is on fire")
+            return call(job)
+
+        return Meddler(run)
+
+    assert queens.count(16, executor=failing(lambda number: number % 3), in_flight=1) == 14_772_512
+    with pytest.raises(RuntimeError, match=r"failed 3 times: .*on fire"):
+        queens.count(16, executor=failing(lambda number: number > 0), checkpoint="c")
+    assert records("c")
+    assert queens.count(16, checkpoint="c") == 14_772_512
+
+
+def test_twice_needs_and_uses_another_host(monkeypatch):
+    def on(*hosts):
+        def run(number, job, call):
+            monkeypatch.setenv("QUEENS_HOST", hosts[number % len(hosts)])
+            return call(dataclasses.replace(job, token=os.environ["QUEENS_HOST"]))
+
+        return Meddler(run)
+
+    options = {"method": "backtrack", "twice": True}
+    with pytest.raises(ValueError, match="another host than a"):
+        queens.count(15, executor=on("a"), checkpoint="c", **options)
+    assert report("merge c")["results"][0]["share_counted_twice"] == 0
+    for name in "cd":
+        assert queens.count(15, executor=on("a", "a", "b"), checkpoint=name, **options) == 2_279_184
+        merged = report(f"merge {name}")["results"][0]
+        assert (merged["share_counted_apart"], len(records(name))) == (1, 2 * merged["units"])
+
+
+def test_a_large_board_has_few_batches_in_flight_with_whole_bundles(monkeypatch):
+    class Unstaffed(Executor):
+        def submit(self, function, /, *arguments):
+            submitted.append((Future(), arguments))
+            return submitted[-1][0]
+
+    def interrupt(_, done):
+        if next(ticks) == 2:
+            raise KeyboardInterrupt
+
+    submitted, ticks = [], itertools.count()
+    monkeypatch.setattr(_dispatch.Progress, "show", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        queens.count(26, method="parity", executor=Unstaffed())
+    assert len(submitted) == 1 + 64 and all(future.cancelled() for future, _ in submitted)
+    # The longest bundles have all 14 blocks of the 1,716 sets of columns.
+    units = submitted[1][1][1]
+    assert units == list(range(units[0], units[0] + 14))
+
+
+def test_a_batch_takes_one_thread_and_an_idle_worker_lets_go(monkeypatch):
+    monkeypatch.setattr(_worker, "IDLE_SECONDS", 0.01)
+    monkeypatch.setattr(_worker, "_idle", {})
+    with ThreadPoolExecutor(1) as pool:
+        for threads, options in [(1, {}), (3, {"threads": 3})]:
+            with pytest.warns(RuntimeWarning), pytest.raises(ValueError, match=f"with {threads} thread"):
+                queens.count(18, executor=pool, memory=1, **options)
+        assert queens.count(18, executor=pool) == Q18
+    until(lambda: not _worker._idle)

@@ -1,0 +1,184 @@
+//! `queens count`.
+
+mod report;
+
+use std::time::Duration;
+
+use anyhow::ensure;
+use clap::Args;
+use queens::{Count, ErrorKind, Event, Goal, MAX_N, Method, Report, Scope};
+use report::CountReport;
+
+use crate::cli::{
+    args::{self, Reporting, Watching},
+    exit::Exit,
+    output::{
+        print,
+        streams::tell,
+        words::{command_line, distinct, percent, span},
+    },
+    plot::{breakdown, file::Plotting},
+    progress::Progress,
+    request::CountOptions,
+    stop::Stop,
+    tables,
+};
+
+/// Count the solutions for N, or for each N in a range
+#[derive(Args, Debug)]
+#[command(after_help = "\
+Examples:
+  queens count 20
+  queens count 1..16 --format csv
+  queens count 18 --branches 1
+  queens count 12 --squares --plot squares.svg
+  queens count 14 --unique
+  queens count 24 --symmetric
+  queens count 19 --variant toroidal
+  queens count 24 --device gpu
+  queens count 8 --queen a1 --block c2
+  queens count 24 --shard 0/16 --checkpoint 0.ckpt --time-limit 90m")]
+pub struct CountCommand {
+    #[command(flatten)]
+    reporting: Reporting,
+    #[command(flatten)]
+    watching: Watching,
+    #[command(flatten)]
+    plotting: Plotting,
+    /// Stop and save after this long, as in 90m, with status 3
+    #[arg(long, value_name = "TIME", value_parser = args::duration)]
+    time_limit: Option<Duration>,
+    #[command(flatten)]
+    request: CountOptions,
+}
+
+impl CountCommand {
+    pub fn run(&self, stop: &Stop) -> anyhow::Result<Exit> {
+        let (sizes, position) = self.request.boards()?;
+        if self.plotting.plot.is_some() {
+            sizes.single("a plot")?;
+            ensure!(
+                self.request.shard.is_none() && self.request.skip.is_empty(),
+                "a shard has no table to plot; `queens merge` plots the whole count's"
+            );
+        }
+        ensure!(
+            self.plotting.plot.is_some() || !self.plotting.overwrite,
+            "--overwrite is for a plot, and none is drawn"
+        );
+        let plot = self.plotting.claim(self.request.goal(), self.request.files())?;
+        self.time_limit.map(|limit| stop.after(limit)).transpose()?;
+        let request = |n| self.request.count(n, position.clone(), stop.graceful());
+        let mut progress = self.watching.start(self.reporting.quiet);
+        let can_be_saved = !sizes.is_range && request(sizes.largest()).can_be_saved();
+        progress.long_work = Some(long_work(sizes.largest(), can_be_saved));
+        if sizes.is_range {
+            // Whatever the last board would be refused for, or warned of, comes before the first.
+            progress.warn_if_long(request(sizes.largest()).forecast()?);
+        }
+
+        let mut results = Vec::new();
+        let counted = sizes.range.clone().try_for_each(|n| {
+            let report = self.count(&request(n), can_be_saved, &mut progress)?;
+            // The plot comes first, so that a reader who holds up the report does not hold it up too.
+            let plotted = plot.iter().try_for_each(|plot| plot.save(breakdown::draw(&report)?.as_bytes()));
+            self.reporting.answer(&sizes, n, tables::answer(&report));
+            results.push(report);
+            plotted
+        });
+        if !self.reporting.quiet && !results.is_empty() {
+            print(&CountReport { results: &results }, self.reporting.format);
+        }
+        let differing = results.iter().filter(|report| tables::tell_differences(report)).count();
+        Exit::of_checks(differing > 0, counted.err())
+    }
+
+    fn count(
+        &self,
+        request: &Count,
+        can_be_saved: bool,
+        progress: &mut Progress,
+    ) -> Result<Report, queens::Error> {
+        let (n, shard) = (request.n(), self.request.shard);
+        let name = shard.map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
+        let mut stopped = None;
+        let counted = progress.watch(name.clone(), |observe| {
+            request.run_with(|event| match event {
+                Event::Stopped { saved_units, unit_time, .. } => stopped = Some((saved_units, unit_time)),
+                other => observe(other),
+            })
+        });
+        match &counted {
+            Ok(report) => self.tell_notes(report),
+            Err(error) if error.kind() == ErrorKind::Cancelled => {
+                tell(format_args!(
+                    "{name} is {} done; {}",
+                    percent(progress.done),
+                    self.what_is_saved(stopped, can_be_saved)
+                ));
+            }
+            Err(_) => {}
+        }
+        counted
+    }
+
+    fn what_is_saved(&self, stopped: Option<(usize, Duration)>, can_be_saved: bool) -> String {
+        let saved = match (&self.request.checkpoint, stopped) {
+            (None, _) => {
+                return format!(
+                    "nothing is saved{}",
+                    if can_be_saved { " without --checkpoint FILE" } else { "" }
+                );
+            }
+            (Some(_), Some((0, unit_time))) => format!(
+                "this run saved nothing, since it finished no unit; one needs roughly {} on these threads, so allow more than that",
+                span(unit_time.as_secs_f64().ceil())
+            ),
+            (Some(path), Some(_)) => format!("the finished units are saved in {}", path.display()),
+            (Some(path), None) => {
+                format!("the total is saved in {}, and the symmetric counts start afresh", path.display())
+            }
+        };
+        format!("{saved}; to resume, run again: {}", command_line())
+    }
+
+    fn tell_notes(&self, report: &Report) {
+        if report.method != Method::Naive {
+            self.request.rules.tell_if_ruled_out(report.n);
+        }
+        if let Some(path) = self.request.checkpoint.as_ref().filter(|_| report.was_complete) {
+            let counters = distinct(report.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)));
+            let who = if counters.is_empty() {
+                "runs that it does not name".to_owned()
+            } else {
+                counters.join(", ")
+            };
+            tell(format_args!(
+                "note: {} was complete, so nothing was counted now; it was counted by {who}",
+                path.display()
+            ));
+        }
+        // Even a quiet shard says where the classes that were asked for come from.
+        if let Scope::Shard(shard) = report.scope
+            && (!self.reporting.quiet || report.goal == Goal::Unique)
+        {
+            let options: String =
+                self.request.merge_options().iter().map(|word| format!(" {word}")).collect();
+            tell(format_args!(
+                "shard {shard} is done; `queens merge{options} FILE...` adds it to the others"
+            ));
+        }
+    }
+}
+
+/// From what forecast a count of size `n` gets a warning, and the advice that goes with it.
+fn long_work(n: u32, can_be_saved: bool) -> (Duration, String) {
+    if n > MAX_N {
+        let advice = format!(
+            ", and nothing is saved if it is stopped: past N = {MAX_N} solutions are counted one by one, which suits only crowded positions"
+        );
+        return (Duration::from_secs(60), advice);
+    }
+    let saving = if can_be_saved { ", and --checkpoint and --shard" } else { "" };
+    (Duration::from_hours(12), format!("; see `queens estimate`{saving}"))
+}

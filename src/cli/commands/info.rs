@@ -1,0 +1,96 @@
+//! `queens info`.
+
+use std::io;
+
+use clap::Args;
+use queens::{Device, Kernel, Machine};
+use serde::Serialize;
+
+use crate::cli::{
+    exit::Exit,
+    machine::{affinity, describe},
+    output::{
+        Block, Format, Printout, Rows, print,
+        words::{mebibytes, printable},
+    },
+};
+
+/// Show the CPU, the usable cores, the kernels and the OpenCL devices
+#[derive(Args, Debug)]
+#[command(after_help = "Examples:\n  queens info\n  queens info --format json")]
+pub struct InfoCommand {
+    /// The form of the output
+    #[arg(long, default_value = "table", ignore_case = true)]
+    format: Format,
+}
+
+impl InfoCommand {
+    pub fn run(&self) -> anyhow::Result<Exit> {
+        let (devices, no_devices) =
+            Device::all().map_or_else(|cause| (Vec::new(), Some(cause)), |devices| (devices, None));
+        let info = Info {
+            machine: Machine::detect(),
+            kernels: Kernel::available(),
+            kernel: Kernel::Auto.resolve()?,
+            devices,
+        };
+        print(&InfoReport { results: [info], no_devices }, self.format);
+        Ok(Exit::Done)
+    }
+}
+
+#[derive(Serialize)]
+struct InfoReport {
+    results: [Info; 1],
+    /// Why there are none.
+    #[serde(skip)]
+    no_devices: Option<queens::Error>,
+}
+
+#[derive(Serialize)]
+struct Info {
+    #[serde(flatten)]
+    machine: Machine,
+    kernels: Vec<Kernel>,
+    kernel: Kernel,
+    devices: Vec<Device>,
+}
+
+impl Info {
+    fn kernels(&self, separator: &str) -> String {
+        self.kernels.iter().map(Kernel::to_string).collect::<Vec<_>>().join(separator)
+    }
+
+    fn devices(&self) -> Vec<String> {
+        let describe = |Device { index, name, memory, driver, is_gpu, .. }: &Device| {
+            let kind = if *is_gpu { "GPU" } else { "no GPU" };
+            printable(&format!("{index}: {name} ({kind}), {}, {driver}", mebibytes(*memory)))
+        };
+        self.devices.iter().map(describe).collect()
+    }
+}
+
+impl Printout for InfoReport {
+    fn blocks(&self) -> impl IntoIterator<Item = Block> {
+        let [info] = &self.results;
+        let mut facts = describe(&info.machine);
+        facts.extend([
+            ("default threads", info.machine.default_threads.to_string()),
+            ("default memory cap", mebibytes(info.machine.default_memory_bytes)),
+            ("kernels available", info.kernels(", ")),
+            ("kernel chosen", info.kernel.to_string()),
+        ]);
+        let lack = self.no_devices.as_ref().map(|cause| format!("none: {cause}"));
+        facts.extend(info.devices().into_iter().chain(lack).map(|device| ("OpenCL device", device)));
+        [Block::Facts(facts)]
+    }
+
+    /// Its lists become text.
+    fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
+        let [info] = &self.results;
+        let mut row = serde_json::to_value(info)?;
+        row["affinity"] = affinity(&info.machine).into();
+        (row["kernels"], row["devices"]) = (info.kernels(" ").into(), info.devices().join("; ").into());
+        rows.add([row])
+    }
+}

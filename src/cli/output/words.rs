@@ -1,0 +1,115 @@
+//! Figures in words.
+
+use std::{borrow::Cow, ffi::OsStr, time::SystemTime};
+
+use queens::{Comparison, DeviceTime};
+
+/// Seconds in the largest unit that suits them.
+pub fn span(seconds: f64) -> String {
+    const YEAR: f64 = 365.25 * 86_400.0;
+    const UNITS: [(f64, &str); 4] = [(YEAR, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    match UNITS.iter().find(|(unit, _)| seconds >= 2.0 * unit) {
+        Some(_) if seconds >= 1e9 * YEAR => format!("{:.0e} years", seconds / YEAR),
+        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
+        None if seconds.fract() == 0.0 => format!("{seconds} s"),
+        None => format!("{seconds:.3} s"),
+    }
+}
+
+/// Less than the whole is never rounded up to it.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", if share < 1.0 { (100.0 * share).min(99.9) } else { 100.0 * share })
+}
+
+pub fn mebibytes(bytes: u64) -> String {
+    format!("{} MiB", bytes.div_ceil(1 << 20))
+}
+
+/// Rising numbers in the form `0,3-5`, as Slurm and taskset take them.
+pub fn runs_of(numbers: &[usize]) -> String {
+    let run = |run: &[usize]| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    };
+    numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(run).collect::<Vec<_>>().join(",")
+}
+
+/// The command that started this process, quoted for a shell.
+pub fn command_line() -> String {
+    format!("queens {}", shell_words(crate::cli::ARGUMENTS.get().into_iter().flatten()))
+}
+
+/// `words` as a shell would read them back. One that a terminal could not show takes the form `$'...'`.
+pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    let quote = |word: &OsStr| {
+        let plain = word
+            .to_str()
+            .filter(|text| !text.contains(char::is_control))
+            .and_then(|text| shlex::try_quote(text).ok());
+        plain.map_or_else(|| format!("$'{}'", word.as_encoded_bytes().escape_ascii()), Cow::into_owned)
+    };
+    words.into_iter().map(|word| quote(word.as_ref())).collect::<Vec<_>>().join(" ")
+}
+
+/// A time in UTC, to the second.
+pub fn date(time: SystemTime) -> String {
+    humantime::format_rfc3339_seconds(time).to_string()
+}
+
+pub fn agreement(agrees: bool) -> &'static str {
+    if agrees { "agrees" } else { "DIFFERS" }
+}
+
+/// How some values compare with the published ones, if there are any.
+pub fn verdict(comparison: Option<Comparison>) -> String {
+    comparison.map_or_else(
+        || "none".to_owned(),
+        |found| format!("{} ({})", agreement(found.agrees()), found.source),
+    )
+}
+
+/// How busy a device was, with its share of this run's `wall_seconds` if those are known.
+pub fn busy(DeviceTime { device, busy, .. }: &DeviceTime, wall_seconds: Option<f64>) -> String {
+    let share = wall_seconds.map(|wall| format!(", {} of the time", percent(busy.as_secs_f64() / wall)));
+    let (name, time) = (printable(&device.name), span(busy.as_secs_f64()));
+    format!("Device {}, {name}, was busy for {time}{}.", device.index, share.unwrap_or_default())
+}
+
+/// The first of each of `items`, in order.
+pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut firsts = Vec::new();
+    items.into_iter().for_each(|item| firsts.extend((!firsts.contains(&item)).then_some(item)));
+    firsts
+}
+
+pub fn outcome(has_failed: bool, is_finished: bool) -> &'static str {
+    match (has_failed, is_finished) {
+        (true, _) => "FAILED",
+        (false, true) => "passed",
+        (false, false) => "incomplete",
+    }
+}
+
+/// `text` on one line, without the characters that terminals obey and XML forbids.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() || c == '\u{fffe}' || c == '\u{ffff}', " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spans_take_a_fitting_unit_and_shares_stop_short_of_the_whole() {
+        assert_eq!(
+            [0.25, 90.0, 150.0, 9000.0, 1e6, 1e9, 1e30].map(span),
+            ["0.250 s", "90 s", "2.5 min", "2.5 h", "11.6 days", "31.7 years", "3e22 years"]
+        );
+        assert_eq!([0.348, 0.99999, 1.0, 1.02].map(percent), ["34.8%", "99.9%", "100.0%", "102.0%"]);
+    }
+
+    #[test]
+    fn runs_are_joined() {
+        assert_eq!(runs_of(&[0, 3, 4, 5, 7, 8]), "0,3-5,7-8");
+    }
+}

@@ -1,0 +1,65 @@
+//! What all plots share.
+
+use plotters::{coord::Shift, prelude::*};
+
+use crate::cli::output::words::{command_line, printable};
+
+pub type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+
+pub const FONT: &str = "sans-serif";
+pub const GRID: RGBColor = RGBColor(228, 228, 228);
+/// Okabe and Ito's colours, which stay apart for colour-blind readers.
+pub const COLOURS: [RGBColor; 6] = [
+    RGBColor(0, 114, 178),
+    RGBColor(230, 159, 0),
+    RGBColor(0, 158, 115),
+    RGBColor(213, 94, 0),
+    RGBColor(204, 121, 167),
+    RGBColor(86, 180, 233),
+];
+
+/// An SVG page of `size` pixels with a title, a subtitle and this process's command, and the plot below them.
+pub fn page(
+    title: &str,
+    subtitle: &str,
+    size: (u32, u32),
+    plot: impl FnOnce(&Area) -> anyhow::Result<()>,
+) -> anyhow::Result<String> {
+    page_with_notes(title, &[subtitle.to_owned(), command_line()], size, plot)
+}
+
+/// `size` has room for two `notes`, and the page grows for more.
+pub fn page_with_notes(
+    title: &str,
+    notes: &[String],
+    size: (u32, u32),
+    plot: impl FnOnce(&Area) -> anyhow::Result<()>,
+) -> anyhow::Result<String> {
+    const LINE: u32 = 17;
+    let header = 48 + LINE * notes.len().max(2) as u32;
+    let size = (size.0, size.1 + header - (48 + 2 * LINE));
+    let mut svg = String::new();
+    {
+        let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();
+        root.fill(&WHITE)?;
+        let small = (FONT, 14).into_font().color(&RGBColor(80, 80, 80));
+        root.draw_text(title, &(FONT, 22).into_font().color(&BLACK), (20, 12))?;
+        for (line, note) in (0..).zip(notes) {
+            root.draw_text(&printable(note), &small, (20, (40 + line * LINE) as i32))?;
+        }
+        plot(&root.margin(header, 10, 10, 25))?;
+        root.present()?;
+    }
+    Ok(svg)
+}
+
+pub fn chart<'a, 'b>(area: &'a Area<'b>) -> ChartBuilder<'a, 'b, SVGBackend<'b>> {
+    let mut builder = ChartBuilder::on(area);
+    builder.x_label_area_size(45).y_label_area_size(65);
+    builder
+}
+
+/// Labels only the whole numbers of an axis.
+pub fn whole(value: &f64) -> String {
+    if (value - value.round()).abs() < 1e-6 { format!("{value:.0}") } else { String::new() }
+}

@@ -1,0 +1,120 @@
+//! Signals and time limits.
+
+use std::{
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicBool, Ordering},
+    },
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::Context;
+use queens::Cancel;
+use signal_hook::{consts::SIGINT, low_level};
+
+use crate::cli::{
+    exit::Exit,
+    output::streams::{is_writing, tell},
+};
+
+const POLL: Duration = Duration::from_millis(20);
+/// How long a write may take, once a signal has come.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+/// Gives a function that waits for a signal to stop, and says whether it was Ctrl-C.
+///
+/// The signals are blocked, here and so in every later thread, and taken from the queue. A handler would
+/// not do: an OpenCL driver that is built on LLVM replaces it with its own.
+#[cfg(unix)]
+fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+    use nix::sys::signal::{SigSet, Signal};
+
+    // A shell starts a background command with SIGINT ignored, and nohup does so with SIGHUP. Only Linux
+    // tells without a call that is unsafe.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let stops = Signal::SIGINT | Signal::SIGTERM | Signal::SIGHUP | Signal::SIGUSR1;
+    // That makes a file size limit an ordinary write error, as a full disk is.
+    (stops | Signal::SIGXFSZ).thread_block()?;
+    let is_heeded = move |signal: &Signal| ignored.unwrap_or(0) >> (*signal as i32 - 1) & 1 == 0;
+    Ok(move || std::iter::from_fn(|| SigSet::wait(&stops).ok()).find(is_heeded) == Some(Signal::SIGINT))
+}
+
+#[cfg(not(unix))]
+fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+    let raised = Arc::<AtomicBool>::default();
+    signal_hook::flag::register(SIGINT, Arc::clone(&raised))?;
+    Ok(move || {
+        while !raised.load(Ordering::Relaxed) {
+            thread::sleep(POLL);
+        }
+        true
+    })
+}
+
+/// Turns signals into a stop: a graceful one for work that asks, and otherwise an immediate one.
+#[derive(Clone, Default)]
+pub struct Stop {
+    interrupted: Arc<AtomicBool>,
+    graceful: Arc<OnceLock<Cancel>>,
+}
+
+impl Stop {
+    /// It must come before any other thread is started.
+    pub fn watch() -> anyhow::Result<Stop> {
+        let (stop, wait) = (Stop::default(), listen().context("cannot handle signals")?);
+        let watcher = stop.clone();
+        thread::Builder::new().spawn(move || watcher.obey(wait())).context("cannot start a thread")?;
+        Ok(stop)
+    }
+
+    fn obey(&self, is_interrupt: bool) {
+        self.interrupted.store(is_interrupt, Ordering::Relaxed);
+        if let Some(cancel) = self.graceful.get() {
+            cancel.cancel();
+            // The command now ends by itself, unless a reader that does not read holds it up.
+            let mut held_up = Instant::now();
+            while held_up.elapsed() < PATIENCE {
+                thread::sleep(POLL);
+                held_up = if is_writing() { held_up } else { Instant::now() };
+            }
+        }
+        self.end_if_interrupted();
+        // Stderr may be held up too.
+        let telling = thread::Builder::new().spawn(|| tell("incomplete: stopped by a signal"));
+        let began = Instant::now();
+        while telling.as_ref().is_ok_and(|telling| !telling.is_finished()) && began.elapsed() < PATIENCE {
+            thread::sleep(POLL);
+        }
+        low_level::exit(Exit::Incomplete as i32);
+    }
+
+    /// From now on a signal raises this flag, and the command must end by itself.
+    pub fn graceful(&self) -> Cancel {
+        self.graceful.get_or_init(Cancel::new).clone()
+    }
+
+    /// Raises the flag after `limit`.
+    pub fn after(&self, limit: Duration) -> anyhow::Result<()> {
+        let cancel = self.graceful();
+        let wait = move || {
+            thread::sleep(limit);
+            cancel.cancel();
+        };
+        thread::Builder::new().spawn(wait).context("cannot start a thread")?;
+        Ok(())
+    }
+
+    /// After Ctrl-C, dies by SIGINT, so that a shell loop stops too.
+    pub fn end_if_interrupted(&self) {
+        if self.interrupted.load(Ordering::Relaxed) {
+            // Process 1, as in a container, cannot die by its own signal, so it gives the status that a shell would.
+            if std::process::id() != 1 {
+                let _ = low_level::emulate_default_handler(SIGINT);
+            }
+            low_level::exit(128 + SIGINT);
+        }
+    }
+}
