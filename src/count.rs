@@ -3,8 +3,8 @@
 use std::{path::PathBuf, time::Duration};
 
 use crate::{
-    Board, Cancel, Devices, Error, Estimate, Event, Goal, Journal, Kernel, Method, Report, Setup, Shard,
-    Span, Split, Symmetric, Variant,
+    Board, Cancel, Devices, Error, Estimate, Event, Goal, Journal, Kernel, Method, Report, Sequence, Setup,
+    Shard, Span, Split, Symmetric, Variant,
     estimate::Sampling,
     method,
     request::{Purpose, Request},
@@ -210,6 +210,15 @@ impl Count {
 
     pub(crate) fn units(&self) -> Result<Units, Error> {
         Units::of(self.0.subject(Purpose::Count)?)
+    }
+
+    /// The sequence of the OEIS that it counts terms of.
+    ///
+    /// # Errors
+    /// If the request is refused, or is of no single one.
+    pub fn sequence(&self) -> Result<Sequence, Error> {
+        let board = self.0.check(Purpose::Count)?;
+        Sequence::of(self.0.goal, board.variant(), board.is_empty() && self.0.shard.is_none())
     }
 
     /// Whether it may have a checkpoint and shards.

@@ -11,7 +11,7 @@ use strum::VariantArray;
 
 use crate::{
     AuditReport, Branch, Checkpoints, Comparison, Device, DeviceTime, Estimate, Goal, Kernel, Merge, Report,
-    Run, Scope, Shard, ShardStatus, Status, Verification,
+    Run, Scope, Shard, ShardStatus, Status, Turn, Verification,
 };
 
 macro_rules! serialize_by {
@@ -57,13 +57,14 @@ fn report(report: &Report) -> Value {
     let solutions = json!({ "n": n, "solutions": decimal(report.solutions).filter(|_| shard.is_none()) });
     let how = json!({ "method": report.method, "kernel": report.kernel, "threads": report.threads, "scheme": report.scheme });
     match report.goal {
-        Goal::Symmetric => joined([
+        Goal::Symmetric | Goal::Turn(_) => joined([
             json!({ "n": n }),
             turns(report),
             json!({ "wall_seconds": wall_seconds }),
             table(Some(report)),
             json!({ "variant": variant }),
             how,
+            json!({ "cpu_seconds": report.cpu.as_secs_f64(), "subtotal": shard.as_ref().and(decimal(report.solutions)), "shard": shard }),
         ]),
         Goal::Levels => {
             let nodes = json!({ "nodes": decimal(report.levels.iter().flatten().sum::<u128>()) });
@@ -104,9 +105,8 @@ fn report(report: &Report) -> Value {
 }
 
 fn turns(report: &Report) -> Value {
-    json!(report.symmetric.map(
-        |turns| json!({ "half_turn": decimal(turns.half_turn), "quarter_turn": decimal(turns.quarter_turn) })
-    ))
+    let [half, quarter] = [Turn::Half, Turn::Quarter].map(|turn| decimal(report.unchanged_by(turn)));
+    json!({ "half_turn": half, "quarter_turn": quarter })
 }
 
 /// The comparison of a total, and its classes if it has them.
@@ -196,14 +196,14 @@ fn merge(Merge { checkpoints, report, evidence }: &Merge) -> Value {
         "n": checkpoints.board().n(),
         "solutions": decimal(report.as_ref().map(|report| report.solutions)),
         "method": checkpoints.method(),
-        "scope": if checkpoints.board().is_empty() { "board" } else { "position" },
+        "scope": if checkpoints.turn().is_some() { "symmetric" } else if checkpoints.board().is_empty() { "board" } else { "position" },
         "complete": report.is_some(),
         "share_done": checkpoints.share_done(),
         "units_done": checkpoints.units_done(),
         "units": checkpoints.units(),
         "cpu_seconds": checkpoints.cpu().as_secs_f64(),
     });
-    let last = json!({ "variant": checkpoints.board().variant(), "share_counted_twice": evidence.counted_twice, "share_counted_apart": evidence.counted_apart });
+    let last = json!({ "variant": checkpoints.board().variant(), "share_counted_twice": evidence.counted_twice, "share_counted_apart": evidence.counted_apart, "turn": checkpoints.turn() });
     let row = joined([state, total(report.as_ref()), table(report.as_ref()), last]);
     let unfinished = Value::from_iter(checkpoints.unfinished_shards().iter().map(Shard::to_string));
     joined([
@@ -216,7 +216,7 @@ fn merge(Merge { checkpoints, report, evidence }: &Merge) -> Value {
 fn subject(checkpoints: &Checkpoints) -> Value {
     let board = checkpoints.board();
     let [queens, blocked] = [board.queens(), board.blocked()].map(|squares| board.names(squares));
-    json!({ "n": board.n(), "method": checkpoints.method(), "variant": board.variant(), "queens": queens, "blocked": blocked })
+    json!({ "n": board.n(), "method": checkpoints.method(), "variant": board.variant(), "queens": queens, "blocked": blocked, "turn": checkpoints.turn() })
 }
 
 fn audit(audit: &AuditReport) -> Value {

@@ -52,7 +52,7 @@ mod statistics;
 mod units;
 mod verify;
 
-pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Variant, Verdict};
+pub use board::{Board, MAX_BOARD_N, MAX_N, MAX_POSITION_N, Solution, Square, Turn, Variant, Verdict};
 pub use campaign::{
     Audit, AuditReport, Checkpoints, Evidence, Merge, Recount, Route, ShardState, ShardStatus, Status,
     SymmetryCheck,
@@ -71,10 +71,10 @@ pub use platform::{
     threads::MAX_THREADS,
 };
 pub use progress::Event;
-pub use report::{Branch, Comparison, Report, Scope, Span, Squares, Symmetric};
+pub use report::{Branch, Comparison, Report, Scope, Sequence, Span, Squares, Symmetric};
 pub use request::Goal;
 pub use run::{Bundle, Journal, Worker};
-pub use solve::{List, Solutions, Turn, solve};
+pub use solve::{List, Solutions, solve};
 pub use units::{Method, Shard, Split};
 pub use verify::{Trial, Verification};
 

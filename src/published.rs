@@ -47,9 +47,13 @@ pub fn half_turn(n: u32) -> Option<Published> {
     look_up(&HALF_TURN, 1, n, "OEIS A032522")
 }
 
-/// The solutions that a quarter turn leaves unchanged, for `n` up to 32.
+/// The solutions that a quarter turn leaves unchanged, for `n` up to 64, and 66, 67 and 69.
 pub fn quarter_turn(n: u32) -> Option<Published> {
-    look_up(&QUARTER_TURN, 0, n, "OEIS A033148")
+    match n {
+        66 | 67 | 69 => look_up(&[0, 0, 0, 186616671467470848], 66, n, "OEIS A033148")
+            .map(|found| Published { confirmed: n != 69, ..found }),
+        _ => look_up(&QUARTER_TURN, 0, n, "OEIS A033148"),
+    }
 }
 
 /// The solutions by the column of the first row's queen, for `n` from 1 to 12.
@@ -165,9 +169,13 @@ const HALF_TURN: [u128; 32] = [
     181254386312,
 ];
 
-const QUARTER_TURN: [u128; 33] = [
+/// J. Hsiang and Y. Shieh gave the later terms to N = 63, and S. Manyama those past it.
+#[rustfmt::skip]
+const QUARTER_TURN: [u128; 65] = [
     1, 1, 0, 0, 2, 2, 0, 0, 0, 0, 0, 0, 8, 8, 0, 0, 64, 128, 0, 0, 480, 704, 0, 0, 3328, 3264, 0, 0, 32896,
-    43776, 0, 0, 406784,
+    43776, 0, 0, 406784, 667904, 0, 0, 5845504, 8650752, 0, 0, 77184000, 101492736, 0, 0, 1261588480,
+    1795233792, 0, 0, 21517426688, 35028172800, 0, 0, 406875119616, 652044443648, 0, 0, 8613581094912,
+    12530550128640, 0, 0, 194409626533888, 291826098503680, 0, 0, 4724802693365760,
 ];
 
 const TOROIDAL: [u128; 32] = [

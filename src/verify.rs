@@ -85,6 +85,7 @@ impl Trial {
         trials.extend(on_each(Goal::Levels, plain, Method::Backtrack));
         trials.push(Trial { goal: Goal::Unique, ..fastest.clone() });
         trials.push(on_cpu(Goal::Symmetric, plain, Method::Backtrack, Kernel::Portable));
+        trials.extend(on_each(Goal::Symmetric, plain, Method::Folded));
         for variant in [Variant::Toroidal, Variant::Superqueens] {
             trials.push(on_cpu(Goal::Solutions, variant, Method::Naive, Kernel::Portable));
             trials.extend(on_each(Goal::Solutions, variant, Method::Backtrack));
@@ -159,7 +160,8 @@ impl Verification {
                 totals.iter().find(|(done, report): &&(Trial, Report)| *done == of_total && report.n == n);
             let slowdown =
                 if trial.kernel == Kernel::Portable && trial.method != Method::Naive { 3 } else { 1 };
-            let can_be_slow = trial == of_total && trial != fastest && trial.device.is_none();
+            let can_be_slow = trial.goal == Goal::Symmetric
+                || trial == of_total && trial != fastest && trial.device.is_none();
             let mut observe = |event| observe(&trial, n, event);
             let outcome = match total {
                 _ if !trial.is_published(n) => Err("we hold no published value"),

@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 
 from . import _native
 from ._dispatch import count_on
-from ._options import CountOptions, File, Hardware, Position, RunOptions, only, refuse_others
+from ._options import CountOptions, File, Hardware, Position, RunOptions, Turn, only, refuse_others
 from ._progress import Progress
 
 
@@ -56,12 +56,16 @@ def _run(n: int, goal: str, options: RunOptions) -> Any:
         )
 
 
-def count(n: int, **options: Unpack[RunOptions]) -> int:
-    """How many solutions there are. `RunOptions` has the keywords.
+def _total(symmetric: str | None) -> str:
+    return "solutions" if symmetric is None else f"turn-{symmetric}"
 
-    Other threads run meanwhile. Ctrl-C stops it, with its checkpoint saved.
+
+def count(n: int, *, symmetric: Turn | None = None, **options: Unpack[RunOptions]) -> int:
+    """How many solutions there are, or how many the turn `symmetric` leaves unchanged.
+
+    `RunOptions` has the keywords. Other threads run meanwhile. Ctrl-C stops it, with its checkpoint saved.
     """
-    return int(_run(n, "solutions", options))
+    return int(_run(n, _total(symmetric), options))
 
 
 def count_unique(n: int, **options: Unpack[RunOptions]) -> int:
@@ -80,12 +84,17 @@ def squares(n: int, **options: Unpack[RunOptions]) -> list[list[int]]:
 
 
 def estimate(
-    n: int, *, budget: float | None = None, seed: int = 0, **options: Unpack[CountOptions]
+    n: int,
+    *,
+    symmetric: Turn | None = None,
+    budget: float | None = None,
+    seed: int = 0,
+    **options: Unpack[CountOptions],
 ) -> Estimate:
     """What `count` would cost here, from about `budget` seconds of samples. A checkpoint is only read."""
     refuse_others(CountOptions, options)
     with Progress(f"Sampling N = {n}", options.get("progress")) as progress:
-        return Estimate(**_request(n, "solutions", options).estimate(budget, seed, progress))
+        return Estimate(**_request(n, _total(symmetric), options).estimate(budget, seed, progress))
 
 
 def merge(*files: File | Iterable[File], output: File | None = None) -> int:

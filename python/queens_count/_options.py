@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias, TypedDict
 Square: TypeAlias = str | tuple[int, int]
 """A name in chess, with "a1" at the bottom left; or a row and a column, with (0, 0) at the top left."""
 
+Turn: TypeAlias = Literal["half", "quarter"]
 File: TypeAlias = str | PathLike[str]
 
 
@@ -43,7 +44,7 @@ class CountOptions(Position, Hardware, total=False):
     progress: Whether long work shows a bar; by default it does in a terminal or a notebook.
     """
 
-    method: Literal["auto", "parity", "shapes", "backtrack", "naive"]
+    method: Literal["auto", "parity", "shapes", "folded", "backtrack", "naive"]
     checkpoint: File | None
     progress: bool | None
 

@@ -4,9 +4,11 @@ import sys
 import warnings
 from typing import Self
 
+DELAY_SECONDS = 1
+
 
 class Progress:
-    """A bar that appears after a second, and is cleared at the end."""
+    """A bar that appears after a delay, and is cleared at the end."""
 
     def __init__(self, label: str, wanted: bool | None) -> None:
         # The `queens` command imports this module too, and should start quickly.
@@ -19,7 +21,7 @@ class Progress:
             desc=label,
             total=1,
             bar_format=form,
-            delay=1,
+            delay=DELAY_SECONDS,
             smoothing=0,
             miniters=0,
             leave=False,

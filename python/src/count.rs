@@ -45,7 +45,10 @@ impl Count {
             "squares" => Goal::Squares,
             "branches-1" => Goal::Branches(Split::OneRow),
             "branches-2" => Goal::Branches(Split::TwoRows),
-            _ => return Err(PyValueError::new_err("a table of branches is of 1 or 2 rows")),
+            _ => match goal.strip_prefix("turn-") {
+                Some(turn) => Goal::Turn(turn.parse().or_raise()?),
+                None => return Err(PyValueError::new_err("a table of branches is of 1 or 2 rows")),
+            },
         };
         let count = queens::Count::new(board.0.n()).position(board.0.clone()).goal(goal);
         let count = count.setup(setup.0.clone()).method(choice(method)?);

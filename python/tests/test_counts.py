@@ -13,6 +13,7 @@ import pytest
 from conftest import program, records, until, with_wrong_subtotal
 
 import queens_count as queens
+from queens_count import _progress
 
 
 @pytest.mark.parametrize("method", ["auto", "parity", "shapes", "backtrack", "naive"])
@@ -40,6 +41,7 @@ def test_tables_agree_with_the_list():
         (8, {"device": "tpu"}, "tpu"),
         (20, {"memory": 1}, "needs at least"),
         (8, {"variant": "toroidal", "method": "parity"}, "no parity method"),
+        (8, {"symmetric": "third"}, "none of: half"),
         (8, {"twice": True}, "on an executor"),
     ],
 )
@@ -129,6 +131,15 @@ def test_a_terminal_gets_a_bar():
             until(lambda: b"N = 23: " in shown and b" left" in shown)
         finally:
             counting.kill()
+
+
+def test_a_notebook_gets_a_bar_and_a_pipe_does_not(monkeypatch, capsys):
+    monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
+    queens.count(14)
+    assert capsys.readouterr().err == ""
+    monkeypatch.setitem(sys.modules, "ipykernel", sys)
+    queens.count(14)
+    assert "N = 14: " in capsys.readouterr().err
 
 
 def test_the_command_has_the_programs_statuses_and_signals():

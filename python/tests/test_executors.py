@@ -45,6 +45,12 @@ def test_every_kind_of_count_on_a_pool_of_processes():
         assert queens.count(17, executor=pool, method="shapes") == 95_815_104
         assert queens.count_unique(13, executor=pool) == 9233
         assert queens.count(0, executor=pool) == 1
+        assert (
+            queens.count(22, executor=pool, symmetric="half", checkpoint="half")
+            == queens.merge("half")
+            == 1_250_692
+        )
+        assert queens.count(37, executor=pool, symmetric="quarter") == 8_650_752
         assert queens.count(13, executor=pool, variant="toroidal") == 4524
         assert queens.branches(14, executor=pool, blocked=["c3"]) == queens.branches(14, blocked=["c3"])
         assert queens.squares(14, executor=pool) == queens.squares(14)

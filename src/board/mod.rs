@@ -7,6 +7,7 @@ mod serialize;
 mod solution;
 mod square;
 mod symmetry;
+mod turn;
 mod variant;
 mod verdict;
 
@@ -17,6 +18,7 @@ pub use solution::Solution;
 pub use square::Square;
 pub(crate) use square::{file_name, file_number};
 pub(crate) use symmetry::Symmetry;
+pub use turn::Turn;
 pub use variant::Variant;
 pub use verdict::Verdict;
 

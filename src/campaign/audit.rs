@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::Checkpoints;
 use crate::{
-    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Report, Setup, Symmetric,
-    Variant, Worker, method, platform::resources::Resources, progress::Meter, run,
+    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Method, Report, Setup, Variant,
+    Worker, method, platform::resources::Resources, progress::Meter, run,
 };
 
 /// How an audit recounts.
@@ -50,7 +50,7 @@ pub struct AuditReport<'a> {
     /// What merging a complete count finds wrong with it.
     pub differences: Vec<String>,
     /// The test of the total, if the count is complete, of an empty board, and has symmetric counts
-    /// that are cheap or published.
+    /// that are cheap.
     pub symmetry: Option<SymmetryCheck>,
     /// The devices that recounted, each with its busy time.
     pub devices: Vec<DeviceTime>,
@@ -81,8 +81,6 @@ impl Recount {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SymmetryCheck {
-    /// Whether the symmetric counts were made for this audit, or else are the published ones.
-    pub counted: bool,
     /// Whether the identity holds.
     pub holds: bool,
 }
@@ -151,11 +149,12 @@ impl Audit {
             })
         });
         recounts.sort_by_key(|recount| (conflicting.binary_search(&recount.unit).is_err(), recount.unit));
-        let (symmetry, interruption) = match recounted.and_then(|()| self.check_symmetry(checkpoints)) {
+        let checked =
+            recounted.map(|()| meter.finish()).and_then(|()| self.check_symmetry(checkpoints, &mut observe));
+        let (symmetry, interruption) = match checked {
             Ok(symmetry) => (symmetry, None),
             Err(error) => (None, Some(error)),
         };
-        interruption.is_none().then(|| meter.finish());
         let devices = worker.backend.device_times();
         Ok(AuditReport {
             checkpoints,
@@ -182,6 +181,7 @@ impl Audit {
             (method, _) if is_scalar && method.splits_colours() => {
                 "a scalar search of each colour".to_owned()
             }
+            (Method::Folded, _) if is_scalar => "a scalar search of orbits".to_owned(),
             _ if is_scalar => "a scalar row-by-row search".to_owned(),
             (method, kernel) if self.setup.devices == Devices::Cpu => {
                 format!("the {method} method on the {kernel} kernel")
@@ -209,8 +209,12 @@ impl Audit {
         units
     }
 
-    fn check_symmetry(&self, checkpoints: &Checkpoints) -> Result<Option<SymmetryCheck>, Error> {
-        /// The symmetric counts take seconds up to here.
+    fn check_symmetry(
+        &self,
+        checkpoints: &Checkpoints,
+        observe: &mut dyn FnMut(Event),
+    ) -> Result<Option<SymmetryCheck>, Error> {
+        /// Superqueens have only the scalar search, which takes seconds up to here.
         const CHEAP: u32 = 24;
         let (n, variant) = (checkpoints.board().n(), checkpoints.board().variant());
         let Some(solutions) =
@@ -218,13 +222,10 @@ impl Audit {
         else {
             return Ok(None);
         };
-        let symmetric = match n <= CHEAP {
-            true => Some(run::symmetric(n, variant, &self.setup, &mut |_| {})?),
-            false => Symmetric::published(n).filter(|_| variant == Variant::Plain),
-        };
-        Ok(symmetric.map(|symmetric| SymmetryCheck {
-            counted: n <= CHEAP,
-            holds: symmetric.unique(solutions).is_ok(),
-        }))
+        let symmetric = (variant == Variant::Plain || n <= CHEAP)
+            .then(|| run::symmetric(n, variant, &self.setup, observe));
+        Ok(symmetric
+            .transpose()?
+            .map(|symmetric| SymmetryCheck { holds: symmetric.unique(solutions).is_ok() }))
     }
 }

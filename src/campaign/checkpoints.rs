@@ -9,7 +9,7 @@ use std::{
 
 use super::activity::{self, Activities};
 use crate::{
-    Board, Conflict, Error, Goal, Method, Shard, Split,
+    Board, Conflict, Error, Goal, Method, Shard, Split, Turn,
     checkpoint::{self, Appender, Contents, Header, Ledger},
     method,
     progress::unfinished_share,
@@ -90,9 +90,15 @@ impl Checkpoints {
         self.units.subject.scheme.method()
     }
 
-    /// That method, if a shard without a file would not take it unless told to.
+    /// The turn whose solutions are counted, if only those are.
+    pub fn turn(&self) -> Option<Turn> {
+        self.units.subject.scheme.turn()
+    }
+
+    /// The method, if a shard without a file would not take it unless told to.
     pub fn unusual_method(&self) -> Option<Method> {
         let goal = match self.units.subject.scheme {
+            Scheme::Folded(turn) => Goal::Turn(turn),
             Scheme::BranchTiles(split) => Goal::Branches(split),
             Scheme::RowSeeds if self.board().is_empty() => Goal::Branches(Split::OneRow),
             scheme if scheme.has_squares() => Goal::Squares,

@@ -2,7 +2,7 @@
 
 use super::checkpoints::Checkpoints;
 use crate::{
-    Error, Event, Goal, Report, Setup,
+    Error, Event, Goal, Report, Sequence, Setup,
     request::{Purpose, Request},
     run,
 };
@@ -37,11 +37,19 @@ impl Checkpoints {
     pub fn check_goal(&self, goal: Goal) -> Result<(), Error> {
         let (board, scheme) = (self.board(), self.units.subject.scheme);
         let lacks = match goal {
+            _ if scheme.turn().is_some() && self.own_goal(goal) == self.own_goal(Goal::Solutions) => {
+                return Ok(());
+            }
+            _ if scheme.turn().is_some() => {
+                "other count than that of the solutions which one turn leaves unchanged"
+            }
             Goal::Branches(split) if !scheme.has_branches(split) => {
                 "branches: the count was not started with a split at that many rows"
             }
             Goal::Squares if !scheme.has_squares() => "table of squares: the count was not started for one",
-            Goal::Symmetric | Goal::Levels | Goal::RowSet(_) => "symmetric counts, levels or row sets",
+            Goal::Symmetric | Goal::Turn(_) | Goal::Levels | Goal::RowSet(_) => {
+                "symmetric counts, levels or row sets"
+            }
             Goal::Solutions | Goal::Unique | Goal::Branches(_) | Goal::Squares => {
                 let request =
                     Request { n: board.n(), position: Some(board.clone()), goal, ..Request::default() };
@@ -49,6 +57,19 @@ impl Checkpoints {
             }
         };
         Err(Error::invalid(format!("these checkpoints have no {lacks}")))
+    }
+
+    /// The total of a symmetric count is that of its turn.
+    fn own_goal(&self, goal: Goal) -> Goal {
+        self.turn().filter(|_| goal == Goal::Solutions).map_or(goal, Goal::Turn)
+    }
+
+    /// The sequence of the OEIS that they give terms of, when merged for `goal`.
+    ///
+    /// # Errors
+    /// If there is no single one.
+    pub fn sequence(&self, goal: Goal) -> Result<Sequence, Error> {
+        Sequence::of(self.own_goal(goal), self.board().variant(), self.board().is_empty())
     }
 
     /// Adds them up. For [`Goal::Unique`] it counts the symmetric solutions too, and tells `observe` of that.
@@ -59,6 +80,7 @@ impl Checkpoints {
     pub fn merge(&self, goal: Goal, mut observe: impl FnMut(Event)) -> Result<Merge<'_>, Error> {
         self.check_goal(goal)?;
         self.ledger.check()?;
+        let goal = self.own_goal(goal);
         let mut report =
             self.solutions().map(|_| Report::of(&self.units, &self.ledger, goal, None)).transpose()?;
         if let Some(report) = report.as_mut().filter(|_| goal == Goal::Unique) {

@@ -4,8 +4,8 @@ use std::{fs::File, io::Read, path::Path};
 
 use super::line;
 use crate::{
-    Board, Error, MAX_N, Method, Shard, Split, Square, Variant,
-    units::{Scheme, Share, Skipped, Subject, Units},
+    Board, Error, Method, Shard, Split, Square, Turn, Variant,
+    units::{Scheme, Share, SkippedUnits, Subject, Units},
 };
 
 const MAGIC: &str = "queens-checkpoint format=";
@@ -15,7 +15,7 @@ const COLUMNS: &str = "unit,subtotal,cpu_seconds,wall_seconds,run,crc32";
 
 /// The schemes that a checkpoint records, each with the `split` by which formats 1 and 2 knew it. Of two
 /// with the same method and split there, the empty board has the first.
-const RECORDED: [(Scheme, &str); 9] = [
+const RECORDED: [(Scheme, &str); 11] = [
     (Scheme::BoardTiles, "-"),
     (Scheme::EdgeSeeds, "edges"),
     (Scheme::RowSeeds, "rows"),
@@ -25,6 +25,8 @@ const RECORDED: [(Scheme, &str); 9] = [
     (Scheme::SquareTiles, "squares"),
     (Scheme::SquareSeeds, "squares"),
     (Scheme::BoardShapes, ""),
+    (Scheme::Folded(Turn::Half), ""),
+    (Scheme::Folded(Turn::Quarter), ""),
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -116,7 +118,7 @@ impl Header {
     fn from_fields(text: &str) -> Option<Header> {
         let field =
             |name: &str| text.split(' ').find_map(|field| field.strip_prefix(name)?.strip_prefix('='));
-        let n = field("n")?.parse().ok().filter(|&n| n <= MAX_N)?;
+        let n = field("n")?.parse().ok()?;
         let variant = field("variant").map_or(Some(Variant::Plain), |name| name.parse().ok())?;
         let mut board = Board::new(n).ok()?.with_variant(variant);
         let squares = |name| -> Option<Vec<Square>> {
@@ -134,7 +136,7 @@ impl Header {
         let shard: Shard = field("shard")?.parse().ok()?;
         let units = field("units")?.parse().ok()?;
         let skipped =
-            field("skip").map_or(Some(None), |digits| Skipped::from_digits(digits, units).map(Some))?;
+            field("skip").map_or(Some(None), |digits| SkippedUnits::from_digits(digits, units).map(Some))?;
         (!shard.owns_tiles() || method.splits_colours()).then_some(Header {
             subject: Subject { board, scheme },
             units,

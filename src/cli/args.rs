@@ -4,10 +4,10 @@ use std::{fmt::Display, ops::RangeInclusive, str::FromStr, sync::Once, time::Dur
 
 use anyhow::bail;
 use clap::{
-    Args,
+    Args, ValueEnum,
     builder::{PossibleValuesParser, TypedValueParser},
 };
-use queens::{Count, Devices, MAX_N, MAX_POSITION_N, MAX_THREADS, Setup, Split, Variant};
+use queens::{Count, Devices, MAX_N, MAX_POSITION_N, MAX_THREADS, Setup, Split, Turn, Variant};
 use strum::VariantArray;
 
 use crate::cli::{
@@ -31,6 +31,12 @@ impl Sizes {
         Sizes { range: n..=n, is_range: false }
     }
 
+    fn parse(text: &str, size: fn(&str) -> Result<u32, String>) -> Result<Sizes, String> {
+        let range = inclusive_range(text, size)
+            .map_err(|problem| format!("{problem}; give N, or a range such as 8..12"))?;
+        Ok(Sizes { range, is_range: text.contains("..") })
+    }
+
     pub fn largest(&self) -> u32 {
         *self.range.end()
     }
@@ -48,9 +54,7 @@ impl FromStr for Sizes {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Sizes, String> {
-        let range = inclusive_range(text, size)
-            .map_err(|problem| format!("{problem}; give N, or a range such as 8..12"))?;
-        Ok(Sizes { range, is_range: text.contains("..") })
+        Sizes::parse(text, size)
     }
 }
 
@@ -86,15 +90,12 @@ pub fn position_size(text: &str) -> Result<u32, String> {
     })
 }
 
-/// That, or a range of empty boards.
-pub fn position_sizes(text: &str) -> Result<Sizes, String> {
-    position_size(text).map(Sizes::one).or_else(|problem| {
-        text.parse().map_err(|of_range| {
-            if text.contains("..") {
-                of_range
-            } else {
-                format!("{problem}; give N, or a range such as 8..12")
-            }
+/// The sizes of any count. The library refuses those past the limit of the one that is asked for.
+pub fn count_sizes(text: &str) -> Result<Sizes, String> {
+    const LARGEST: u32 = Turn::Quarter.largest_n();
+    Sizes::parse(text, |text| {
+        whole_number(text, "N", 0..=LARGEST.into()).map(|n| n as u32).map_err(|_| {
+            format!("N must be a whole number from 0 to {MAX_N}, or to {MAX_POSITION_N} for a position, or to {LARGEST} for quarter turns")
         })
     })
 }
@@ -202,10 +203,10 @@ impl<T> Maybe for T {}
 
 /// How figures are reported.
 #[derive(Args, Debug)]
-pub struct Reporting {
+pub struct Reporting<Form: ValueEnum + Send + Sync + 'static = Format> {
     /// The form of the output
     #[arg(long, default_value = "table", ignore_case = true)]
-    pub format: Format,
+    pub format: Form,
     /// Print only the answer
     #[arg(short, long, conflicts_with = "format")]
     pub quiet: bool,

@@ -4,6 +4,7 @@
 
 mod args;
 mod benchmarks;
+mod bfile;
 mod boards;
 mod commands;
 mod exit;

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use anyhow::bail;
 use clap::Args;
 use queens::{
-    Board, Cancel, Count, Devices, Goal, Kernel, MAX_POSITION_N, Method, Setup, Shard, Split, Variant,
+    Board, Cancel, Count, Devices, Goal, Kernel, MAX_POSITION_N, Method, Setup, Shard, Split, Turn, Variant,
 };
 
 use crate::cli::{
@@ -14,8 +15,8 @@ use crate::cli::{
 
 #[derive(Args, Debug)]
 pub struct CountOptions {
-    /// The board size from 0 to 32, or an inclusive range A..B; up to 64 for a position
-    #[arg(value_name = "N", value_parser = args::position_sizes, allow_negative_numbers = true)]
+    /// The board size from 0 to 32, or an inclusive range A..B; up to 64 for a position, 44 for half turns and 80 for quarter turns
+    #[arg(value_name = "N", value_parser = args::count_sizes, allow_negative_numbers = true)]
     sizes: Option<Sizes>,
     #[command(flatten)]
     pub rules: VariantChoice,
@@ -39,9 +40,9 @@ pub struct CountOptions {
     /// Also count the solutions that are distinct under the eight symmetries
     #[arg(long, group = "table", help_heading = "Other counts")]
     unique: bool,
-    /// Count only the solutions that a half turn and a quarter turn leave unchanged, which is far quicker
-    #[arg(long, group = "table", help_heading = "Other counts")]
-    symmetric: bool,
+    /// Count only the solutions that a half turn or a quarter turn leaves unchanged, which is far quicker; without a value, both
+    #[arg(long, value_name = "half|quarter", value_parser = turn_or_sizes, group = "table", help_heading = "Other counts")]
+    symmetric: Option<Option<AfterSymmetric>>,
     /// Count the nodes at each level of the plain row-by-row tree
     #[arg(long, group = "table", help_heading = "Other counts")]
     levels: bool,
@@ -64,6 +65,20 @@ pub struct CountOptions {
     position: PositionOptions,
 }
 
+/// The value is optional, so the word after the flag may be N instead.
+#[derive(Clone, Debug)]
+enum AfterSymmetric {
+    Turn(Turn),
+    Sizes(Sizes),
+}
+
+fn turn_or_sizes(text: &str) -> Result<AfterSymmetric, String> {
+    match text.starts_with(|first: char| first.is_ascii_digit()) {
+        true => args::count_sizes(text).map(AfterSymmetric::Sizes),
+        false => text.parse().map(AfterSymmetric::Turn).map_err(|error| error.to_string()),
+    }
+}
+
 fn row_set(text: &str) -> Result<u32, String> {
     let digits = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
     let mask = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
@@ -73,26 +88,35 @@ fn row_set(text: &str) -> Result<u32, String> {
 impl CountOptions {
     /// The sizes to count, and the position if there is one.
     pub fn boards(&self) -> anyhow::Result<(Sizes, Option<Board>)> {
+        let sizes = match (&self.sizes, &self.symmetric) {
+            (Some(_), Some(Some(AfterSymmetric::Sizes(_)))) => {
+                bail!("--symmetric takes half or quarter, and no number")
+            }
+            (None, Some(Some(AfterSymmetric::Sizes(sizes)))) => Some(sizes),
+            (sizes, _) => sizes.as_ref(),
+        };
         let for_one_board = [
             (self.position.is_given(), "a position"),
             (self.checkpoint.is_some() || !self.skip.is_empty(), "a checkpoint"),
             (self.shard.is_some(), "a shard"),
             (self.rowset.is_some(), "a row set"),
         ];
-        if let Some((sizes, (_, what))) =
-            self.sizes.as_ref().zip(for_one_board.iter().find(|(given, _)| *given))
-        {
+        if let Some((sizes, (_, what))) = sizes.zip(for_one_board.iter().find(|(given, _)| *given)) {
             sizes.single(what)?;
         }
-        let (n, position) = self.position.read(self.sizes.as_ref().map(Sizes::largest), MAX_POSITION_N)?;
-        Ok((self.sizes.clone().unwrap_or(Sizes::one(n)), position))
+        let (n, position) = self.position.read(sizes.map(Sizes::largest), MAX_POSITION_N)?;
+        Ok((sizes.cloned().unwrap_or(Sizes::one(n)), position))
     }
 
     pub fn goal(&self) -> Goal {
+        let symmetric = match self.symmetric {
+            Some(Some(AfterSymmetric::Turn(turn))) => Goal::Turn(turn),
+            _ => Goal::Symmetric,
+        };
         let flags = [
             (self.squares, Goal::Squares),
             (self.unique, Goal::Unique),
-            (self.symmetric, Goal::Symmetric),
+            (self.symmetric.is_some(), symmetric),
             (self.levels, Goal::Levels),
         ];
         let flagged = flags.into_iter().find_map(|(is_given, goal)| is_given.then_some(goal));
@@ -116,6 +140,7 @@ impl CountOptions {
             ("--kernel", (self.kernel != Kernel::Auto).then(|| self.kernel.to_string())),
             // A scheduler gives a job its own GPUs, whose numbers are not this machine's.
             ("--device", (on.devices != Devices::Cpu).then(|| Devices::Gpus.to_string())),
+            ("--symmetric", if let Goal::Turn(turn) = self.goal() { Some(turn.to_string()) } else { None }),
             ("--split", split.map(|split| split.rows().to_string())),
             ("--memory", memory.map(|bytes| bytes.to_string())),
             ("--queen", squares(Board::queens)),

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use queens::{Branch, Comparison, Goal, Report, Scope, Squares};
+use queens::{Branch, Comparison, Goal, Report, Scope, Squares, Turn};
 
 use crate::cli::output::{
     Block, Rows,
@@ -27,7 +27,7 @@ pub fn tell_differences(report: &Report) -> bool {
 
 /// Its counts, each with its name.
 pub fn counts(report: &Report) -> Vec<(&'static str, String)> {
-    let (half, quarter) = report.symmetric.map(|turns| (turns.half_turn, turns.quarter_turn)).unzip();
+    let [half, quarter] = [Turn::Half, Turn::Quarter].map(|turn| report.unchanged_by(turn));
     let name = if let Scope::Shard(_) = report.scope { "subtotal" } else { "solutions" };
     let total = Some(report.solutions).filter(|_| report.scope != Scope::Symmetric);
     let counts = [(name, total), ("unique", report.unique), ("half turn", half), ("quarter turn", quarter)];
@@ -41,7 +41,12 @@ pub fn verdicts(report: &Report) -> Vec<(&'static str, String)> {
         report.identity().map(|unique| format!("; multiple-of-8 check {}", outcome(unique.is_err(), true)));
     let of_total = ("published", verdict(report.total_comparison()) + &identity.unwrap_or_default());
     match report.scope {
-        Scope::Symmetric => vec![("published", of_tables)],
+        Scope::Symmetric => {
+            let identity = report
+                .half_turn_identity()
+                .map(|held| format!("; multiple-of-4 check {}", outcome(held.is_err(), true)));
+            vec![("published", of_tables + &identity.unwrap_or_default())]
+        }
         Scope::Board if report.unique.is_some() => vec![of_total, ("classes", of_tables)],
         Scope::Board => vec![of_total],
         _ => Vec::new(),

@@ -2,6 +2,7 @@
 
 pub(crate) mod backend;
 pub(crate) mod backtrack;
+mod folded;
 mod naive;
 pub(crate) mod parity;
 mod symmetric;
@@ -9,7 +10,7 @@ mod symmetric;
 use backend::{Backend, Batch};
 
 use crate::{
-    Error,
+    Error, Turn,
     platform::resources::Resources,
     units::{Listing, Scheme, Units},
 };
@@ -51,7 +52,9 @@ pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dy
         }
         (Listing::Seeds(seeds), _) => Box::new(backtrack::Backtrack::new(seeds, resources)),
         (_, Scheme::Levels) => Box::new(backtrack::levels::LevelSearch::new(board.n(), resources.isa)),
-        (_, Scheme::Turns) => Box::new(symmetric::Turns::new(board)?),
+        (_, Scheme::Orbits(turn)) => Box::new(symmetric::TurnSearch::new(board, turn)),
+        (_, Scheme::Folded(Turn::Half)) => Box::new(folded::HalfTurns::new(board.n(), resources)),
+        (_, Scheme::Folded(Turn::Quarter)) => Box::new(folded::QuarterTurns::new(board.n(), resources)),
         (_, Scheme::Wide) => Box::new(backtrack::wide::WideSearch::new(board)?),
         (Listing::Numbered(_), _) => Box::new(naive::Naive::new(board)?),
     };
@@ -68,7 +71,10 @@ pub(crate) fn reference(units: &Units, resources: &Resources) -> Result<Box<dyn 
         Listing::Seeds(seeds) => Ok(Box::new(backtrack::RowByRow::new(seeds))),
         Listing::Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles))),
         Listing::Shapes(shapes) => Ok(Box::new(parity::reference::PlaceByPlace::new(shapes))),
-        Listing::Numbered(_) => backend_for(units, resources),
+        Listing::Numbered(_) => match units.subject.scheme {
+            Scheme::Folded(turn) => Ok(Box::new(folded::OrbitByOrbit::new(turn, units.subject.board.n()))),
+            _ => backend_for(units, resources),
+        },
     }
 }
 
@@ -79,7 +85,10 @@ pub(crate) fn modelled_seconds(units: &Units) -> Vec<f64> {
         Listing::Seeds(seeds) => backtrack::cost::seconds(seeds),
         Listing::Tiles(tiles) => parity::cost::seconds(tiles),
         Listing::Shapes(shapes) => parity::cost::shape_seconds(shapes),
-        Listing::Numbered(units) => vec![1.0; *units],
+        Listing::Numbered(len) => match units.subject.scheme {
+            Scheme::Folded(turn) => folded::seconds(turn, units.subject.board.n()),
+            _ => vec![1.0; *len],
+        },
     }
 }
 
@@ -88,7 +97,7 @@ pub(crate) fn kind_of(units: &Units, batch: &Batch) -> usize {
     match (&units.listing, units.subject.scheme) {
         (Listing::Tiles(tiles), _) => tiles.get(batch.units[0]).0.k as usize,
         (Listing::Shapes(shapes), _) => shapes.get(batch.units[0]).part.k as usize,
-        (_, Scheme::Turns) => batch.units[0],
+        (_, Scheme::Folded(Turn::Half)) => batch.units[0].count_ones() as usize,
         _ => 0,
     }
 }

@@ -1,27 +1,16 @@
-//! Counts the solutions of an empty board that a half or a quarter turn leaves unchanged.
+//! Counts the solutions of an empty board that a half or a quarter turn leaves unchanged, one at a time.
 
 use super::backend::{Backend, Batch, Counter, Timing};
 use crate::{
-    Board, Cancel, Error,
-    board::{Position, Symmetry},
+    Board, Cancel, Error, Turn,
     search::{
         orbits::{Node, Orbits},
         tree::{self, Descent},
     },
 };
 
-/// A search for each of the two units.
-pub(crate) struct Turns([TurnSearch; 2]);
-
-impl Turns {
-    pub fn new(empty: &Board) -> Result<Turns, Error> {
-        let position = Position::of(empty)?;
-        Ok(Turns([Symmetry::HALF_TURN, Symmetry::QUARTER_TURN].map(|turn| TurnSearch::new(&position, turn))))
-    }
-}
-
 /// The search of one turn, cut into tasks.
-struct TurnSearch {
+pub(crate) struct TurnSearch {
     n: u32,
     orbits: Orbits,
     tasks: Vec<Node>,
@@ -30,12 +19,13 @@ struct TurnSearch {
 }
 
 impl TurnSearch {
-    fn new(empty: &Position, turn: Symmetry) -> TurnSearch {
+    pub fn new(empty: &Board, turn: Turn) -> TurnSearch {
         /// Enough to keep many threads even, and to show progress.
         const ENOUGH: usize = 20_000;
         /// Shorter searches are not worth handing out.
         const LEAST_OPEN_ROWS: u32 = 12;
-        let (n, orbits) = (empty.n, Orbits::new(empty, turn));
+        let (n, orbits) =
+            (empty.n(), Orbits::on_squares(empty.n(), turn, |_| true).in_variant(empty.variant()));
         let mut tasks = Vec::from_iter(orbits.root());
         // A mirror image has the same symmetry, so the first queen is kept to the left half.
         let is_mirrored = n >= 2;
@@ -60,19 +50,15 @@ impl TurnSearch {
     }
 }
 
-impl Backend for Turns {
+impl Backend for TurnSearch {
     fn batches(&self, units: &[usize]) -> Vec<Batch> {
         const PROBES: u32 = 256;
         const SECONDS_PER_NODE: f64 = 20e-9;
         let batch = |&unit: &usize| {
-            let (search, mut random) = (&self.0[unit], fastrand::Rng::with_seed(0));
+            let mut random = fastrand::Rng::with_seed(0);
             let nodes =
-                (0..PROBES).map(|_| search.descend(0, &mut random).nodes).sum::<f64>() / f64::from(PROBES);
-            Batch::of_one(
-                unit,
-                search.tasks.len().max(1),
-                nodes * search.tasks.len() as f64 * SECONDS_PER_NODE,
-            )
+                (0..PROBES).map(|_| self.descend(0, &mut random).nodes).sum::<f64>() / f64::from(PROBES);
+            Batch::of_one(unit, self.tasks.len().max(1), nodes * self.tasks.len() as f64 * SECONDS_PER_NODE)
         };
         units.iter().map(batch).collect()
     }
@@ -82,18 +68,17 @@ impl Backend for Turns {
     }
 }
 
-impl Counter for &Turns {
-    fn count(&mut self, batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        let TurnSearch { orbits, tasks, weight, .. } = &self.0[batch.units[0]];
+impl Counter for &TurnSearch {
+    fn count(&mut self, _batch: &Batch, task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
+        let TurnSearch { orbits, tasks, weight, .. } = self;
         let found = tasks.get(task).map_or(Some(0), |&node| orbits.count(node, stop));
         Ok(vec![weight * found.ok_or_else(Error::cancelled)?])
     }
 
     fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
         const ROWS_TO_TIME: u32 = 22;
-        let search = &self.0[batch.units[0]];
         let of_task =
-            Timing::of_path(search.descend(ROWS_TO_TIME, random), |node| search.orbits.count(node, stop))?;
+            Timing::of_path(self.descend(ROWS_TO_TIME, random), |node| self.orbits.count(node, stop))?;
         Ok(of_task.times(batch.tasks as f64))
     }
 }

@@ -9,7 +9,7 @@ use super::{
     symmetric::Symmetric,
 };
 use crate::{
-    DeviceTime, Error, Goal, Kernel, Method, Run, Shard, Split, Variant,
+    DeviceTime, Error, Goal, Kernel, Method, Run, Shard, Split, Turn, Variant,
     checkpoint::Ledger,
     published::{self, Published},
     units::{Share, Units},
@@ -28,7 +28,7 @@ pub enum Scope {
     RowSet(u32),
     /// A shard's subtotal, which means something only when added to the other shards'.
     Shard(Shard),
-    /// Those that a half turn leaves unchanged.
+    /// Those that the goal's turn leaves unchanged; for both turns, the half.
     Symmetric,
 }
 
@@ -128,7 +128,7 @@ impl Report {
             scope: match (shard, goal) {
                 (Some(shard), _) => Scope::Shard(shard),
                 (None, Goal::RowSet(rows)) => Scope::RowSet(rows),
-                (None, Goal::Symmetric) => Scope::Symmetric,
+                (None, Goal::Symmetric | Goal::Turn(_)) => Scope::Symmetric,
                 (None, _) if board.is_empty() => Scope::Board,
                 (None, _) => Scope::Position,
             },
@@ -139,11 +139,7 @@ impl Report {
             }),
             squares: squares.filter(|_| goal == Goal::Squares),
             levels: (goal == Goal::Levels).then(subtotals),
-            symmetric: (goal == Goal::Symmetric).then(subtotals).map(|turns| Symmetric {
-                n: board.n(),
-                half_turn: turns[0],
-                quarter_turn: turns[1],
-            }),
+            symmetric: None,
             unique: None,
             method: scheme.method(),
             scheme: scheme.name(),
@@ -169,6 +165,14 @@ impl Report {
         Ok(())
     }
 
+    /// The solutions that `turn` leaves unchanged, if they were counted.
+    pub fn unchanged_by(&self, turn: Turn) -> Option<u128> {
+        let of_both =
+            self.symmetric.map(|both| if turn == Turn::Half { both.half_turn } else { both.quarter_turn });
+        of_both
+            .or((self.scope == Scope::Symmetric && self.goal == Goal::Turn(turn)).then_some(self.solutions))
+    }
+
     /// The published value that `solutions` should equal, if there is one.
     pub fn published(&self) -> Option<Published> {
         published::solutions(self.variant, self.n).filter(|_| self.scope == Scope::Board)
@@ -191,7 +195,7 @@ impl Report {
         let many = |what, counted: &Option<Vec<u128>>, known: Option<_>| {
             Some(Comparison::of_many(what, n, counted.clone()?, known?))
         };
-        let (half, quarter) = self.symmetric.map(|turns| (turns.half_turn, turns.quarter_turn)).unzip();
+        let [half, quarter] = [Turn::Half, Turn::Quarter].map(|turn| self.unchanged_by(turn));
         let comparisons = [
             one("distinct solutions", self.unique, published::unique(self.variant, n)),
             one("half-turn solutions", half, plain.and_then(published::half_turn)),
@@ -209,12 +213,32 @@ impl Report {
         Some(Symmetric::published(self.n).filter(|_| is_guarded)?.unique(self.solutions))
     }
 
+    /// The multiple-of-4 check, which guards the half turns of an even board that have no published count. Those that
+    /// no quarter turn keeps come in fours. On an odd board the way of counting makes that so, and it proves nothing.
+    pub fn half_turn_identity(&self) -> Option<Result<(), Error>> {
+        let is_guarded = self.variant == Variant::Plain
+            && self.n.is_multiple_of(2)
+            && self.n > 0
+            && published::half_turn(self.n).is_none();
+        let (half, quarter) =
+            self.unchanged_by(Turn::Half).zip(published::quarter_turn(self.n)).filter(|_| is_guarded)?;
+        let wrong = || {
+            Error::mismatch(format!(
+                "the {half} half-turn solutions for N = {} are wrong: less {} for the quarter turn, they are no multiple of 4",
+                self.n, quarter.value
+            ))
+        };
+        Some(half.abs_diff(quarter.value).is_multiple_of(4).then_some(()).ok_or_else(wrong))
+    }
+
     /// Whatever differs from a published value, in words. A count that is right has nothing here.
     pub fn differences(&self) -> Vec<String> {
         let comparisons = self.total_comparison().into_iter().chain(self.table_comparisons());
         let wrong =
             comparisons.filter(|comparison| !comparison.agrees()).map(|comparison| comparison.to_string());
-        wrong.chain(self.identity().and_then(Result::err).map(|error| error.to_string())).collect()
+        let failed =
+            self.identity().and_then(Result::err).or(self.half_turn_identity().and_then(Result::err));
+        wrong.chain(failed.map(|error| error.to_string())).collect()
     }
 
     /// The report, unless it has [`differences`](Report::differences).
@@ -229,7 +253,7 @@ impl Report {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Count, ErrorKind, Report, Scope, Split};
+    use crate::{Count, ErrorKind, Goal, Report, Scope, Split, Turn};
 
     fn differences(n: u32, solutions: u128) -> String {
         Report { n, solutions, ..Count::new(1).run().unwrap() }.differences().concat()
@@ -252,6 +276,16 @@ mod tests {
     fn a_wrong_table_differs_though_its_total_is_right() {
         let right = Count::new(4).branches(Split::OneRow).run().unwrap();
         assert!(Report { first_row: Some(vec![1, 0, 0, 1]), ..right }.differences()[0].contains("A059963"));
+    }
+
+    #[test]
+    fn half_turns_without_a_published_count_have_the_multiple_of_4_check() {
+        let of = |solutions| Report {
+            n: 36,
+            solutions,
+            ..Count::new(4).goal(Goal::Turn(Turn::Half)).run().unwrap()
+        };
+        assert!(of(800).checked().is_ok() && of(802).differences()[0].contains("no multiple of 4"));
     }
 
     /// 14,589,438,024 is a multiple of 8 itself.

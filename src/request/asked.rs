@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::{Board, Method, Setup, Shard, Split, Variant};
+use crate::{Board, Method, Setup, Shard, Split, Turn, Variant};
 
 /// What a count is of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,10 +19,23 @@ pub enum Goal {
     Squares,
     /// Only the solutions that a half turn and a quarter turn leave unchanged, which is far quicker.
     Symmetric,
+    /// Just one of those two counts, which may have a checkpoint and shards.
+    Turn(Turn),
     /// The nodes at each level of the plain row-by-row tree, from the root to the solutions.
     Levels,
     /// The solutions whose queens on white squares (row + column even) are in exactly these rows. Bit r is row r.
     RowSet(u32),
+}
+
+impl Goal {
+    /// The turn whose solutions are its total, if it counts only symmetric ones.
+    pub(crate) fn turn(self) -> Option<Turn> {
+        match self {
+            Goal::Symmetric => Some(Turn::Half),
+            Goal::Turn(turn) => Some(turn),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -61,6 +61,10 @@ impl Request {
                 purpose == Purpose::Estimate,
                 format!("{how} one solution at a time, and has no estimate"),
             )?;
+        } else if let Some(turn) = goal.turn() {
+            let largest = turn.largest_n();
+            refuse(*n > largest, format!("{turn} turns are counted up to N = {largest}, not {n}"))?;
+            board.variant().check_size(*n)?;
         } else {
             check_searchable(*n)?;
         }
@@ -99,10 +103,26 @@ impl Request {
             Goal::Squares => {
                 refuse(wants.division, "a count is split into branches or into squares, not both")
             }
-            Goal::Symmetric => {
+            Goal::Symmetric | Goal::Turn(_) => {
                 needs_classes()?;
-                refuse(wants.vectors, "symmetric solutions are counted without vector kernels")?;
-                wants.only_backtracking("symmetric solutions are counted")
+                if wants.variant || wants.method == Method::Backtrack {
+                    let how = if wants.variant { "of superqueens" } else { "by backtracking" };
+                    refuse(wants.vectors, format!("symmetric counts {how} have no vector kernels"))?;
+                    return wants.only_backtracking(&format!("symmetric counts {how} are made"));
+                }
+                refuse(
+                    !wants.allows(Method::Folded),
+                    "symmetric solutions are counted by the folded method, or by backtracking",
+                )?;
+                refuse(wants.devices, "symmetric solutions are counted on the CPU, and on no device")?;
+                refuse(
+                    wants.division || wants.tiles,
+                    "symmetric solutions have no branches to split into, and no tiles",
+                )?;
+                refuse(
+                    wants.saving && self.goal == Goal::Symmetric,
+                    "a checkpoint or a shard is of one symmetric count: say half or quarter",
+                )
             }
             Goal::Levels => {
                 refuse(
@@ -162,6 +182,10 @@ impl Wants {
         refuse(
             self.method == Method::Shapes && (self.division || !has_shapes(board, goal)),
             "the shapes method counts the total of an empty board, with no position, split or table; use --method parity",
+        )?;
+        refuse(
+            self.method == Method::Folded && goal.turn().is_none(),
+            "the folded method counts only the solutions that a turn leaves unchanged",
         )?;
         let (method, lacks_parity) =
             (self.method, self.method != Method::Auto && !self.method.splits_colours());

@@ -22,6 +22,9 @@ fn shapes_win(board: &Board, goal: Goal) -> bool {
 
 /// The method for `goal` on `board`, where nothing else decides. `is_saved` is for a count with checkpoints.
 pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method {
+    if goal.turn().is_some() && board.variant() == Variant::Plain {
+        return Method::Folded;
+    }
     let Some(position) = Position::of(board).ok().filter(|_| board.variant() == Variant::Plain) else {
         return Method::Backtrack;
     };
@@ -76,9 +79,11 @@ impl Request {
             Method::Auto => usual,
             named => named,
         };
+        if let Some(turn) = self.goal.turn() {
+            return if method == Method::Folded { Scheme::Folded(turn) } else { Scheme::Orbits(turn) };
+        }
         match (self.goal, method, self.split()) {
             _ if board.is_wide() => Scheme::Wide,
-            (Goal::Symmetric, ..) => Scheme::Turns,
             (Goal::Levels, ..) => Scheme::Levels,
             (Goal::RowSet(rows), ..) => Scheme::RowSetTiles(rows),
             (_, Method::Shapes, _) => Scheme::BoardShapes,
@@ -97,6 +102,7 @@ impl Request {
     fn is_served_by(&self, scheme: Scheme, board: &Board) -> bool {
         [Method::Auto, scheme.method()].contains(&self.method)
             && (scheme.method().splits_colours() || !self.needs_colours())
+            && scheme.turn() == self.goal.turn()
             && scheme.can_cut(board)
             && self.split().is_none_or(|split| scheme.has_branches(split))
             && (self.goal != Goal::Squares || scheme.has_squares())

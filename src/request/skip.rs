@@ -4,7 +4,7 @@ use super::asked::Request;
 use crate::{
     Error, Shard,
     checkpoint::{Contents, Header, Ledger, MAX_SKIPPABLE, is_runs_file},
-    units::{Share, Skipped, Units},
+    units::{Share, SkippedUnits, Units},
 };
 
 impl Request {
@@ -21,7 +21,7 @@ impl Request {
             return Err(Error::invalid(format!("only a count of up to {MAX_SKIPPABLE} units can skip some")));
         }
         let held = self.records_to_skip(&header)?;
-        let mut skipped = Skipped::new(units.len(), |unit| held.get(unit).is_some());
+        let mut skipped = SkippedUnits::new(units.len(), |unit| held.get(unit).is_some());
         if let Some(path) = &self.checkpoint
             && let Some(begun) =
                 Contents::first_header(path)?.filter(|begun| begun.difference(&header, "").is_none())

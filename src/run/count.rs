@@ -9,7 +9,7 @@ use super::{
     worker::{Worker, kernel_of},
 };
 use crate::{
-    Error, ErrorKind, Event, Goal, Report, Setup, Span, Symmetric, Variant,
+    Error, ErrorKind, Event, Goal, Report, Setup, Span, Symmetric, Turn, Variant,
     method::{self, MakeBackend},
     platform::{resources::Resources, threads::resolve_threads},
     progress::{Meter, seconds},
@@ -37,6 +37,7 @@ impl Journal {
     }
 }
 
+/// Adds the counts that the goal needs beside its own units.
 fn with_classes(
     mut report: Report,
     request: &Request,
@@ -44,6 +45,16 @@ fn with_classes(
 ) -> Result<Report, Error> {
     if request.goal == Goal::Unique && request.shard.is_none() {
         report.add_classes(symmetric(report.n, report.variant, &request.setup, observe)?)?;
+    } else if request.goal == Goal::Symmetric {
+        // Beside the half turns, these take no time that is worth showing.
+        let quarter = count(
+            &Request { goal: Goal::Turn(Turn::Quarter), ..request.clone() },
+            method::backend_for,
+            &mut |_| {},
+        )?;
+        report.symmetric =
+            Some(Symmetric { n: report.n, half_turn: report.solutions, quarter_turn: quarter.solutions });
+        (report.wall, report.cpu) = (report.wall + quarter.wall, report.cpu + quarter.cpu);
     }
     Ok(report)
 }

@@ -8,7 +8,7 @@ use crate::{
     board::{Position, all_lines},
     method::MakeBackend,
     platform::{pool::Pool, resources::Resources},
-    search,
+    search::{self, orbits::Orbits},
     units::{Scheme, Share, Subject, Units},
 };
 
@@ -43,13 +43,19 @@ impl SelfCheck<'_> {
         } else {
             self.subject.scheme
         };
-        [10, 11].into_iter().try_for_each(|n| {
+        // Smaller boards have too few symmetric solutions.
+        let sizes = if scheme.turn().is_some() { [16, 17] } else { [10, 11] };
+        sizes.into_iter().try_for_each(|n| {
             let mut board = Board::new(n)?.with_variant(self.subject.board.variant());
             if !self.subject.board.is_empty() {
                 board.add_queen(Square::new(2, 3))?;
                 board.block(Square::new(5, 5))?;
             }
-            let expected = search::count(&Position::of(&board)?, &Cancel::new()).unwrap_or_default();
+            let (position, never) = (Position::of(&board)?, Cancel::new());
+            let expected = match scheme.turn() {
+                Some(turn) => Orbits::new(&position, turn).in_order(never).count() as u128,
+                None => search::count(&position, &never).unwrap_or_default(),
+            };
             let counted = self.count(Subject { board, scheme }, device, (1, u64::MAX))?;
             self.compare(device, counted, expected, &format!("for N = {n}, and a scalar search"))
         })

@@ -1,10 +1,25 @@
-//! A search of the solutions that a turn leaves unchanged, which places whole orbits of queens. Its
-//! tree is about the square root of the full one, so scalar code will do.
+//! A scalar search of the solutions that a turn leaves unchanged, which places whole orbits of queens.
 
 use crate::{
-    Cancel, MAX_N, Square, Variant,
-    board::{Position, Symmetry, Taken, all_lines, knight_moves_down, members},
+    Cancel, Square, Turn, Variant,
+    board::{Crossing, Position, knight_moves_down},
 };
+
+const MAX_N: u32 = Turn::Quarter.largest_n();
+
+/// The rows, columns and both kinds of diagonal that some orbits take. A diagonal past the 128th has no bit, but
+/// the turn takes it to one that has.
+#[derive(Clone, Copy, Default)]
+struct OrbitLines([u128; 4]);
+
+impl OrbitLines {
+    /// Both together, unless they share a line.
+    #[inline(always)]
+    fn beside(self, other: OrbitLines) -> Option<OrbitLines> {
+        let shared = self.0.iter().zip(other.0).fold(0, |shared, (own, other)| shared | own & other);
+        (shared == 0).then(|| OrbitLines(std::array::from_fn(|kind| self.0[kind] | other.0[kind])))
+    }
+}
 
 pub(crate) struct Orbits {
     n: u32,
@@ -15,59 +30,77 @@ pub(crate) struct Orbits {
 
 #[derive(Clone, Copy)]
 struct Orbit {
-    taken: Taken,
+    taken: OrbitLines,
     /// With repeats, if it has fewer than four.
     queens: [(u8, u8); 4],
 }
 
 /// Some whole orbits.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(crate) struct Node {
-    taken: Taken,
+    taken: OrbitLines,
     /// Of the rows that are taken.
     columns: [u8; MAX_N as usize],
 }
 
 impl Node {
+    const EMPTY: Node = Node { taken: OrbitLines([0; 4]), columns: [0; _] };
+
+    /// The same, in a search that gives these `rows` no queen.
+    pub fn without_rows(mut self, rows: impl Iterator<Item = u32>) -> Node {
+        rows.for_each(|row| self.taken.0[0] |= 1 << row);
+        self
+    }
+
     pub fn columns(&self, n: u32) -> &[u8] {
         &self.columns[..n as usize]
     }
 
     pub fn queens(&self) -> u32 {
-        self.taken.rows.count_ones()
+        self.taken.0[0].count_ones()
     }
 
     fn has(&self, square: Square) -> bool {
         square.row < MAX_N
-            && self.taken.rows >> square.row & 1 == 1
+            && self.taken.0[0] >> square.row & 1 == 1
             && u32::from(self.columns[square.row as usize]) == square.column
     }
 }
 
 impl Orbits {
     /// `position` is not of a torus.
-    pub fn new(position: &Position, turn: Symmetry) -> Orbits {
-        let n = position.n;
+    pub fn new(position: &Position, turn: Turn) -> Orbits {
+        Orbits::on_squares(position.n, turn, |queen| position.allows(queen)).in_variant(position.variant)
+    }
+
+    pub fn in_variant(self, variant: Variant) -> Orbits {
+        Orbits { has_knights: variant == Variant::Superqueens, ..self }
+    }
+
+    /// For plain queens, on the squares that it `allows`.
+    pub fn on_squares(n: u32, turn: Turn, allows: impl Fn(Square) -> bool) -> Orbits {
         let orbit = |first: Square| {
-            let next = |&square: &Square| Some(turn.apply(n, square)).filter(|&image| image != first);
+            let next =
+                |&square: &Square| Some(turn.symmetry().apply(n, square)).filter(|&image| image != first);
             let squares: Vec<Square> = std::iter::successors(Some(first), next).collect();
-            let add = |all: Taken, &queen: &Square| {
-                all.beside(Taken::by(n, queen)).filter(|_| position.allows(queen))
+            let add = |all: OrbitLines, &queen: &Square| {
+                let lines = Crossing::at(n, queen).lines().map(|line| 1u128.checked_shl(line).unwrap_or(0));
+                all.beside(OrbitLines(lines)).filter(|_| allows(queen))
             };
             let queens = std::array::from_fn(|at| squares[at % squares.len()])
                 .map(|queen| (queen.row as u8, queen.column as u8));
-            Some(Orbit { taken: squares.iter().try_fold(Taken::default(), add)?, queens })
+            Some(Orbit { taken: squares.iter().try_fold(OrbitLines::default(), add)?, queens })
         };
         let of_square = (0..n * n).map(|index| orbit(Square::new(index / n, index % n))).collect();
-        Orbits { n, has_knights: position.variant == Variant::Superqueens, of_square }
+        Orbits { n, has_knights: false, of_square }
     }
 
     /// Only the centre is its own image, so an odd board has a queen there. `None` if she may not stand there.
     pub fn root(&self) -> Option<Node> {
         if self.n % 2 == 1 {
-            self.with_orbit(&Node::default(), self.n / 2, self.n / 2)
+            self.with_orbit(&Node::EMPTY, self.n / 2, self.n / 2)
         } else {
-            Some(Node::default())
+            Some(Node::EMPTY)
         }
     }
 
@@ -75,10 +108,7 @@ impl Orbits {
     fn with_orbit(&self, node: &Node, row: u32, column: u32) -> Option<Node> {
         let orbit = self.of_square[(row * self.n + column) as usize].as_ref()?;
         let mut child = Node { taken: node.taken.beside(orbit.taken)?, ..*node };
-        orbit
-            .queens
-            .iter()
-            .for_each(|&(row, column)| child.columns[usize::from(row) % MAX_N as usize] = column);
+        orbit.queens.iter().for_each(|&(row, column)| child.columns[usize::from(row)] = column);
         // A half turn makes every leap upwards one downwards.
         let leaps = |&(row, column): &(u8, u8)| {
             knight_moves_down(Square::new(row.into(), column.into())).any(|square| child.has(square))
@@ -89,22 +119,31 @@ impl Orbits {
     /// The ways to give the first open row a queen, with her orbit, from the left.
     #[inline(always)]
     pub fn children(&self, node: Node) -> impl Iterator<Item = Node> + '_ {
-        let row = node.taken.rows.trailing_ones();
-        members(all_lines(self.n) & !node.taken.attacked_in(self.n, row))
-            .filter_map(move |column| self.with_orbit(&node, row, column))
+        let row = node.taken.0[0].trailing_ones();
+        let ([_, columns, sums, diffs], first) = (node.taken.0, Crossing::at(self.n, Square::new(row, 0)));
+        let mut open = !(columns | sums >> first.sum | diffs >> first.diff) & ((1 << self.n) - 1);
+        let next = move || (open != 0).then(|| (open.trailing_zeros(), open &= open - 1).0);
+        std::iter::from_fn(next).filter_map(move |column| self.with_orbit(&node, row, column))
     }
 
     pub fn is_complete(&self, node: &Node) -> bool {
-        node.taken.rows == all_lines(self.n)
+        node.queens() == self.n
     }
 
-    /// The solutions below `node`; `None` if cancelled.
-    pub fn count(&self, node: Node, cancel: &Cancel) -> Option<u128> {
+    /// Gives `found` the solutions below `node`; `None` if cancelled.
+    pub fn visit(&self, node: Node, cancel: &Cancel, found: &mut impl FnMut(&Node)) -> Option<()> {
         if self.is_complete(&node) {
-            return Some(1);
+            found(&node);
+            return Some(());
         }
         cancel.check()?;
-        self.children(node).map(|child| self.count(child, cancel)).sum()
+        self.children(node).try_for_each(|child| self.visit(child, cancel, found))
+    }
+
+    /// How many those are.
+    pub fn count(&self, node: Node, cancel: &Cancel) -> Option<u128> {
+        let mut count = 0;
+        self.visit(node, cancel, &mut |_| count += 1).map(|()| count)
     }
 
     /// Every solution, in lexicographic order. They end early if cancelled.

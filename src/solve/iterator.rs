@@ -3,8 +3,8 @@
 use std::{fmt, iter::FusedIterator, ops::ControlFlow};
 
 use crate::{
-    Board, Cancel, Error, Solution,
-    board::{Position, Symmetry},
+    Board, Cancel, Error, Solution, Turn,
+    board::Position,
     search::{self, orbits::Orbits, wide::WideBoard},
 };
 
@@ -32,7 +32,7 @@ impl Solutions {
     }
 
     /// The same, of those that `turn` leaves unchanged.
-    pub(super) fn symmetric(start: &Position, turn: Symmetry, unique: bool, cancel: Cancel) -> Solutions {
+    pub(super) fn symmetric(start: &Position, turn: Turn, unique: bool, cancel: Cancel) -> Solutions {
         let n = start.n;
         let nodes = Orbits::new(start, turn)
             .in_order(cancel)

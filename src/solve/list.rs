@@ -13,9 +13,8 @@ use std::{
 
 use super::Solutions;
 use crate::{
-    Board, Cancel, Error, Solution, Variant,
-    board::{Position, Symmetry, check_searchable},
-    error::unknown_name,
+    Board, Cancel, Error, Solution, Turn, Variant,
+    board::{Position, check_searchable},
     platform::{
         pool::{Pool, TICK, lock},
         threads::resolve_threads,
@@ -34,29 +33,6 @@ const OPENINGS: usize = 4;
 struct Parcel {
     solutions: usize,
     columns: Vec<u8>,
-}
-
-/// A turn of the board.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
-#[strum(parse_err_ty = crate::Error, parse_err_fn = unknown_name::<Turn>)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "lowercase"))]
-#[non_exhaustive]
-pub enum Turn {
-    /// By 180 degrees.
-    Half,
-    /// By 90 degrees.
-    Quarter,
 }
 
 /// A request for solutions in lexicographic order of their columns, from the top row down.
@@ -195,8 +171,7 @@ impl List {
         let start = Position::of(board)?;
         Ok(match self.symmetric {
             None => Solutions::in_order(start, self.unique, cancel),
-            Some(Turn::Half) => Solutions::symmetric(&start, Symmetry::HALF_TURN, self.unique, cancel),
-            Some(Turn::Quarter) => Solutions::symmetric(&start, Symmetry::QUARTER_TURN, self.unique, cancel),
+            Some(turn) => Solutions::symmetric(&start, turn, self.unique, cancel),
         })
     }
 

@@ -7,4 +7,4 @@ mod list;
 
 pub use construct::solve;
 pub use iterator::Solutions;
-pub use list::{List, Turn};
+pub use list::List;

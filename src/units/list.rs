@@ -5,12 +5,13 @@ use std::{collections::HashMap, sync::Arc};
 use super::{
     cases::class_of,
     dealing::{Dealing, Rank},
+    folded::{HalfTurnUnits, LinePairing},
     parity::{Shapes, Tiles, Unit},
     scheme::{Scheme, Subject},
     seeds::Seeds,
     share::Share,
 };
-use crate::{Error, Square, board::Position};
+use crate::{Error, Square, Turn, board::Position};
 
 /// They are numbered from 0. Clones share one list.
 #[derive(Clone)]
@@ -45,8 +46,9 @@ impl Units {
             Scheme::SquareTiles => Listing::Tiles(Tiles::of_squares(position()?).into()),
             Scheme::FirstRow => Listing::Numbered(n.max(1) as usize),
             Scheme::Levels => Listing::Numbered(n as usize + 1),
-            Scheme::Turns => Listing::Numbered(2),
-            Scheme::Wide => Listing::Numbered(1),
+            Scheme::Folded(Turn::Half) => Listing::Numbered(HalfTurnUnits { n }.len()),
+            Scheme::Folded(Turn::Quarter) => Listing::Numbered(LinePairing::units(n).len()),
+            Scheme::Orbits(_) | Scheme::Wide => Listing::Numbered(1),
         };
         Ok(Units { subject, listing })
     }
@@ -102,6 +104,10 @@ impl Units {
             Listing::Shapes(shapes) => {
                 Rank { class: shapes.list[unit].part, size: shapes.get(unit).size(), bundle: unit }
             }
+            // The bits of its number are white's outer rows.
+            Listing::Numbered(_) if self.subject.scheme == Scheme::Folded(Turn::Half) => {
+                Rank { class: unit.count_ones() as usize, size: 0, bundle: unit }
+            }
             Listing::Numbered(_) => Rank { class: 0, size: 0, bundle: unit },
         }
     }
@@ -143,11 +149,7 @@ impl Units {
             };
             return subtotals.map(in_first_row).sum();
         }
-        let counts = |&(unit, _): &(usize, u128)| match scheme {
-            Scheme::Levels => unit == n as usize,
-            Scheme::Turns => unit == 0,
-            _ => true,
-        };
+        let counts = |&(unit, _): &(usize, u128)| scheme != Scheme::Levels || unit == n as usize;
         subtotals.filter(counts).map(|(_, subtotal)| subtotal).sum()
     }
 }

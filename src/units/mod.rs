@@ -6,6 +6,7 @@
 
 pub(crate) mod cases;
 mod dealing;
+pub(crate) mod folded;
 mod list;
 pub(crate) mod parity;
 mod scheme;
@@ -20,5 +21,5 @@ pub(crate) use list::{Listing, Units};
 pub use scheme::Method;
 pub(crate) use scheme::{Scheme, Subject};
 pub use shard::Shard;
-pub(crate) use share::{Share, Skipped};
+pub(crate) use share::{Share, SkippedUnits};
 pub use split::Split;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::split::Split;
-use crate::{Board, Square, Variant, error::unknown_name};
+use crate::{Board, MAX_N, Square, Turn, Variant, error::unknown_name};
 
 /// How to count.
 #[derive(
@@ -36,6 +36,8 @@ pub enum Method {
     /// The same sum, in which a colour is joined once for all its shifts and reflections. It counts the total of
     /// an empty board.
     Shapes,
+    /// Counts the solutions that a turn leaves unchanged, on the board as that turn folds it.
+    Folded,
 }
 
 impl Method {
@@ -72,8 +74,10 @@ pub(crate) enum Scheme {
     SquareTiles,
     /// One unit for each level of the plain tree, whose subtotal is its nodes.
     Levels,
-    /// Two units: the solutions that a half turn leaves unchanged, and those that a quarter turn does.
-    Turns,
+    /// One unit: the solutions that a turn leaves unchanged.
+    Orbits(Turn),
+    /// The same by white's rows, for a half turn; or by the first pairs of lines, for a quarter turn.
+    Folded(Turn),
     /// One unit, for a position past N = 32.
     Wide,
 }
@@ -94,7 +98,9 @@ impl Scheme {
             Scheme::BranchTiles(Split::TwoRows) => "branch-tiles-2",
             Scheme::SquareTiles => "square-tiles",
             Scheme::Levels => "levels",
-            Scheme::Turns => "turns",
+            Scheme::Orbits(_) => "turns",
+            Scheme::Folded(Turn::Half) => "half-turns",
+            Scheme::Folded(Turn::Quarter) => "quarter-turns",
             Scheme::Wide => "wide",
         }
     }
@@ -104,16 +110,22 @@ impl Scheme {
         match self {
             Scheme::FirstRow => Method::Naive,
             Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::SquareSeeds => Method::Backtrack,
-            Scheme::Levels | Scheme::Turns | Scheme::Wide => Method::Backtrack,
+            Scheme::Levels | Scheme::Orbits(_) | Scheme::Wide => Method::Backtrack,
             Scheme::BoardTiles | Scheme::RowSetTiles(_) | Scheme::PositionTiles => Method::Parity,
             Scheme::BranchTiles(_) | Scheme::SquareTiles => Method::Parity,
             Scheme::BoardShapes => Method::Shapes,
+            Scheme::Folded(_) => Method::Folded,
         }
+    }
+
+    /// The turn whose solutions it counts, if it counts only those.
+    pub fn turn(self) -> Option<Turn> {
+        if let Scheme::Orbits(turn) | Scheme::Folded(turn) = self { Some(turn) } else { None }
     }
 
     /// Whether its units are counted without vector instructions.
     pub fn is_scalar(self) -> bool {
-        matches!(self, Scheme::FirstRow | Scheme::Turns | Scheme::Wide)
+        matches!(self, Scheme::FirstRow | Scheme::Orbits(_) | Scheme::Wide)
     }
 
     /// Whether every unit lies within one branch of `split`.
@@ -135,10 +147,13 @@ impl Scheme {
                 | Scheme::BoardShapes
                 | Scheme::RowSetTiles(_)
                 | Scheme::Levels
-                | Scheme::Turns
+                | Scheme::Orbits(_)
+                | Scheme::Folded(_)
         );
         (board.is_empty() || !needs_empty)
-            && (board.variant() == Variant::Plain || !self.method().splits_colours())
+            && (board.variant() == Variant::Plain
+                || matches!(self.method(), Method::Naive | Method::Backtrack))
+            && (self == Scheme::Wide || board.n() <= self.turn().map_or(MAX_N, Turn::largest_n))
     }
 
     /// A bound on the bytes for listing its units on a board of size `n`, which comes before any budget.
@@ -147,9 +162,12 @@ impl Scheme {
             Scheme::BranchTiles(_) | Scheme::SquareTiles | Scheme::SquareSeeds => 20,
             Scheme::RowSeeds | Scheme::EdgeSeeds | Scheme::PositionTiles => 22,
             Scheme::BoardTiles | Scheme::BoardShapes => 26,
-            Scheme::FirstRow | Scheme::RowSetTiles(_) | Scheme::Levels | Scheme::Turns | Scheme::Wide => {
-                u32::MAX
-            }
+            Scheme::FirstRow
+            | Scheme::RowSetTiles(_)
+            | Scheme::Levels
+            | Scheme::Orbits(_)
+            | Scheme::Folded(_)
+            | Scheme::Wide => u32::MAX,
         };
         if n >= many_from { 400 << 20 } else { 32 << 20 }
     }

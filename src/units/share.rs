@@ -7,7 +7,7 @@ use super::shard::Shard;
 /// A shard of all the units, or of those that other checkpoints had left.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Share {
-    pub skipped: Option<Skipped>,
+    pub skipped: Option<SkippedUnits>,
     pub shard: Shard,
 }
 
@@ -32,22 +32,22 @@ impl From<Shard> for Share {
 
 /// Some units, as hexadecimal digits: bit b of digit d, from the left, is unit 4d + b.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Skipped(Arc<str>);
+pub(crate) struct SkippedUnits(Arc<str>);
 
-impl Skipped {
+impl SkippedUnits {
     /// Those of so many `units` that are `skipped`.
-    pub fn new(units: usize, skipped: impl Fn(usize) -> bool) -> Skipped {
+    pub fn new(units: usize, skipped: impl Fn(usize) -> bool) -> SkippedUnits {
         let digit = |first: usize| {
             let bits = (0..4).filter(|bit| skipped(first + bit)).map(|bit| 1 << bit).sum();
             char::from_digit(bits, 16).expect("four bits")
         };
-        Skipped((0..units).step_by(4).map(digit).collect::<String>().into())
+        SkippedUnits((0..units).step_by(4).map(digit).collect::<String>().into())
     }
 
     /// `None` unless the `digits` are for so many `units`.
-    pub fn from_digits(digits: &str, units: usize) -> Option<Skipped> {
+    pub fn from_digits(digits: &str, units: usize) -> Option<SkippedUnits> {
         (digits.len() == units.div_ceil(4) && digits.bytes().all(|digit| digit.is_ascii_hexdigit()))
-            .then(|| Skipped(digits.into()))
+            .then(|| SkippedUnits(digits.into()))
     }
 
     fn has(&self, unit: usize) -> bool {
@@ -61,7 +61,7 @@ impl Skipped {
     }
 }
 
-impl fmt::Display for Skipped {
+impl fmt::Display for SkippedUnits {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }

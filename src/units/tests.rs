@@ -1,7 +1,7 @@
 //! The sample checkpoints are of small boards. These digests hold the units and shards of the large ones still.
 
-use super::{Scheme, Shard, Split, Subject, Units};
-use crate::{Board, Square, Variant};
+use super::{Scheme, Shard, Split, Subject, Units, folded::LinePairing};
+use crate::{Board, Square, Turn, Variant};
 
 fn digest(board: &Board, scheme: Scheme, shard: &str) -> String {
     let units = Units::of(Subject { board: board.clone(), scheme }).unwrap();
@@ -49,6 +49,18 @@ fn format_2_keeps_its_units_and_shards() {
         digests.push(digest(&Board::new(n).unwrap(), scheme, "0/1000:tiles"));
     }
     assert_eq!(digests, frozen(include_str!("../../tests/data/format-2/digests.txt")));
+}
+
+#[test]
+fn symmetric_counts_keep_their_units_and_shards() {
+    let of_quarter = |n| {
+        let lines = Vec::from_iter(
+            LinePairing::units(n).iter().flat_map(|unit| unit.pairs()).flat_map(|(a, b)| [a as u8, b as u8]),
+        );
+        format!("{} {:08x}", of_empty(n, Scheme::Folded(Turn::Quarter)), crc32fast::hash(&lines))
+    };
+    let digests = (0..=44).map(|n| of_empty(n, Scheme::Folded(Turn::Half))).chain((0..=80).map(of_quarter));
+    assert_eq!(Vec::from_iter(digests), frozen(include_str!("../../tests/data/format-3/folded-digests.txt")));
 }
 
 #[test]

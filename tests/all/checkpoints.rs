@@ -295,7 +295,7 @@ fn the_samples_of_every_format_resume() {
         samples.map(|entry| entry.unwrap().path()).filter(|path| path.extension().unwrap() == "ckpt");
     let whole: Vec<PathBuf> =
         samples.filter(|path| !path.to_str().unwrap().ends_with("shard.ckpt")).collect();
-    assert_eq!(whole.len(), 22);
+    assert_eq!(whole.len(), 26);
     for original in whole {
         let folder = tempdir().unwrap();
         let (path, text) = (folder.path().join("sample.ckpt"), fs::read_to_string(&original).unwrap());
@@ -303,7 +303,8 @@ fn the_samples_of_every_format_resume() {
         let sample = Checkpoints::read(&[&path]).unwrap();
         assert!(sample.warnings().is_empty() && (1..sample.units()).contains(&sample.units_done()));
         assert!(passes_an_audit(&sample, usize::MAX));
-        let count = Count::new(sample.board().n()).position(sample.board().clone());
+        let goal = sample.turn().map_or(queens::Goal::Solutions, queens::Goal::Turn);
+        let count = Count::new(sample.board().n()).position(sample.board().clone()).goal(goal);
         let [first, again] = [(); 2].map(|()| count.clone().checkpoint(&path).run().unwrap());
         assert_eq!([first.solutions, again.solutions], [count.run().unwrap().solutions; 2], "{original:?}");
         assert!(

@@ -178,7 +178,7 @@ fn bad_input_gets_one_message_and_status_2() {
         ("count 8 --method naive --checkpoint file", "naive"),
         ("count 8 --shard 0/2", "--checkpoint"),
         ("count 8 --shard 2/2 --checkpoint file", "K - 1"),
-        ("count 18 --symmetric --shard 0/2", "without a checkpoint or shards"),
+        ("count 18 --symmetric --shard 0/2", "say half or quarter"),
         ("count 8 --split 2 --branches 1", "its own rows"),
         ("count 8 --mark x=queen", "--mark is for"),
         ("list 10 --unique --queen a1 --limit 0", "position"),
@@ -227,7 +227,7 @@ fn progress_goes_to_stderr_when_asked_for() {
 fn verify_info_and_estimate() {
     let verified = json(&mut queens("verify 7..8"));
     assert_eq!(verified["passed"], true);
-    assert_eq!(verified["results"].as_array().unwrap().len(), 12 + 15 * Kernel::available().len());
+    assert_eq!(verified["results"].as_array().unwrap().len(), 12 + 17 * Kernel::available().len());
     assert_eq!(
         json(&mut queens("info"))["results"][0]["kernel"],
         Kernel::Auto.resolve().unwrap().to_string()

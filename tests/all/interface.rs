@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::common::{Sandbox, data, queens, stdout};
 
 /// They run in this order, in one folder.
-const REPORTS: [&str; 19] = [
+const REPORTS: [&str; 20] = [
     "count 8",
     "count 8 --unique",
     "count 6 --branches 1",
@@ -16,6 +16,7 @@ const REPORTS: [&str; 19] = [
     "count 5 --squares",
     "count 4 --levels",
     "count 8 --symmetric",
+    "count 8 --symmetric half",
     "count 9 --split 2 --shard 0/2 --checkpoint 0",
     "merge 0",
     "count 9 --split 2 --shard 1/2 --checkpoint 1",

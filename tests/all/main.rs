@@ -18,6 +18,7 @@ mod notation;
 mod options;
 mod skipping;
 mod solutions;
+mod symmetric;
 mod tables;
 mod terminal;
 mod variants;

@@ -18,14 +18,16 @@ const WHAT_TO_COUNT: Options = &[
     r#"--method backtrack => "method":"backtrack""#,
     r#"--method parity => "method":"parity""#,
     r#"--method shapes => "method":"shapes""#,
+    r#"--method folded => "method":"folded""#,
     r#"--kernel portable => "kernel":"portable""#,
     r#"--kernel VECTOR => "kernel":"VECTOR""#,
     "--device gpu => no driver is there, so this must be refused",
     r#"--split 2 => row-seeds | branch-tiles-2"#,
-    // These three take next to none.
-    r#"--memory 1 => "first-row" | "levels" | "turns""#,
+    // These take next to none.
+    r#"--memory 1 => "first-row" | "levels" | "turns" | quarter-turns"#,
     r#"--threads 3 => "threads":3"#,
     "--symmetric => turns",
+    "--symmetric quarter => quarter-turns | \"turns\"",
     r#"--levels => "levels""#,
     "--rowset 0x333 => row-set-tiles",
     "--squares => square-seeds | square-tiles",

@@ -8,7 +8,7 @@ use std::{
 
 use predicates::{prelude::*, str::contains};
 
-use crate::common::{Sandbox, forge, records, with_wrong_subtotal};
+use crate::common::{Sandbox, data, forge, records, with_wrong_subtotal};
 
 fn units(here: &Sandbox, name: &str) -> BTreeSet<usize> {
     records(&here.read(name)).iter().map(|line| line.split(' ').next().unwrap().parse().unwrap()).collect()
@@ -76,6 +76,18 @@ fn a_shard_keeps_its_units_when_the_skipped_file_grows() {
     here.run("merge a 0 late").code(3);
     count("--skip a --skip 0 --skip late --checkpoint last").success().stdout(contains("subtotal"));
     here.run("merge a 0 late last -q").success().stdout("73712\n");
+}
+
+#[test]
+fn the_sample_of_such_a_shard_keeps_its_units() {
+    let here = Sandbox::new();
+    std::fs::copy(data("format-3/skipping-shard.ckpt"), here.path("0")).unwrap();
+    here.run("count 15 --method shapes --shard 0/3 --checkpoint a").success();
+    for index in 0..2 {
+        here.run(&format!("count 15 --shard {index}/2 --skip a --checkpoint {index}")).success();
+    }
+    let merged = here.json("merge a 0 1")["results"][0].take();
+    assert!(merged["solutions"] == "2279184" && merged["share_counted_twice"] == 0.0);
 }
 
 #[test]

@@ -235,7 +235,7 @@ fn the_program_names_the_variant_and_refuses_what_it_lacks() {
         .stdout(contains("agrees (OEIS A051906)"));
     queens("count 24 --variant toroidal -q").assert().success().stdout("0\n").stderr(contains("Pólya"));
     assert_eq!(stdout(&mut queens("count 12..13 --symmetric -q")), "12 80 8\n13 136 8\n");
-    queens("count 32 --symmetric --time-limit 1s --progress always")
+    queens("count 36 --symmetric --time-limit 1s --progress always")
         .assert()
         .code(3)
         .stdout("")

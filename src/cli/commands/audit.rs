@@ -76,9 +76,12 @@ impl AuditCommand {
         };
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
         let audit = Audit { sample: self.sample as usize, seed, route, setup };
+        let mut is_told = self.reporting.quiet;
         let report = self.watching.start(self.reporting.quiet).watch("Audit".to_owned(), |observe| {
             audit.run(&checkpoints, |event| {
-                if let (Event::Started { forecast, .. }, false) = (&event, self.reporting.quiet) {
+                if let Event::Started { forecast, .. } = &event
+                    && !std::mem::replace(&mut is_told, true)
+                {
                     tell(format_args!(
                         "the recount will take roughly {}",
                         span(forecast.as_secs_f64().ceil())
@@ -132,12 +135,11 @@ impl Printout for AuditReport<'_> {
             figures.into_iter().chain([agreement(recount.agrees()), host, counter].map(printable)).collect()
         };
         let identity = match self.symmetry {
-            Some(check) => {
-                let origin = if check.counted { "recounted" } else { "published" };
-                format!("{}, with the {origin} symmetric counts", outcome(!check.holds, true))
-            }
+            Some(check) => format!("{}, with the recounted symmetric counts", outcome(!check.holds, true)),
             None if self.interruption.is_some() => "not reached".to_owned(),
-            None => "not checked: it needs a complete count of an empty board, and not of a torus".to_owned(),
+            None => {
+                "not checked: it needs the complete total of an empty board, and not of a torus".to_owned()
+            }
         };
         let merged = match self.checkpoints.solutions() {
             Some(_) => outcome(!self.differences.is_empty(), true),

@@ -8,6 +8,7 @@ use queens::{Checkpoints, Goal, Merge, ShardState, ShardStatus, Split, Variant};
 
 use crate::cli::{
     args::{self, Reporting, Watching},
+    bfile::{TermsFormat, TermsOutput},
     exit::Exit,
     output::{
         Block, Printout, Rows, print,
@@ -48,7 +49,7 @@ pub struct MergeCommand {
     #[command(flatten)]
     plotting: Plotting,
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: Reporting<TermsFormat>,
     #[command(flatten)]
     watching: Watching,
 }
@@ -94,6 +95,7 @@ impl MergeCommand {
         };
         let goal = self.branches.map_or(flagged, Goal::Branches);
         checkpoints.check_goal(goal)?;
+        let output = self.reporting.output(checkpoints.sequence(goal), checkpoints.board().n())?;
         let plot = self.plotting.claim(goal, [&self.files[..], self.output.as_slice()].concat())?;
         if tell_conflicts(&checkpoints) {
             return Ok(Exit::CheckFailed);
@@ -114,8 +116,8 @@ impl MergeCommand {
             .start(self.reporting.quiet)
             .watch(label, |observe| checkpoints.merge(goal, observe))?;
         let Some(report) = &merge.report else {
-            if !self.reporting.quiet {
-                print(&merge, self.reporting.format);
+            if let TermsOutput::Usual(Reporting { format, quiet: false }) = output {
+                print(&merge, format);
             }
             let method = checkpoints
                 .unusual_method()
@@ -131,7 +133,10 @@ impl MergeCommand {
             return Ok(Exit::Incomplete);
         };
         let plotted = plot.map_or(Ok(()), |plot| plot.save(breakdown::draw(report)?.as_bytes()));
-        self.reporting.print(&merge, tables::answer(report));
+        match output {
+            TermsOutput::Usual(reporting) => reporting.print(&merge, tables::answer(report)),
+            TermsOutput::Bfile(mut bfile) => bfile.add(report),
+        }
         Exit::of_checks(tables::tell_differences(report), plotted.err())
     }
 }
@@ -169,6 +174,7 @@ impl Printout for Merge<'_> {
         let mut facts =
             vec![("N", format!("{}{}", board.n(), if board.is_empty() { "" } else { ", from a position" }))];
         facts.extend((board.variant() != Variant::Plain).then(|| ("variant", board.variant().to_string())));
+        facts.extend(checkpoints.turn().map(|turn| ("symmetric", turn.to_string())));
         facts.extend(match &self.report {
             Some(report) => [tables::counts(report), tables::verdicts(report)].concat(),
             None => {

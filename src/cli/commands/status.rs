@@ -140,6 +140,7 @@ impl Printout for Status<'_> {
                 "variant",
                 if board.variant() == Variant::Plain { String::new() } else { board.variant().to_string() },
             ),
+            ("symmetric", checkpoints.turn().map(|turn| turn.to_string()).unwrap_or_default()),
             ("queens", board.names(board.queens()).replace(',', ", ")),
             ("blocked", board.names(board.blocked()).replace(',', ", ")),
             (

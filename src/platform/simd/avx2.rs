@@ -84,6 +84,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn top_bits(self, a: __m256i) -> u64 {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        u64::from(unsafe { _mm256_movemask_epi8(a) } as u32)
+    }
+
+    #[inline(always)]
     fn packing(self, mask: u32) -> __m256i {
         PACKINGS[(mask & Self::EVERY_WORD) as usize]
     }

@@ -80,6 +80,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn top_bits(self, a: __m512i) -> u64 {
+        // SAFETY: `self` proves that the CPU has AVX-512BW.
+        unsafe { _mm512_movepi8_mask(a) }
+    }
+
+    #[inline(always)]
     fn packing(self, mask: u32) -> __mmask16 {
         mask as __mmask16
     }

@@ -95,6 +95,16 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
     /// Each byte becomes the one that `from` names within the same span, or zero for `NO_BYTE`.
     fn shuffle_bytes(self, a: Self::Vector, from: Self::Vector) -> Self::Vector;
 
+    /// A mask with the top bit of each byte.
+    #[inline(always)]
+    fn top_bits(self, a: Self::Vector) -> u64 {
+        // The product gathers eight of them in its top byte.
+        let of_eight = |bytes: &[u8; 8]| {
+            (u64::from_le_bytes(*bytes) & 0x8080_8080_8080_8080).wrapping_mul(0x0002_0408_1020_4081) >> 56
+        };
+        bytemuck::bytes_of(&a).as_chunks().0.iter().rfold(0, |mask, bytes| mask << 8 | of_eight(bytes))
+    }
+
     /// Asks for the cache line at `address`, which need not be valid.
     #[inline(always)]
     fn prefetch<T>(self, address: *const T) {
@@ -158,11 +168,25 @@ fn swap_quarters<S: Simd, const SIDE: usize>(simd: S, rows: &mut [S::Vector; 32]
     let low_bits = simd.splat(low_bits);
     for pair in 0..16 {
         let upper = pair / SIDE * 2 * SIDE + pair % SIDE;
-        let (a, b) = (rows[upper], rows[upper + SIDE]);
-        let differing = simd.and(simd.xor(simd.shr(a, SIDE as u32), b), low_bits);
-        rows[upper] = simd.xor(a, simd.shl(differing, SIDE as u32));
-        rows[upper + SIDE] = simd.xor(b, differing);
+        [rows[upper], rows[upper + SIDE]] =
+            swap_bits(simd, [rows[upper], rows[upper + SIDE]], SIDE as u32, low_bits);
     }
+}
+
+/// Transposes, in each word position, the 4 x 4 bytes that `rows` hold there.
+#[inline(always)]
+pub(crate) fn transpose_bytes<S: Simd>(simd: S, [a, b, c, d]: [S::Vector; 4]) -> [S::Vector; 4] {
+    let (halves, bytes) = (simd.splat(0x0000_ffff), simd.splat(0x00ff_00ff));
+    let ([a, c], [b, d]) = (swap_bits(simd, [a, c], 16, halves), swap_bits(simd, [b, d], 16, halves));
+    let ([a, b], [c, d]) = (swap_bits(simd, [a, b], 8, bytes), swap_bits(simd, [c, d], 8, bytes));
+    [a, b, c, d]
+}
+
+/// Swaps the `low_bits` of `b` with those of `a` that are `shift` higher.
+#[inline(always)]
+fn swap_bits<S: Simd>(simd: S, [a, b]: [S::Vector; 2], shift: u32, low_bits: S::Vector) -> [S::Vector; 2] {
+    let differing = simd.and(simd.xor(simd.shr(a, shift), b), low_bits);
+    [simd.xor(a, simd.shl(differing, shift)), simd.xor(b, differing)]
 }
 
 /// For each mask of `WORDS` bits, the positions of its set bits, lowest first.

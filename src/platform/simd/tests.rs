@@ -49,6 +49,17 @@ fn nonzero_words<S: Simd>(simd: S, words: &[u32], len: usize) -> Vec<u32> {
 }
 
 #[test]
+fn top_bits_are_those_of_the_bytes() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for (isa, _) in Isa::available().flat_map(|isa| (0..100).map(move |round| (isa, round))) {
+        let words = words(&mut random, isa.bytes() / 4);
+        let expected =
+            cast_slice(&words).iter().rfold(0, |mask, &byte: &u8| mask << 1 | u64::from(byte >> 7));
+        assert_eq!(with_simd!(isa, simd => simd.top_bits(simd.load(&words, 0))), expected);
+    }
+}
+
+#[test]
 fn operations_match_the_portable_ones_around_the_lane_boundaries() {
     let mut random = fastrand::Rng::with_seed(8);
     for isa in Isa::available() {

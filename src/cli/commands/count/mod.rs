@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use clap::Args;
-use queens::{Count, ErrorKind, Event, Goal, MAX_N, Method, Report, Scope};
+use queens::{Board, Count, ErrorKind, Event, Goal, MAX_N, Method, Report, Scope};
 use report::CountReport;
 
 use crate::cli::{
     args::{self, Reporting, Watching},
+    bfile::{TermsFormat, TermsOutput},
     exit::Exit,
     output::{
         print,
@@ -33,14 +34,15 @@ Examples:
   queens count 18 --branches 1
   queens count 12 --squares --plot squares.svg
   queens count 14 --unique
-  queens count 24 --symmetric
+  queens count 30 --symmetric
+  queens count 0..49 --symmetric quarter --format bfile
   queens count 19 --variant toroidal
   queens count 24 --device gpu
   queens count 8 --queen a1 --block c2
   queens count 24 --shard 0/16 --checkpoint 0.ckpt --time-limit 90m")]
 pub struct CountCommand {
     #[command(flatten)]
-    reporting: Reporting,
+    reporting: Reporting<TermsFormat>,
     #[command(flatten)]
     watching: Watching,
     #[command(flatten)]
@@ -69,9 +71,10 @@ impl CountCommand {
         let plot = self.plotting.claim(self.request.goal(), self.request.files())?;
         self.time_limit.map(|limit| stop.after(limit)).transpose()?;
         let request = |n| self.request.count(n, position.clone(), stop.graceful());
+        let mut output = self.reporting.output(request(sizes.largest()).sequence(), sizes.largest())?;
         let mut progress = self.watching.start(self.reporting.quiet);
         let can_be_saved = !sizes.is_range && request(sizes.largest()).can_be_saved();
-        progress.long_work = Some(long_work(sizes.largest(), can_be_saved));
+        progress.long_work = Some(long_work(position.as_ref(), can_be_saved));
         if sizes.is_range {
             // Whatever the last board would be refused for, or warned of, comes before the first.
             progress.warn_if_long(request(sizes.largest()).forecast()?);
@@ -82,12 +85,17 @@ impl CountCommand {
             let report = self.count(&request(n), can_be_saved, &mut progress)?;
             // The plot comes first, so that a reader who holds up the report does not hold it up too.
             let plotted = plot.iter().try_for_each(|plot| plot.save(breakdown::draw(&report)?.as_bytes()));
-            self.reporting.answer(&sizes, n, tables::answer(&report));
+            match &mut output {
+                TermsOutput::Usual(reporting) => reporting.answer(&sizes, n, tables::answer(&report)),
+                TermsOutput::Bfile(bfile) => bfile.add(&report),
+            }
             results.push(report);
             plotted
         });
-        if !self.reporting.quiet && !results.is_empty() {
-            print(&CountReport { results: &results }, self.reporting.format);
+        if let TermsOutput::Usual(Reporting { format, quiet: false }) = output
+            && !results.is_empty()
+        {
+            print(&CountReport { results: &results }, format);
         }
         let differing = results.iter().filter(|report| tables::tell_differences(report)).count();
         Exit::of_checks(differing > 0, counted.err())
@@ -171,9 +179,9 @@ impl CountCommand {
     }
 }
 
-/// From what forecast a count of size `n` gets a warning, and the advice that goes with it.
-fn long_work(n: u32, can_be_saved: bool) -> (Duration, String) {
-    if n > MAX_N {
+/// From what forecast a count gets a warning, and the advice that goes with it.
+fn long_work(position: Option<&Board>, can_be_saved: bool) -> (Duration, String) {
+    if position.is_some_and(|board| board.n() > MAX_N) {
         let advice = format!(
             ", and nothing is saved if it is stopped: past N = {MAX_N} solutions are counted one by one, which suits only crowded positions"
         );

@@ -41,9 +41,7 @@ fn cells(report: &Report) -> Vec<(&'static str, String)> {
             if wall > 0.0 { format!("{:.2e}", report.solutions as f64 / wall) } else { "-".to_owned() },
         ),
     ];
-    cells.extend(
-        run.into_iter().filter(|&(heading, _)| report.scope != Scope::Symmetric || heading == "wall"),
-    );
+    cells.extend(run.into_iter().filter(|&(heading, _)| report.goal != Goal::Symmetric || heading == "wall"));
     cells.extend(tables::verdicts(report));
     cells
 }

@@ -192,7 +192,7 @@ fn runs(values: &[usize]) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// What one of a device's sums is of. It lies in one unit.
-pub(super) struct Share {
+pub(super) struct TaskShare {
     /// Among the part's.
     pub case: usize,
     /// Within the prepared part.

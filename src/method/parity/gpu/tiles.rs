@@ -9,7 +9,7 @@ use super::{
     kernels::{Join, LANES, MAX_TAGS, Mode, Place, PlanPlaces, UNIT_BLOCKS, Weigh, tally},
     layout::Layout,
     packed_plan::PackedPlan,
-    planner::{Planner, Prepared, Share},
+    planner::{Planner, Prepared, TaskShare},
     room::{TaskSize, takes_sparse_join},
 };
 use crate::{
@@ -86,7 +86,7 @@ impl Planner {
     pub(super) fn check(
         &self,
         task: &Prepared,
-        share: &Share,
+        share: &TaskShare,
         device: &Device,
         stop: &Cancel,
     ) -> Result<(), Error> {
@@ -96,7 +96,7 @@ impl Planner {
     }
 
     /// Adds each of the `shares` to its unit. Those of units outside the batch are dropped.
-    fn by_unit(&self, batch: &Batch, task: &Prepared, shares: &[Share]) -> Vec<u128> {
+    fn by_unit(&self, batch: &Batch, task: &Prepared, shares: &[TaskShare]) -> Vec<u128> {
         let tiles = &self.tiles;
         let key = |&unit: &usize| {
             let Unit { tile, case, .. } = &tiles.list[unit];
@@ -111,7 +111,7 @@ impl Planner {
         };
         let places: HashMap<_, usize> = batch.units.iter().map(key).zip(0..).collect();
         let mut sums = vec![0; batch.units.len()];
-        for Share { case, tile, sum } in shares {
+        for TaskShare { case, tile, sum } in shares {
             let [us, vs, xs] = &task.unit_blocks;
             if let Some(&place) =
                 places.get(&(*case, [us[tile.us.start], vs[tile.vs.start], xs[tile.xs.start]]))
@@ -142,7 +142,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// The sums of these `blocks` of `x`.
-    pub fn count(&self, turn: &mut CardTurn, mut blocks: Range<usize>) -> Result<Vec<Share>, Error> {
+    pub fn count(&self, turn: &mut CardTurn, mut blocks: Range<usize>) -> Result<Vec<TaskShare>, Error> {
         let mut shares = Vec::new();
         while !blocks.is_empty() {
             let block_bytes = self.block_stride() * LANES * if turn.caution.wide { 4 } else { 2 };
@@ -159,7 +159,7 @@ impl<'a> Loaded<'a> {
     }
 
     /// `None` after an overflow, with more caution for the next attempt.
-    fn attempt(&self, turn: &mut CardTurn, blocks: Range<usize>) -> Result<Option<Vec<Share>>, Error> {
+    fn attempt(&self, turn: &mut CardTurn, blocks: Range<usize>) -> Result<Option<Vec<TaskShare>>, Error> {
         let task = self.task;
         let row_sets = task.sides.probing.sliced.row_sets.len();
         let sums_per_case = blocks.len() * row_sets * UNIT_BLOCKS;
@@ -184,7 +184,7 @@ impl<'a> Loaded<'a> {
             let (case, sheet) = (index / sums_per_case, index % sums_per_case / UNIT_BLOCKS);
             let streamed = streamed_blocks.get(index % UNIT_BLOCKS)?.clone();
             let tile = task.tile(blocks.start + sheet / row_sets, sheet % row_sets, streamed);
-            Some(Share { case: task.cases[case], tile, sum: sum_at(&words, tally::SUMS + 2 * index) })
+            Some(TaskShare { case: task.cases[case], tile, sum: sum_at(&words, tally::SUMS + 2 * index) })
         };
         Ok(Some((0..sums).filter_map(share).collect()))
     }
