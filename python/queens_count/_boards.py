@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, Self, Unpack
 
 from . import _native
-from ._options import Position
+from ._options import Position, board_of
 
 
 class Solution(tuple[int, ...]):
@@ -60,7 +60,7 @@ class Verdict:
 
 def solutions(n: int, *, unique: bool = False, **position: Unpack[Position]) -> Iterator[Solution]:
     """The solutions in order, found as they are asked for. With `unique`, only the least of each class."""
-    board = _native.Board(n, **position)
+    board = board_of(n, position)
     search = board.solutions(unique)
 
     def in_growing_runs() -> Iterator[Solution]:
@@ -74,7 +74,7 @@ def solutions(n: int, *, unique: bool = False, **position: Unpack[Position]) -> 
 
 def solve(n: int, **position: Unpack[Position]) -> Solution | None:
     """One solution, if there is any: by construction for an empty board, and by search for a position."""
-    board = _native.Board(n, **position)
+    board = board_of(n, position)
     columns = board.solve()
     return None if columns is None else Solution._completing(board, columns)
 

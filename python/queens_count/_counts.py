@@ -7,7 +7,7 @@ from typing import Any, Literal, Unpack
 
 from . import _native
 from ._dispatch import count_on
-from ._options import CountOptions, File, Hardware, Position, RunOptions, Turn, only, refuse_others
+from ._options import CountOptions, File, Hardware, Position, RunOptions, Turn, board_of, only, refuse_others
 from ._progress import Progress
 
 
@@ -34,7 +34,7 @@ class IncompleteError(ValueError):
 
 
 def _request(n: int, goal: str, options: CountOptions) -> _native.Count:
-    board, setup = _native.Board(n, **only(Position, options)), _native.Setup(**only(Hardware, options))
+    board, setup = board_of(n, only(Position, options)), _native.Setup(**only(Hardware, options))
     return _native.Count(
         board, goal, setup, method=options.get("method"), checkpoint=options.get("checkpoint")
     )

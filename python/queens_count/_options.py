@@ -1,9 +1,11 @@
 """The keywords that several functions share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from os import PathLike
 from typing import Any, Literal, TypeAlias, TypedDict
+
+from . import _native
 
 Square: TypeAlias = str | tuple[int, int]
 """A name in chess, with "a1" at the bottom left; or a row and a column, with (0, 0) at the top left."""
@@ -16,13 +18,13 @@ class Position(TypedDict, total=False):
     """What is on the board before the search.
 
     board: The text of a board, in any notation that the program reads.
-    queens, blocked: Squares that must have a queen, and that must stay empty.
+    queens, blocked: Squares that must have a queen, and that must stay empty; or their names, as in "a1,c2".
     variant: How queens attack.
     """
 
     board: str
-    queens: Sequence[Square]
-    blocked: Sequence[Square]
+    queens: str | Iterable[Square]
+    blocked: str | Iterable[Square]
     variant: Literal["plain", "toroidal", "superqueens"]
 
 
@@ -65,6 +67,14 @@ class RunOptions(CountOptions, total=False):
 def only(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the `options` that are keywords of this `kind`."""
     return {name: value for name, value in options.items() if name in kind.__annotations__}
+
+
+def board_of(n: int, position: Mapping[str, Any]) -> _native.Board:
+    def listed(squares: str | Iterable[Square]) -> list[Square]:
+        return list(squares.replace(",", " ").split() if isinstance(squares, str) else squares)
+
+    squares: dict[str, Any] = {name: listed(position.get(name, ())) for name in ("queens", "blocked")}
+    return _native.Board(n, **{**position, **squares})
 
 
 def refuse_others(kind: type, options: Mapping[str, Any]) -> None:

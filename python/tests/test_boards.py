@@ -28,6 +28,7 @@ def test_a_position_may_be_names_pairs_or_text():
     for position in (
         {"queens": ["a1"], "blocked": ["c8"]},
         {"queens": [(7, 0)], "blocked": [[0, 2]]},
+        {"queens": "a1", "blocked": {"c8"}},
         {"board": "2#5/8/8/8/8/8/8/Q7"},
     ):
         assert list(queens.solutions(8, **position)) == expected
