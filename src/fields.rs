@@ -26,7 +26,7 @@ macro_rules! serialize_by {
 
 serialize_by!(
     Report => report, Estimate => estimate, Merge<'_> => merge, AuditReport<'_> => audit,
-    Verification => verification, ShardStatus => shard, Device => device
+    Verification => verification, ShardStatus => shard
 );
 
 /// The fields of several objects in one.
@@ -148,10 +148,6 @@ fn breakdown(Report { n, goal, solutions: total, branches, squares, levels, .. }
         (.., Some(levels)) => json!({ "levels": Value::from_iter(levels.iter().enumerate().map(level)) }),
         _ => Value::Null,
     }
-}
-
-fn device(Device { index, name, memory, driver, is_gpu }: &Device) -> Value {
-    json!({ "index": index, "name": name, "gpu": is_gpu, "memory_bytes": memory, "driver": driver })
 }
 
 fn device_times(times: &[DeviceTime]) -> Value {

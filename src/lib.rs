@@ -63,7 +63,7 @@ pub use error::{Error, ErrorKind};
 pub use estimate::Estimate;
 pub use platform::{
     cancel::Cancel,
-    device::{Device, DeviceTime},
+    device::{Device, DeviceTime, Survey},
     devices::Devices,
     machine::Machine,
     resources::Setup,

@@ -1,5 +1,10 @@
 //! The `queens` program.
 
-fn main() -> std::process::ExitCode {
-    queens::cli::main(std::env::args_os().skip(1).collect()).into()
+use std::{env, path::PathBuf, process::ExitCode};
+
+fn main() -> ExitCode {
+    let mut words = env::args_os();
+    let called = words.next().unwrap_or_default();
+    let program = env::current_exe().map_or(called, PathBuf::into_os_string);
+    queens::cli::main(vec![program], words.collect()).into()
 }

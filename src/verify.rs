@@ -209,6 +209,19 @@ impl Verification {
     }
 }
 
+impl Device {
+    /// Compiles the kernels, and launches one. It counts nothing.
+    ///
+    /// # Errors
+    /// If the device cannot.
+    pub fn try_kernels(&self) -> Result<(), Error> {
+        #[cfg(feature = "opencl")]
+        return crate::method::parity::gpu::try_kernels(self);
+        #[cfg(not(feature = "opencl"))]
+        Device::all().map(drop)
+    }
+}
+
 #[test]
 fn one_wrong_recount_fails_a_verification() {
     let mut verification = Verification::run(Some(6..=6), &Setup::default(), |_, _, _| {}).unwrap();

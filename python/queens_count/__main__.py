@@ -11,7 +11,8 @@ def main() -> int:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
         pass
     os.close(spare)
-    return run_program(sys.argv[1:])
+    # With -P, no file in the working folder can pass for a module.
+    return run_program([sys.executable, "-P", "-m", "queens_count"], sys.argv[1:])
 
 
 if __name__ == "__main__":

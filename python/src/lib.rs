@@ -25,7 +25,7 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
-    fn run_program(py: Python, arguments: Vec<OsString>) -> u8 {
-        py.detach(|| queens::cli::main(arguments))
+    fn run_program(py: Python, program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+        py.detach(|| queens::cli::main(program, arguments))
     }
 }

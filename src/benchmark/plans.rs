@@ -14,12 +14,5 @@ use crate::{
 pub fn time_plans(count: &Count, card_memory: u64, samples: usize) -> Result<Vec<f64>, Error> {
     let resources =
         Resources { isa: Isa::select(Kernel::Auto)?, threads: 16, memory: 48 << 30, devices: Vec::new() };
-    let capacity = Capacity {
-        memory: card_memory,
-        largest_buffer: card_memory / 4,
-        local_memory: 48 << 10,
-        group_size: 1024,
-        compute_units: 132,
-    };
-    gpu::host::time_plans(&count.units()?, &resources, &capacity, samples)
+    gpu::host::time_plans(&count.units()?, &resources, &Capacity::of_card(card_memory), samples)
 }

@@ -5,6 +5,7 @@
 use std::{
     fs::{File, OpenOptions, TryLockError},
     path::Path,
+    time::{Duration, Instant},
 };
 
 /// Closing the file would not do: a child process that is being started shares its lock.
@@ -12,11 +13,20 @@ pub(super) use system::release;
 
 use crate::Error;
 
+const PATIENCE: Duration = Duration::from_secs(1);
+
 /// Opens the checkpoint at `path` for this writer alone. It is created, with its folder, if it is not there.
 pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
     let created = path.parent().map_or(Ok(()), std::fs::create_dir_all);
     created.map_err(|cause| Error::io("create the folder of", path, cause))?;
-    let opened = system::open(File::options().write(true).create(true).truncate(false), path);
+    // A writer that was killed holds it until its memory is freed, and on some systems `is_held` takes it for a moment.
+    let began = Instant::now();
+    let opened = loop {
+        match system::open(File::options().write(true).create(true).truncate(false), path) {
+            Err(TryLockError::WouldBlock) if began.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 50),
+            opened => break opened,
+        }
+    };
     opened.map_err(|failure| match failure {
         TryLockError::WouldBlock => {
             Error::checkpoint(path, "another process is writing it; wait for that one, or stop it")
@@ -68,31 +78,23 @@ mod system {
 mod system {
     use super::{File, OpenOptions, Path, TryLockError};
 
-    pub fn open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
-        // `is_held` takes the lock for a moment.
-        try_open(options, path).or_else(|_| {
-            std::thread::sleep(std::time::Duration::from_millis(100));
-            try_open(options, path)
-        })
-    }
-
     pub fn release(file: &File) {
         let _ = file.unlock();
     }
 
     pub fn is_held(path: &Path) -> bool {
-        matches!(try_open(File::options().read(true), path), Err(TryLockError::WouldBlock))
+        matches!(open(File::options().read(true), path), Err(TryLockError::WouldBlock))
     }
 
     #[cfg(not(windows))]
-    fn try_open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+    pub fn open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
         let file = options.open(path).map_err(TryLockError::Error)?;
         file.try_lock().map(|()| file)
     }
 
     /// Windows' locks keep readers out, and its ways of sharing a file need not.
     #[cfg(windows)]
-    fn try_open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
+    pub fn open(options: &mut OpenOptions, path: &Path) -> Result<File, TryLockError> {
         const SHARE_READ_AND_DELETE: u32 = 1 | 4;
         const SHARING_VIOLATION: i32 = 32;
         let opened =

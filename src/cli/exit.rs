@@ -1,13 +1,16 @@
 //! Exit statuses.
 
-use std::io;
+use std::{io, process::ExitStatus};
 
 use queens::ErrorKind;
 
-use crate::cli::output::streams::{stdout_failure, tell};
+use crate::cli::{
+    child::{Errand, STATUS_OFFSET},
+    output::streams::{stdout_failure, tell},
+};
 
 /// How a command ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::FromRepr)]
 pub enum Exit {
     Done = 0,
     CheckFailed = 1,
@@ -16,6 +19,16 @@ pub enum Exit {
 }
 
 impl Exit {
+    /// Ends the process, with no cleaning up.
+    pub fn now(self) -> ! {
+        signal_hook::low_level::exit(self as i32 + Errand::own().map_or(0, |_| STATUS_OFFSET))
+    }
+
+    /// `None` unless the child ended by [`Exit::now`].
+    pub fn of_child(status: ExitStatus) -> Option<Exit> {
+        Exit::from_repr(status.code()?.checked_sub(STATUS_OFFSET)?.try_into().ok()?)
+    }
+
     pub fn of_check(passed: bool) -> Exit {
         if passed { Exit::Done } else { Exit::CheckFailed }
     }

@@ -6,7 +6,9 @@ mod args;
 mod benchmarks;
 mod bfile;
 mod boards;
+mod child;
 mod commands;
+mod drivers;
 mod exit;
 mod machine;
 mod output;
@@ -18,24 +20,38 @@ mod tables;
 
 use std::{ffi::OsString, sync::OnceLock};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
+use queens::Devices;
 
-use crate::cli::{commands::Cli, exit::Exit, stop::Stop};
+use crate::cli::{child::Errand, commands::Cli, drivers::Drivers, exit::Exit, stop::Stop};
 
 /// Those after the program's name.
 static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
 
-/// Runs the program, and gives its status. It takes over the signals and may exit, so it must be all that a process does.
-pub fn main(arguments: Vec<OsString>) -> u8 {
-    let cli = Cli::parse_from([&"queens".into()].into_iter().chain(ARGUMENTS.get_or_init(|| arguments)));
-    let status = match Stop::watch() {
-        Ok(stop) => {
-            let status = cli.run(&stop).unwrap_or_else(|error| Exit::of_error(&error));
-            let status = status.with_stdout();
+/// Runs the program, and gives its status. It takes over the signals and may exit, so it must be all that a process
+/// does. The words of `program` start it again, which it does to use a device.
+pub fn main(program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
+    child::PROGRAM.get_or_init(|| program);
+    let arguments = ARGUMENTS.get_or_init(|| arguments);
+    let Some((parent, errand)) = Errand::own() else { return run(arguments) as u8 };
+    child::end_with(parent);
+    // At once, since a driver may fail even as it unloads.
+    (if errand == Errand::Command { run(arguments) } else { drivers::answer(errand) }).now()
+}
+
+fn run(arguments: &[OsString]) -> Exit {
+    let matches = Cli::command().get_matches_from([&"queens".into()].into_iter().chain(arguments));
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let devices =
+        matches.subcommand().and_then(|(_, options)| options.try_get_one::<Devices>("devices").ok()?);
+    let needs_a_child = devices.is_some_and(|devices| *devices != Devices::Cpu) && Errand::own().is_none();
+    Stop::watch().map_or_else(
+        |error| Exit::of_error(&error),
+        |stop| {
+            let ended = if needs_a_child { Drivers::find().run(arguments, &stop) } else { cli.run(&stop) };
+            let status = ended.unwrap_or_else(|error| Exit::of_error(&error)).with_stdout();
             stop.end_if_interrupted();
             status
-        }
-        Err(error) => Exit::of_error(&error),
-    };
-    status as u8
+        },
+    )
 }

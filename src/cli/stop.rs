@@ -1,6 +1,7 @@
 //! Signals and time limits.
 
 use std::{
+    process::{Child, ExitStatus},
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
@@ -22,12 +23,12 @@ const POLL: Duration = Duration::from_millis(20);
 /// How long a write may take, once a signal has come.
 const PATIENCE: Duration = Duration::from_secs(1);
 
-/// Gives a function that waits for a signal to stop, and says whether it was Ctrl-C.
+/// Gives a function that waits for a signal to stop, and gives its number.
 ///
 /// The signals are blocked, here and so in every later thread, and taken from the queue. A handler would
 /// not do: an OpenCL driver that is built on LLVM replaces it with its own.
 #[cfg(unix)]
-fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+fn listen() -> std::io::Result<impl FnOnce() -> i32> {
     use nix::sys::signal::{SigSet, Signal};
 
     // A shell starts a background command with SIGINT ignored, and nohup does so with SIGHUP. Only Linux
@@ -39,18 +40,20 @@ fn listen() -> std::io::Result<impl FnOnce() -> bool> {
     // That makes a file size limit an ordinary write error, as a full disk is.
     (stops | Signal::SIGXFSZ).thread_block()?;
     let is_heeded = move |signal: &Signal| ignored.unwrap_or(0) >> (*signal as i32 - 1) & 1 == 0;
-    Ok(move || std::iter::from_fn(|| SigSet::wait(&stops).ok()).find(is_heeded) == Some(Signal::SIGINT))
+    Ok(move || {
+        std::iter::from_fn(|| SigSet::wait(&stops).ok()).find(is_heeded).map_or(0, |signal| signal as i32)
+    })
 }
 
 #[cfg(not(unix))]
-fn listen() -> std::io::Result<impl FnOnce() -> bool> {
+fn listen() -> std::io::Result<impl FnOnce() -> i32> {
     let raised = Arc::<AtomicBool>::default();
     signal_hook::flag::register(SIGINT, Arc::clone(&raised))?;
     Ok(move || {
         while !raised.load(Ordering::Relaxed) {
             thread::sleep(POLL);
         }
-        true
+        SIGINT
     })
 }
 
@@ -59,6 +62,8 @@ fn listen() -> std::io::Result<impl FnOnce() -> bool> {
 pub struct Stop {
     interrupted: Arc<AtomicBool>,
     graceful: Arc<OnceLock<Cancel>>,
+    /// The id of the process that does the work, if that is another.
+    child: Arc<OnceLock<u32>>,
 }
 
 impl Stop {
@@ -70,8 +75,17 @@ impl Stop {
         Ok(stop)
     }
 
-    fn obey(&self, is_interrupt: bool) {
-        self.interrupted.store(is_interrupt, Ordering::Relaxed);
+    fn obey(&self, signal: i32) {
+        self.interrupted.store(signal == SIGINT, Ordering::Relaxed);
+        if let Some(&_child) = self.child.get() {
+            // Elsewhere the one signal is Ctrl-C, which the console gives to both.
+            #[cfg(unix)]
+            let _ = nix::sys::signal::kill(
+                nix::unistd::Pid::from_raw(_child as i32),
+                nix::sys::signal::Signal::try_from(signal).ok(),
+            );
+            return;
+        }
         if let Some(cancel) = self.graceful.get() {
             cancel.cancel();
             // The command now ends by itself, unless a reader that does not read holds it up.
@@ -88,7 +102,20 @@ impl Stop {
         while telling.as_ref().is_ok_and(|telling| !telling.is_finished()) && began.elapsed() < PATIENCE {
             thread::sleep(POLL);
         }
-        low_level::exit(Exit::Incomplete as i32);
+        Exit::Incomplete.now();
+    }
+
+    /// Passes a signal on to the `child`. If Ctrl-C ends that, it ends this process too.
+    pub fn wait_for(&self, mut child: Child) -> std::io::Result<ExitStatus> {
+        self.child.get_or_init(|| child.id());
+        let status = child.wait()?;
+        #[cfg(unix)]
+        self.interrupted.fetch_or(
+            std::os::unix::process::ExitStatusExt::signal(&status) == Some(SIGINT),
+            Ordering::Relaxed,
+        );
+        self.end_if_interrupted();
+        Ok(status)
     }
 
     /// From now on a signal raises this flag, and the command must end by itself.

@@ -4,21 +4,37 @@ use std::time::Duration;
 
 /// An OpenCL device.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Device {
     /// Its place in [`Device::all`].
     pub index: usize,
     /// As its driver gives it.
     pub name: String,
+    /// False for a CPU or an accelerator.
+    #[cfg_attr(feature = "serde", serde(rename = "gpu"))]
+    pub is_gpu: bool,
     /// In bytes.
+    #[cfg_attr(feature = "serde", serde(rename = "memory_bytes"))]
     pub memory: u64,
     /// The platform, and the driver's version.
     pub driver: String,
-    /// False for a CPU or an accelerator.
-    pub is_gpu: bool,
+    /// Why it cannot run the kernels, if its driver shows that. [`Device::try_kernels`] finds out the rest.
+    pub unusable: Option<String>,
 }
 
-/// How long a device spent on a count's kernels, by its own clock.
+/// What the machine's OpenCL drivers offer.
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Survey {
+    /// Of every driver that works.
+    pub devices: Vec<Device>,
+    /// Why a driver offers none, or why there is no driver.
+    pub problems: Vec<String>,
+}
+
+/// How long a device spent on a count's kernels, by the host's clock.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct DeviceTime {
@@ -28,9 +44,9 @@ pub struct DeviceTime {
     pub busy: Duration,
 }
 
-pub(super) const DRIVER_ADVICE: &str = "install your card's OpenCL driver: on Debian, nvidia-opencl-icd, mesa-opencl-icd or \
-    intel-opencl-icd. If it is there but not registered, as in a container, name its library in a file in \
-    /etc/OpenCL/vendors; for NVIDIA that is nvidia.icd, with the line libnvidia-opencl.so.1";
+pub(super) const DRIVER_ADVICE: &str = "install your card's OpenCL driver: on Debian, nvidia-opencl-icd or intel-opencl-icd, \
+    or for AMD the OpenCL runtime of ROCm. If it is there but not registered, as in a container, name its library in a \
+    file in /etc/OpenCL/vendors; for NVIDIA that is nvidia.icd, with the line libnvidia-opencl.so.1";
 
 impl Device {
     /// What reports call these `devices`: `cpu` if there are none.

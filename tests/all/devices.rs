@@ -8,7 +8,7 @@ use predicates::{prelude::*, str::contains};
 use queens::{Checkpoints, Count, Device, Devices, Shard};
 
 /// Whether there is none, which is then said past the test runner's capture. `QUEENS_NEED_OPENCL` makes it a failure.
-fn lacks_a_device() -> bool {
+pub fn lacks_a_device() -> bool {
     static TOLD: std::sync::Once = std::sync::Once::new();
     let Err(cause) = Device::all() else { return false };
     assert!(std::env::var_os("QUEENS_NEED_OPENCL").is_none(), "{cause}");
@@ -87,7 +87,7 @@ fn every_command_takes_a_device_and_names_it() {
         ("count 31 --device 0", "up to N = 30"),
         ("count 8 --device 0 --method backtrack", "parity and shapes methods only"),
         ("count 8 --device 0 --levels", "on no device"),
-        ("count 8 --device 63", "no OpenCL device 63"),
+        ("count 8 --device 63", "no usable OpenCL device 63"),
         ("count 8 --device cuda", "cpu, gpu"),
     ] {
         queens(arguments).assert().code(2).stdout("").stderr(contains(cause));
@@ -156,14 +156,18 @@ fn a_killed_count_resumes_on_the_other_back_end() {
 #[test]
 fn signals_work_once_a_driver_has_loaded_and_the_cpu_loads_none() {
     for (device, signal) in
-        [("0", "USR1"), ("0", "HUP"), ("cpu", "USR1")].into_iter().filter(|_| !lacks_a_device())
+        [("0", "USR1"), ("0", "HUP"), ("0", "INT"), ("cpu", "USR1")].into_iter().filter(|_| !lacks_a_device())
     {
         let line = format!(
             "env --default-signal queens count 25 --device {device} --checkpoint c --time-limit 10m & \
-             until grep -sq '^run' c; do sleep 0.01; done; grep -c libOpenCL /proc/$!/maps || true; kill -{signal} $!; wait $!"
+             until grep -sq '^run' c; do sleep 0.01; done; for id in $! $(cat /proc/$!/task/$!/children); do cat /proc/$id/maps; done | grep -c libOpenCL || true; \
+              kill -{signal} $!; wait $!"
         );
         let began = std::time::Instant::now();
-        let ended = crate::common::Sandbox::new().bash(&line).code(3).stderr(contains("to resume"));
+        let ended = crate::common::Sandbox::new()
+            .bash(&line)
+            .code(if signal == "INT" { 130 } else { 3 })
+            .stderr(contains("to resume"));
         assert!(began.elapsed().as_secs() < 600, "the time limit stopped it");
         assert_eq!(ended.get_output().stdout == b"0\n", device == "cpu");
     }

@@ -9,6 +9,7 @@ mod common;
 mod counts;
 mod devices;
 mod docs;
+mod drivers;
 mod evidence;
 mod files;
 mod interface;

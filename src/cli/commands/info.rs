@@ -3,10 +3,11 @@
 use std::io;
 
 use clap::Args;
-use queens::{Device, Kernel, Machine};
+use queens::{Device, Kernel, Machine, Survey};
 use serde::Serialize;
 
 use crate::cli::{
+    drivers::Drivers,
     exit::Exit,
     machine::{affinity, describe},
     output::{
@@ -26,15 +27,15 @@ pub struct InfoCommand {
 
 impl InfoCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
-        let (devices, no_devices) =
-            Device::all().map_or_else(|cause| (Vec::new(), Some(cause)), |devices| (devices, None));
+        let Survey { devices, problems: driver_problems, .. } = Drivers::find().tried();
         let info = Info {
             machine: Machine::detect(),
             kernels: Kernel::available(),
             kernel: Kernel::Auto.resolve()?,
             devices,
+            driver_problems,
         };
-        print(&InfoReport { results: [info], no_devices }, self.format);
+        print(&InfoReport { results: [info] }, self.format);
         Ok(Exit::Done)
     }
 }
@@ -42,9 +43,6 @@ impl InfoCommand {
 #[derive(Serialize)]
 struct InfoReport {
     results: [Info; 1],
-    /// Why there are none.
-    #[serde(skip)]
-    no_devices: Option<queens::Error>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +52,7 @@ struct Info {
     kernels: Vec<Kernel>,
     kernel: Kernel,
     devices: Vec<Device>,
+    driver_problems: Vec<String>,
 }
 
 impl Info {
@@ -62,9 +61,11 @@ impl Info {
     }
 
     fn devices(&self) -> Vec<String> {
-        let describe = |Device { index, name, memory, driver, is_gpu, .. }: &Device| {
+        let describe = |Device { index, name, memory, driver, is_gpu, unusable, .. }: &Device| {
             let kind = if *is_gpu { "GPU" } else { "no GPU" };
-            printable(&format!("{index}: {name} ({kind}), {}, {driver}", mebibytes(*memory)))
+            let unusable =
+                unusable.as_ref().map_or_else(String::new, |reason| format!("; unusable: {reason}"));
+            printable(&format!("{index}: {name} ({kind}), {}, {driver}{unusable}", mebibytes(*memory)))
         };
         self.devices.iter().map(describe).collect()
     }
@@ -80,7 +81,7 @@ impl Printout for InfoReport {
             ("kernels available", info.kernels(", ")),
             ("kernel chosen", info.kernel.to_string()),
         ]);
-        let lack = self.no_devices.as_ref().map(|cause| format!("none: {cause}"));
+        let lack = info.driver_problems.iter().map(|problem| format!("none: {}", printable(problem)));
         facts.extend(info.devices().into_iter().chain(lack).map(|device| ("OpenCL device", device)));
         [Block::Facts(facts)]
     }
@@ -91,6 +92,7 @@ impl Printout for InfoReport {
         let mut row = serde_json::to_value(info)?;
         row["affinity"] = affinity(&info.machine).into();
         (row["kernels"], row["devices"]) = (info.kernels(" ").into(), info.devices().join("; ").into());
+        row["driver_problems"] = info.driver_problems.join("; ").into();
         rows.add([row])
     }
 }

@@ -1,13 +1,18 @@
 //! Buffers, kernels, and the commands on them.
 //!
 //! Every command is waited for before its call returns. So no host memory or buffer is ever in use
-//! behind Rust's back, and a device's failure shows at the command that caused it.
+//! behind Rust's back, a device's failure shows at the command that caused it, and the host's clock times it.
+//! The devices' own clocks would not do: Apple's reads about 42 times short.
 #![allow(unsafe_code)]
 
-use std::{ptr, sync::Arc, time::Duration};
+use std::{
+    ptr,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use opencl3::{
-    command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue},
+    command_queue::CommandQueue,
     error_codes::ClError,
     event::Event,
     kernel,
@@ -60,15 +65,18 @@ impl Buffer {
     }
 }
 
-pub(crate) struct ClKernel(Held<kernel::Kernel>);
+pub(crate) struct ClKernel {
+    kernel: Held<kernel::Kernel>,
+    has_run: bool,
+}
 
 impl ClKernel {
     /// Whether a work-group of this many threads fits the device, with the kernel's registers and local memory.
     pub fn fits(&self, threads: usize) -> Result<bool, Error> {
-        let connection = &self.0.connection;
+        let connection = &self.kernel.connection;
         let id = connection.context.default_device();
-        let most = connection.check("describe a kernel", self.0.get().get_work_group_size(id))?;
-        let local = connection.check("describe a kernel", self.0.get().get_local_mem_size(id))?;
+        let most = connection.check("describe a kernel", self.kernel.get().get_work_group_size(id))?;
+        let local = connection.check("describe a kernel", self.kernel.get().get_local_mem_size(id))?;
         Ok(threads <= most && local <= connection.capacity.local_memory)
     }
 }
@@ -76,14 +84,16 @@ impl ClKernel {
 /// Runs commands on a device, one at a time.
 pub(crate) struct Queue {
     queue: Held<CommandQueue>,
-    /// In kernels and in clearing memory, by the device's clock.
+    /// In kernels and in clearing memory.
     pub busy: Duration,
+    /// How many kernels it has run for the first time, which is when some drivers compile them.
+    pub first_launches: usize,
 }
 
 impl Queue {
     pub fn new(connection: &Arc<Connection>) -> Result<Queue, Error> {
-        let made = CommandQueue::create_default(&connection.context, CL_QUEUE_PROFILING_ENABLE);
-        Ok(Queue { queue: Held::new(connection, "start", made)?, busy: Duration::ZERO })
+        let made = CommandQueue::create_default(&connection.context, 0);
+        Ok(Queue { queue: Held::new(connection, "start", made)?, busy: Duration::ZERO, first_launches: 0 })
     }
 
     pub fn connection(&self) -> &Arc<Connection> {
@@ -93,7 +103,8 @@ impl Queue {
     /// The kernel called `name` in `source`, which is compiled once for each `options`.
     pub fn kernel(&self, source: &str, options: &str, name: &str) -> Result<ClKernel, Error> {
         let program = self.connection().program(source, options)?;
-        Held::new(self.connection(), "load a kernel", kernel::Kernel::create(&program, name)).map(ClKernel)
+        let kernel = Held::new(self.connection(), "load a kernel", kernel::Kernel::create(&program, name))?;
+        Ok(ClKernel { kernel, has_run: false })
     }
 
     /// Makes `buffer` hold at least `words`. If it has to grow, it loses what it held.
@@ -119,11 +130,12 @@ impl Queue {
         const AT_ONCE: usize = 1 << 28;
         self.reserve(buffer, words)?;
         for start in (0..words).step_by(AT_ONCE) {
-            let bytes = 4 * AT_ONCE.min(words - start);
+            let (bytes, began) = (4 * AT_ONCE.min(words - start), Instant::now());
             // SAFETY: the range is whole words within the buffer, and OpenCL copies the pattern.
             let queued =
                 unsafe { self.queue.get().enqueue_fill_buffer(buffer.memory(), &[0], 4 * start, bytes, &[]) };
-            self.busy += self.wait("clear memory", queued)?;
+            self.wait("clear memory", queued)?;
+            self.busy += began.elapsed();
         }
         Ok(())
     }
@@ -135,7 +147,7 @@ impl Queue {
         let queued = unsafe {
             self.queue.get().enqueue_write_buffer(buffer.memory(), CL_BLOCKING, 4 * at, words, &[])
         };
-        self.wait("take data", queued).map(drop)
+        self.wait("take data", queued)
     }
 
     /// The first `words` of `buffer`.
@@ -145,7 +157,7 @@ impl Queue {
         // SAFETY: the range is within the buffer, and the call blocks until `copy` is written.
         let queued =
             unsafe { self.queue.get().enqueue_read_buffer(buffer.memory(), CL_BLOCKING, 0, &mut copy, &[]) };
-        self.wait("give data", queued).map(|_| copy)
+        self.wait("give data", queued).map(|()| copy)
     }
 
     /// Runs `groups` work-groups of `threads`, and gives the time that they took.
@@ -161,7 +173,8 @@ impl Queue {
         parameters: &P,
     ) -> Result<Duration, Error> {
         assert!(groups > 0);
-        let kernel = kernel.0.get();
+        self.first_launches += usize::from(!std::mem::replace(&mut kernel.has_run, true));
+        let (kernel, began) = (kernel.kernel.get(), Instant::now());
         let mut start = || {
             // SAFETY: the caller vouches for the arguments. `&mut ClKernel` keeps other threads from
             // setting them, and the two sizes outlive the call.
@@ -181,18 +194,15 @@ impl Queue {
             }
         };
         let queued = start();
-        let took = self.wait("run a kernel", queued)?;
+        self.wait("run a kernel", queued)?;
+        let took = began.elapsed();
         self.busy += took;
         Ok(took)
     }
 
-    /// Waits for a command, and gives its time. Waiting fails if the command did.
-    fn wait(&self, action: &str, queued: Result<Event, ClError>) -> Result<Duration, Error> {
+    /// Waiting for a command fails if the command did.
+    fn wait(&self, action: &str, queued: Result<Event, ClError>) -> Result<(), Error> {
         let event = Held::new(self.connection(), action, queued)?;
-        let event = event.get();
-        let nanoseconds = event.wait().and_then(|()| {
-            Ok(event.profiling_command_end()?.saturating_sub(event.profiling_command_start()?))
-        });
-        self.connection().check(action, nanoseconds).map(Duration::from_nanos)
+        self.connection().check(action, event.get().wait())
     }
 }

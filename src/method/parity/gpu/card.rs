@@ -20,7 +20,7 @@ const ROW_WORDS: usize = 2 * LANES;
 
 pub(crate) struct Card {
     queue: Queue,
-    capacity: Capacity,
+    pub(super) capacity: Capacity,
     pub(super) room: Room,
     /// For narrow cells and for wide ones, compiled when first needed.
     kernels: [Option<Kernels>; 2],
@@ -61,10 +61,20 @@ impl Card {
     }
 
     /// The same device as if it had less of something.
-    #[cfg(test)]
     pub(super) fn with_capacity(self, change: impl Fn(Capacity) -> Capacity) -> Card {
         let capacity = change(self.capacity);
         Card { capacity, room: Room::of(&capacity), ..self }
+    }
+
+    /// Compiles the kernels, and launches the smallest with nothing to do.
+    pub(super) fn rehearse(&mut self) -> Result<(), Error> {
+        self.load(&LayoutWords(vec![0]), &[])?;
+        self.begin(false, 0, 0)?;
+        self.place(&Place { row_sets: 1, openings_per_tag: 1, openings: 1, ..Place::default() }, 1).map(drop)
+    }
+
+    pub(super) fn first_launches(&self) -> usize {
+        self.queue.first_launches
     }
 
     pub(super) fn time(&self) -> DeviceTime {
@@ -85,14 +95,9 @@ impl Card {
         self.capacity.compute_units as f64 / if self.queue.connection().device.is_gpu { 1.0 } else { 30.0 }
     }
 
-    /// The work-groups of a join: as many as stay resident.
-    fn groups(&self) -> usize {
-        self.capacity.compute_units * if self.queue.connection().device.is_gpu { 4 } else { 1 }
-    }
-
-    /// The survivors that each lane has room for at each of a plan's `levels`.
-    pub(super) fn list_capacity(&self, levels: usize) -> usize {
-        (self.room.scratch / ROW_BYTES / (self.groups() * levels) as u64).min(1 << 22) as usize
+    /// The survivors that each lane has room for at each of a plan's `levels`, in a join of so many work-`groups`.
+    pub(super) fn list_capacity(&self, groups: usize, levels: usize) -> usize {
+        (self.room.scratch / ROW_BYTES / (groups * levels) as u64).min(1 << 22) as usize
     }
 
     /// Sends a task's sets and plans, and says where each plan is.
@@ -152,14 +157,14 @@ impl Card {
         &mut self,
         mode: Mode,
         mut join: Join,
-        sheets: usize,
+        [sheets, groups]: [usize; 2],
         entries: u64,
         part: usize,
         stop: &Cancel,
     ) -> Result<(), Error> {
         const LAUNCH_SECONDS: f64 = 0.1;
-        let (groups, levels) = (self.groups(), join.plan.levels as usize);
-        join.capacity = join.sheet_rows.min(self.list_capacity(levels) as u32);
+        let levels = join.plan.levels as usize;
+        join.capacity = join.sheet_rows.min(self.list_capacity(groups, levels) as u32);
         self.queue.reserve(&mut self.scratch, groups * levels * join.capacity as usize * ROW_WORDS)?;
         let per_item = entries as f64 / f64::from(join.plan.run_count);
         let mut items: Range<usize> = 0..sheets * join.plan.run_count as usize;

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     uint4 slots[SLOTS * 8], planes[64 * 8];
     // A program's recipes, copied a phase early so that filling the slots never waits for them.
-    // PoCL 3.1 miscompiles the copy if there are fewer words here than threads.
+    // PoCL 3.1 makes the copy's first round in every thread, so this has a word for each, and so has a plan.
     uint staged[SLOTS > THREADS ? SLOTS : THREADS];
     uint survivors[LEVELS * LANES], most_survivors;
     // By tag and unit block.
@@ -42,24 +42,24 @@ typedef struct {
     uint item;
 } Shared;
 
-// A thread's four lanes of the plane or slot that is `bytes` into an array. `quad` is its own offset.
+// A thread's four lanes of the plane or slot that is `bytes` into an array. `offset` is its own, in bytes.
 #define LANES_AT(array, bytes) (*(__local const uint4 *)((__local const uchar *)(array) + (bytes)))
 
-INLINE uint4 partners(__local const Shared *shared, uint entry, uint quad) {
-    return LANES_AT(shared->slots, (entry & 0xffff) | quad) & LANES_AT(shared->slots, (entry >> 16) + quad);
+INLINE uint4 partners(__local const Shared *shared, uint entry, uint offset) {
+    return LANES_AT(shared->slots, (entry & 0xffff) | offset) & LANES_AT(shared->slots, (entry >> 16) + offset);
 }
 
 // Adds a thread's four counts to a vector of the table. The host orders the tabled colour's lanes so
 // that an octet's addresses are adjacent.
-INLINE void add_to_table(__global Cell *vector, uint4 counts, uint quad) {
+INLINE void add_to_table(__global Cell *vector, uint4 counts, uint offset) {
 #if WIDE
-    __global uint *cells = vector + quad / 8;
+    __global uint *cells = vector + offset / 8;
     if (counts.x) atomic_add(cells, counts.x);
     if (counts.y) atomic_add(cells + 1, counts.y);
     if (counts.z) atomic_add(cells + 16, counts.z);
     if (counts.w) atomic_add(cells + 17, counts.w);
 #else
-    __global uint *pairs = (__global uint *)vector + quad / 16;
+    __global uint *pairs = (__global uint *)vector + offset / 16;
     if (counts.x | counts.y) atomic_add(pairs, counts.x + (counts.y << 16));
     if (counts.z | counts.w) atomic_add(pairs + 8, counts.z + (counts.w << 16));
 #endif
@@ -72,27 +72,27 @@ typedef ulong ChunkSum;
 typedef uint ChunkSum;
 #endif
 
-INLINE uint4 cells_of(__global const Cell *vector, uint quad) {
+INLINE uint4 cells_of(__global const Cell *vector, uint offset) {
 #if WIDE
-    return ((__global const uint4 *)vector)[quad / 16];
+    return ((__global const uint4 *)vector)[offset / 16];
 #else
-    uint2 pairs = ((__global const uint2 *)vector)[quad / 16];
+    uint2 pairs = ((__global const uint2 *)vector)[offset / 16];
     return (uint4)(pairs.x & 0xffff, pairs.x >> 16, pairs.y & 0xffff, pairs.y >> 16);
 #endif
 }
 
 // Counts an octet's chunk, whose groups have `length` entries. Gives the counts that it added (FILL),
 // their weighted sum (PROBE), or a bit for each word whose entry has a partner (SPARSE).
-INLINE ChunkSum count_chunk(const int mode, const int length, const uint *words, uint quad,
+INLINE ChunkSum count_chunk(const int mode, const int length, const uint *words, uint offset,
                             __local const Shared *shared, __global Cell *table) {
     ChunkSum result = 0;
 #pragma unroll
     for (int head = 0; head + length < 8; head += length + 1) {
         __global Cell *vector = table + (ulong)(head ? words[head] : words[0] & CELL_BITS) * LANES;
-        uint4 cells = mode == PROBE ? cells_of(vector, quad) : (uint4)0, counts = 0;
+        uint4 cells = mode == PROBE ? cells_of(vector, offset) : (uint4)0, counts = 0;
 #pragma unroll
         for (int at = head + 1; at <= head + length; at++) {
-            uint4 found = partners(shared, words[at], quad);
+            uint4 found = partners(shared, words[at], offset);
             if (mode == SPARSE) result |= found.x | found.y | found.z | found.w ? 1u << at : 0;
             else counts += popcount(found);
         }
@@ -101,7 +101,7 @@ INLINE ChunkSum count_chunk(const int mode, const int length, const uint *words,
                       (ChunkSum)counts.z * cells.z + (ChunkSum)counts.w * cells.w;
         }
         if (mode == FILL) {
-            add_to_table(vector, counts, quad);
+            add_to_table(vector, counts, offset);
             result += counts.x + counts.y + counts.z + counts.w;
         }
     }
@@ -109,23 +109,23 @@ INLINE ChunkSum count_chunk(const int mode, const int length, const uint *words,
 }
 
 // Adds to the work-group's sums the cell of each partner of the entries that `hits` marks.
-INLINE void look_up(uint hits, __global const uint *chunk, uint quad, __local Shared *shared,
+INLINE void look_up(uint hits, __global const uint *chunk, uint offset, __local Shared *shared,
                     __global const Cell *table, __global const uint *layout, const Join *p) {
     // A chunk's second four words lie 16 after its first.
 #define WORD(at) chunk[(at) % 4 + (at) / 4 * 16]
-#define TAG_BIT(plane) (((__local const uchar *)shared->planes)[(plane) * 128 + quad + lane * 4 + bit / 8] >> bit % 8 & 1)
+#define TAG_BIT(plane) (((__local const uchar *)shared->planes)[(plane) * 128 + offset + lane * 4 + bit / 8] >> bit % 8 & 1)
     while (hits) {
         uint at = 31 - clz(hits), group_words = (chunk[0] >> 28) + 1;
         hits ^= 1u << at;
         uint vector = WORD(at - at % group_words) & CELL_BITS;
         uint unit_block = layout[p->unit_blocks + vector / p->streamed_stride];
-        uint4 found = partners(shared, WORD(at), quad);
+        uint4 found = partners(shared, WORD(at), offset);
         while (found.x | found.y | found.z | found.w) {
             uint lane = found.x ? 0 : found.y ? 1 : found.z ? 2 : 3;
             uint bit = 31 - clz(found.x ? found.x : found.y ? found.y : found.z ? found.z : found.w);
             found ^= (uint4)(lane == 0, lane == 1, lane == 2, lane == 3) << bit;
             uint tag = TAG_BIT(30) | TAG_BIT(31) << 1 | TAG_BIT(62) << 2;
-            ulong cell = table[(vector + (ulong)tag * p->block_stride) * LANES + quad / 4 + lane];
+            ulong cell = table[(vector + (ulong)tag * p->block_stride) * LANES + offset / 4 + lane];
             ADD_TO_SUM(shared->sums + 2 * (tag * UNIT_BLOCKS + unit_block), cell);
         }
     }
@@ -192,8 +192,8 @@ INLINE void stage(uint4 program, __global const uint *recipes, __local Shared *s
 
 // Slot 0 is empty, for padding. The others hold the survivors that are on none of their recipe's four planes.
 INLINE void fill_slots(uint slots, __local Shared *shared) {
-    uint thread = get_local_id(0), quad = thread % 8 * 16;
-#define PLANE(shifted) LANES_AT(shared->planes, ((shifted) & 0x1f80) | quad)
+    uint thread = get_local_id(0), offset = thread % 8 * 16;
+#define PLANE(shifted) LANES_AT(shared->planes, ((shifted) & 0x1f80) | offset)
     if (thread < 8) shared->slots[thread] = 0;
     for (uint slot = thread / 8 + 1; slot < slots; slot += THREADS / 8) {
         uint recipe = shared->staged[slot];
@@ -204,7 +204,7 @@ INLINE void fill_slots(uint slots, __local Shared *shared) {
 // Runs the programs `first` to `end` on the planes, once the first is staged. Gives this thread's sum.
 INLINE ulong run_programs(const int mode, uint first, uint end, __global const uint *plans, __local Shared *shared,
                           __global Cell *table, __global const uint *layout, const Join *p) {
-    uint lane = get_local_id(0) % LANES, team = get_local_id(0) / LANES, quad = lane % 8 * 16;
+    uint lane = get_local_id(0) % LANES, team = get_local_id(0) / LANES, offset = lane % 8 * 16;
     __global const uint4 *programs = (__global const uint4 *)(plans + p->programs);
     uint4 next = programs[first];
     ulong sum = 0;
@@ -222,9 +222,9 @@ INLINE ulong run_programs(const int mode, uint first, uint end, __global const u
             a = chunk[TEAMS * 8];
             b = chunk[TEAMS * 8 + 4];
             ChunkSum result = 0;
-#define LENGTH(length) case length: result = count_chunk(mode, length, words, quad, shared, table); break;
+#define LENGTH(length) case length: result = count_chunk(mode, length, words, offset, shared, table); break;
             switch (words[0] >> 28) { LENGTH(1) LENGTH(2) LENGTH(3) LENGTH(4) LENGTH(5) LENGTH(6) LENGTH(7) }
-            if (mode == SPARSE) look_up((uint)result, (__global const uint *)chunk, quad, shared, table, layout, p);
+            if (mode == SPARSE) look_up((uint)result, (__global const uint *)chunk, offset, shared, table, layout, p);
             else sum += result;
         }
         BARRIER;

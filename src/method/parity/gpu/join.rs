@@ -16,16 +16,22 @@ use crate::{Cancel, Error, method::parity::cost, units::parity::pieces};
 pub(super) struct Caution {
     /// Whether cells need 32 bits.
     pub wide: bool,
+    /// How often a join's work-groups are halved, so that each has more scratch.
+    pub halvings: u32,
     /// The longest list whose survivors are trusted to fit the scratch.
     pub longest_list: usize,
 }
 
 impl Caution {
     /// The kernels count a lane's placements in 32 bits.
-    pub const NONE: Caution = Caution { wide: false, longest_list: 1 << 26 };
+    pub const NONE: Caution = Caution { wide: false, halvings: 0, longest_list: 1 << 26 };
 
     pub fn and(self, other: Caution) -> Caution {
-        Caution { wide: self.wide || other.wide, longest_list: self.longest_list.min(other.longest_list) }
+        Caution {
+            wide: self.wide || other.wide,
+            halvings: self.halvings.max(other.halvings),
+            longest_list: self.longest_list.min(other.longest_list),
+        }
     }
 }
 
@@ -54,13 +60,13 @@ impl CardTurn {
         self.card.begin(self.caution.wide, vectors, sums)
     }
 
-    /// The device's seconds for some `work`. An attempt that overflows is made once for a whole part, so it is
-    /// not the one to time.
+    /// The device's seconds for some `work`. An attempt that overflows is made once for a whole part, and a
+    /// kernel is compiled once, so neither is the one to time.
     pub fn time(&mut self, work: impl Fn(&mut CardTurn) -> Result<(), Error>) -> Result<f64, Error> {
         loop {
-            let (caution, before) = (self.caution, self.card.time().busy);
+            let (state, before) = ((self.caution, self.card.first_launches()), self.card.time().busy);
             work(self)?;
-            if self.caution == caution {
+            if (self.caution, self.card.first_launches()) == state {
                 return Ok((self.card.time().busy - before).as_secs_f64());
             }
         }
@@ -86,11 +92,21 @@ impl CardTurn {
         Ok(false)
     }
 
-    /// Whether all survivors fitted the scratch. If not, lists get shorter: at worst so short that they must.
+    /// The work-groups of a join: as many as stay resident, and at least one for each compute unit.
+    fn groups(&self) -> usize {
+        self.card.capacity.compute_units
+            * (self.card.capacity.groups_per_unit >> self.caution.halvings).max(1)
+    }
+
+    /// Whether all survivors fitted the scratch. If not, fewer work-groups share it. After that, lists get shorter, at
+    /// worst so short that they must fit; but each piece of a list streams the whole plan again.
     pub fn lists_held(&mut self, words: &[u32]) -> bool {
         let held = words[tally::FAULTS] & tally::LIST_OVERFLOW == 0;
-        if !held {
-            self.caution.longest_list = (self.longest / 2).max(self.card.list_capacity(LEVELS));
+        if !held && self.groups() > self.card.capacity.compute_units {
+            self.caution.halvings += 1;
+        } else if !held {
+            self.caution.longest_list =
+                (self.longest / 2).max(self.card.list_capacity(self.groups(), LEVELS));
         }
         held
     }
@@ -144,7 +160,14 @@ impl CardTurn {
                 let Place { row_sets, tags, first_sheet, sheet_rows, .. } = place;
                 for &(join, entries) in plans {
                     let join = Join { row_sets, tags, first_sheet, sheet_rows, ..join };
-                    self.card.join(mode, join, sheets.len(), entries, self.part_index, &self.stop)?;
+                    self.card.join(
+                        mode,
+                        join,
+                        [sheets.len(), self.groups()],
+                        entries,
+                        self.part_index,
+                        &self.stop,
+                    )?;
                 }
             }
         }

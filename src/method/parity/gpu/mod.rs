@@ -24,7 +24,7 @@ use super::{cost::base_memory, streamed::Builder};
 use crate::{
     Cancel, Device, DeviceTime, Error,
     method::backend::{Backend, Batch, Counter, Timing},
-    platform::resources::Resources,
+    platform::{opencl::Capacity, resources::Resources},
     units::parity::{Shapes, Tiles},
 };
 use card::Card;
@@ -93,6 +93,11 @@ pub(crate) fn open(n: u32, resources: &Resources) -> Result<VecDeque<Card>, Erro
     resources.devices.iter().map(Card::open).collect()
 }
 
+/// As [`Device::try_kernels`].
+pub(crate) fn try_kernels(device: &Device) -> Result<(), Error> {
+    Card::open(device)?.rehearse()
+}
+
 impl GpuJoin<Planner> {
     /// # Errors
     /// If memory is too little.
@@ -125,11 +130,24 @@ impl<Work: DeviceWork> GpuJoin<Work> {
     ) -> Result<Self, Error> {
         /// A program has a slot for each square of two rows, at the very least.
         const LEAST_SLOTS: usize = 34;
-        let room = cards.iter().map(|card| card.room).reduce(Room::min).expect("at least one device");
-        if room.slots < LEAST_SLOTS || fit(room).is_none() {
+        // Devices whose memory is the host's get half of the cap between them, and the plans the rest.
+        let sharing = cards.iter().filter(|card| card.capacity.shares_memory).count() as u64;
+        let capped =
+            |real: Capacity| Capacity { memory: real.memory.min(resources.memory / 2 / sharing), ..real };
+        let least =
+            |cards: &VecDeque<Card>| cards.iter().map(|card| card.room).reduce(Room::min).expect("a device");
+        if least(&cards).slots < LEAST_SLOTS || fit(least(&cards)).is_none() {
             return Err(Error::unsupported(format!("a device has too little memory for N = {n}")));
         }
-        let (planner, workers, memory) = plan_within((n, base), resources, (room, cards.len()), fit)?;
+        let cards = VecDeque::from_iter(
+            cards
+                .into_iter()
+                .map(|card| if card.capacity.shares_memory { card.with_capacity(capped) } else { card }),
+        );
+        let shared: u64 =
+            cards.iter().filter(|card| card.capacity.shares_memory).map(|card| card.room.bytes()).sum();
+        let (planner, workers, memory) =
+            plan_within((n, base + shared), resources, (least(&cards), cards.len()), fit)?;
         let cores = cards.iter().map(Card::cores).sum();
         Ok(GpuJoin { cards: Cards::new(cards, planner.sizes().len()), planner, workers, memory, cores })
     }

@@ -9,7 +9,7 @@
 //! | recipes | For each slot, the four planes of its queens' diagonals, a byte each |
 //! | runs | The first prefix of each. A run's prefixes share their first level, and are one work-group's task. |
 
-use super::kernels::{LEVELS, MAX_TEAMS, PlanPlaces};
+use super::kernels::{LANES, LEVELS, MAX_TEAMS, PlanPlaces};
 use crate::{
     Cancel, Error,
     method::parity::{
@@ -205,7 +205,8 @@ impl Packer {
                 words.extend_from_slice(&part);
                 (words.len() - part.len()) as u32
             });
-        words.resize(words.len().next_multiple_of(4), 0);
+        // PoCL 3.1 has every thread read a recipe, even in a program that has fewer.
+        words.resize((words.len() + MAX_TEAMS * LANES).next_multiple_of(4), 0);
         let places = PlanPlaces {
             chunks: 0,
             programs,

@@ -38,6 +38,10 @@ impl Room {
         }
     }
 
+    pub fn bytes(&self) -> u64 {
+        self.table + self.plans + self.arena + self.scratch
+    }
+
     /// What fits both.
     pub fn min(self, other: Room) -> Room {
         Room {
@@ -153,15 +157,10 @@ mod tests {
 
     #[test]
     fn the_largest_boards_fit_a_small_card() {
-        let capacity = Capacity {
-            memory: 4_000_000_000,
-            largest_buffer: 1_000_000_000,
-            local_memory: 32 << 10,
-            group_size: 256,
-            compute_units: 8,
-        };
+        let capacity =
+            Capacity { local_memory: 32 << 10, compute_units: 8, ..Capacity::of_card(4_000_000_000) };
         let room = Room::of(&capacity);
-        assert!(room.table + room.plans + room.arena + room.scratch <= capacity.memory / 5 * 4);
+        assert!(room.bytes() <= capacity.memory / 5 * 4);
         for n in 28..=30 {
             for part in &Shapes::of_board(n).parts {
                 let size = TaskSize::fit_shapes(part, room);

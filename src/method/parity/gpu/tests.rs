@@ -3,7 +3,13 @@
 use std::{io::Write, sync::Arc};
 
 use super::{
-    GpuJoin, card::Card, join::Caution, kernels::Mode, planner::Planner, shapes::ShapePlanner, tiles::Loaded,
+    GpuJoin,
+    card::Card,
+    join::{CardTurn, Caution},
+    kernels::Mode,
+    planner::Planner,
+    shapes::ShapePlanner,
+    tiles::Loaded,
 };
 use crate::{
     Cancel, Device, ErrorKind, Kernel, Split, Square,
@@ -163,15 +169,51 @@ fn little_local_memory_and_small_work_groups() {
 }
 
 #[test]
-fn survivors_that_overflow_their_lists_shorten_them() {
+fn survivors_that_overflow_their_lists_first_thin_the_work_groups_and_then_shorten_the_lists() {
     let Some(device) = device() else { return };
     let part = Part::new(20, 6);
     let tiles = small_units(&part, outermost(&part, [2, 3, 40]), [16, 16, 64]);
-    let backend = backend(&tiles, &device, |real| Capacity { compute_units: 1, ..real });
-    let groups = if device.is_gpu { 4 } else { 1 };
-    lock(&backend.cards.idle)[0].room.scratch = groups * 4 * 24 * 256;
-    assert!(check_all(&backend) > 0);
-    assert!(lock(&backend.cards.cautions[0]).longest_list < Caution::NONE.longest_list);
+    let caution_with = |groups_per_unit: usize| {
+        let backend = backend(&tiles, &device, |real| Capacity { compute_units: 1, groups_per_unit, ..real });
+        // Each of the resident work-groups has too little.
+        lock(&backend.cards.idle)[0].room.scratch = groups_per_unit as u64 * 4 * 24 * 256;
+        assert!(check_all(&backend) > 0);
+        *lock(&backend.cards.cautions[0])
+    };
+    let (many, one) = (caution_with(64), caution_with(1));
+    assert!(many.halvings > 0 && many.longest_list == Caution::NONE.longest_list, "{many:?}");
+    assert!(one.halvings == 0 && one.longest_list < Caution::NONE.longest_list, "{one:?}");
+}
+
+#[test]
+fn memory_that_is_the_hosts_comes_out_of_the_cap() {
+    let Some(device) = device() else { return };
+    let (tiles, cap) = (Arc::new(Tiles::of_board(24)), 2 << 30);
+    let [own, shared] = [false, true].map(|shares_memory| {
+        let card = || {
+            Card::open(&device)
+                .unwrap()
+                .with_capacity(|_| Capacity { shares_memory, ..Capacity::of_card(16 << 30) })
+        };
+        let backend = GpuJoin::of_tiles([card(), card()].into(), &tiles, &resources(cap)).unwrap();
+        let on_devices: u64 = lock(&backend.cards.idle).iter().map(|card| card.room.bytes()).sum();
+        (on_devices, backend.memory())
+    });
+    assert!(own.0 > 10 * cap && own.1 <= cap, "{own:?}");
+    assert!(shared.0 <= cap / 2 && (shared.0..=cap).contains(&shared.1), "{shared:?}");
+}
+
+/// Some drivers compile a kernel when it is first launched, which an estimate would multiply by all the tasks.
+#[test]
+fn a_kernels_first_launch_is_not_the_one_that_is_timed() {
+    let Some(device) = device() else { return };
+    let (tiles, launches) = (Tiles::of_board(4), std::cell::Cell::new(0));
+    let launch = |turn: &mut CardTurn| turn.card.rehearse().map(|()| launches.set(launches.get() + 1));
+    let backend = backend(&tiles, &device, |real| real);
+    for expected in [2, 3] {
+        backend.cards.take_turn((0, &tiles.parts[0]), &Cancel::new(), |turn| turn.time(launch)).unwrap();
+        assert_eq!(launches.get(), expected);
+    }
 }
 
 /// The CPU's weights stop at 8, so its sum is taken before the weights are raised.
