@@ -17,7 +17,7 @@
 //! | compare with the literature | [`published`], [`Report::differences`], [`Verification`] |
 //!
 //! With the `serde` feature, boards, solutions, verdicts, the named choices and the reports can be
-//! serialized, and `benchmark` measures how a machine scales.
+//! serialized, `benchmark` measures how a machine scales, and `stress` looks for a bad core.
 //!
 //! The library never prints, and never exits the process. Rows and columns count from 0 here, and
 //! from 1 in all text.
@@ -49,6 +49,8 @@ mod run;
 mod search;
 mod solve;
 mod statistics;
+#[cfg(feature = "serde")]
+pub mod stress;
 mod units;
 mod verify;
 

@@ -1,9 +1,15 @@
-//! What estimates and benchmarks both need to know of their samples.
+//! What estimates, benchmarks and stress tests need to know of their samples.
 
 use statrs::{
     distribution::{ContinuousCDF, StudentsT},
     statistics::Statistics,
 };
+
+/// Not a number if there are no `values`.
+#[cfg(feature = "serde")]
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    statrs::statistics::Median::median(&statrs::statistics::Data::new(Vec::from_iter(values)))
+}
 
 /// Half the width of the 95% interval of a sum or difference of the means of these `groups`, each of two
 /// values or more: Student's t, with the degrees of freedom of Welch and Satterthwaite.

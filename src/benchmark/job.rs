@@ -1,6 +1,6 @@
 //! Times one board in several ways, in rounds, so that drift hits all of them alike.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use super::{
     projection::Projection,
@@ -8,7 +8,10 @@ use super::{
     series::{Sample, Series},
     timeline::Timeline,
 };
-use crate::{Count, Error, MAX_N, Method, Report, Span, platform::threads::usable_cores};
+use crate::{
+    Count, Error, MAX_N, Machine, Method, Report, Span,
+    platform::{limits::throttled_seconds, threads::usable_cores},
+};
 
 /// The version of [`Job::standard`]. Scores compare only within a version, so any change to it makes a new one.
 pub const STANDARD: u32 = 1;
@@ -24,7 +27,7 @@ pub struct Job {
     pub warmup: usize,
     /// Timed ones; at least one.
     pub runs: usize,
-    /// The numbers of threads to simulate.
+    /// The numbers of threads to simulate, in rising order.
     pub projected: Vec<usize>,
     /// Which score of the standard work it gives.
     pub score: Option<Cores>,
@@ -91,8 +94,10 @@ impl Job {
     /// # Errors
     /// If any of its runs would be refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
+        let simulating = self.projected.last().map(|&most| Machine::detect().usable_physical_cores.min(most));
+        let most_threads = self.threads.iter().copied().chain(simulating).fold(1, usize::max);
         self.counts.iter().try_fold(Duration::ZERO, |all, count| {
-            count.clone().threads(self.threads[self.threads.len() - 1]).forecast()?;
+            count.clone().threads(most_threads).forecast()?;
             Ok(all.saturating_add(
                 count.clone().threads(1).forecast()?.saturating_mul(self.single_runs().ceil() as u32),
             ))
@@ -102,11 +107,13 @@ impl Job {
     /// Adds its series and projections to `benchmark`, and tells `progress` what share is done.
     ///
     /// # Errors
-    /// If a count is refused, cancelled or wrong. The series that have all their runs are added even then.
+    /// If a count is refused, cancelled or wrong. The runs that were finished are added even then, and the
+    /// benchmark is marked as partial.
     pub fn measure(&self, benchmark: &mut Benchmark, progress: impl FnMut(f64)) -> Result<(), Error> {
         self.measure_by(benchmark, progress, |count, threads, cut_for| {
             count.clone().threads(threads).time(cut_for)
         })
+        .inspect_err(|_| benchmark.partial = true)
     }
 
     pub(super) fn measure_by(
@@ -130,19 +137,29 @@ impl Job {
         };
         let ways =
             || self.counts.iter().flat_map(|count| self.threads.iter().map(move |&threads| (count, threads)));
-        let (mut samples, mut done) = (vec![Vec::new(); ways().count()], 0.0);
-        for round in 0..self.warmup + self.runs {
-            for ((count, threads), samples) in ways().zip(&mut samples) {
+        // For each way: its samples, and the report of the last.
+        let (mut timed, mut done) = (vec![(Vec::new(), None); ways().count()], 0.0);
+        let rounds = (0..self.warmup + self.runs).try_for_each(|round| {
+            for ((count, threads), (samples, last)) in ways().zip(&mut timed) {
                 progress(done / (self.single_runs() * self.counts.len() as f64));
                 done += share(threads);
+                let before = throttled_seconds(Path::new("/"));
                 let (report, spans) = checked(count, threads, None)?;
-                samples.extend((round >= self.warmup).then(|| Sample::of(&report, &spans)));
-                if samples.len() == self.runs {
-                    self.add_series(benchmark, &report, std::mem::take(samples));
+                if round >= self.warmup {
+                    let throttled =
+                        throttled_seconds(Path::new("/")).zip(before).map(|(now, before)| now - before);
+                    samples.push(Sample::of(&report, &spans, throttled));
                     benchmark.timeline = Some(Timeline::of(&report, &spans));
+                    *last = Some(report);
                 }
             }
+            Ok::<(), Error>(())
+        });
+        for (samples, last) in timed {
+            let Some(last) = last else { break };
+            self.add_series(benchmark, &last, samples);
         }
+        rounds?;
         for (count, &threads) in
             self.counts.iter().flat_map(|count| self.projected.iter().map(move |threads| (count, threads)))
         {
@@ -159,10 +176,11 @@ impl Job {
         let earlier = self.threads.partition_point(|&threads| threads < last.threads);
         let series = Series::of(last, samples, benchmark.results.get(benchmark.results.len() - earlier));
         let Series { n, threads, solutions_per_second, .. } = series;
-        if let Some(cores) = self.score {
+        benchmark.standard = self.score.and(Some(STANDARD));
+        // Fewer runs are not the standard work.
+        if let Some(cores) = self.score.filter(|_| series.runs == self.runs) {
             let (method, kernel) = (series.method.clone(), series.kernel.clone());
             benchmark.scores.push(Score { method, kernel, cores, n, threads, solutions_per_second });
-            benchmark.standard = Some(STANDARD);
         }
         let cores = benchmark.machine.machine.usable_cores;
         let crowded = (threads > cores && Some(&threads) == self.threads.last()).then(|| {
@@ -175,7 +193,8 @@ impl Job {
         } else {
             String::new()
         };
-        for warning in crowded.into_iter().chain(series.warnings().map(|warning| format!("{lead}{warning}")))
+        for warning in
+            crowded.into_iter().chain(series.warnings(cores).map(|warning| format!("{lead}{warning}")))
         {
             benchmark.warnings.extend((!benchmark.warnings.contains(&warning)).then_some(warning));
         }

@@ -2,8 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::series::median;
-use crate::statistics::margin_of_means;
+use crate::statistics::{margin_of_means, median};
 
 /// A speed against a baseline's; above 1 is faster.
 #[derive(Clone, Copy, Debug, PartialEq)]

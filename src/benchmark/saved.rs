@@ -19,7 +19,7 @@ pub struct Benchmark {
     pub machine: Testbed,
     /// Whether the workers were pinned.
     pub pinned: bool,
-    /// Those series that have all their runs.
+    /// Those series that have a run.
     pub results: Vec<Series>,
     /// Simulations of more threads.
     pub projections: Vec<Projection>,
@@ -37,6 +37,9 @@ pub struct Benchmark {
     pub timeline: Option<Timeline>,
     /// `None` in a file of an earlier release, where only the command tells.
     pub options: Option<Options>,
+    /// Whether it ended before all its runs.
+    #[serde(default)]
+    pub partial: bool,
 }
 
 /// What changes the work without changing its N, method or threads.
@@ -93,6 +96,7 @@ impl Benchmark {
             scores: Vec::new(),
             timeline: None,
             options: Some(options),
+            partial: false,
         }
     }
 

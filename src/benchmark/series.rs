@@ -1,9 +1,9 @@
 //! The runs of one count on one number of threads, and their figures.
 
 use serde::{Deserialize, Serialize};
-use statrs::statistics::{Data, Median, Statistics};
+use statrs::statistics::Statistics;
 
-use crate::{Device, DeviceTime, Report, Span};
+use crate::{Device, DeviceTime, Report, Span, platform::clock::OWN_CORE, statistics::median};
 
 /// The runs of one board by one method and kernel, on one number of threads. docs/benchmarking.md defines the figures.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,6 +48,10 @@ pub struct Series {
     /// The solutions over the median time.
     #[serde(default)]
     pub solutions_per_second: f64,
+    /// The median share of the workers' busy time in which they had a CPU; `None` on devices, which they wait for.
+    pub cpu_share: Option<f64>,
+    /// For how long a control group's quota stopped the runs; `None` if there is no such figure.
+    pub throttled_seconds: Option<f64>,
 }
 
 /// One timed count.
@@ -61,17 +65,23 @@ pub struct Sample {
     pub busy_seconds: f64,
     /// How many tasks there were.
     pub tasks: usize,
+    /// The workers' CPU time on them.
+    pub cpu_seconds: Option<f64>,
+    /// As the series has it.
+    pub throttled_seconds: Option<f64>,
 }
 
 impl Sample {
-    pub(super) fn of(report: &Report, spans: &[Span]) -> Sample {
+    pub(super) fn of(report: &Report, spans: &[Span], throttled_seconds: Option<f64>) -> Sample {
         let busy_seconds = spans.iter().map(|span| span.end - span.start).sum();
-        Sample { wall_seconds: report.wall.as_secs_f64(), busy_seconds, tasks: spans.len() }
+        Sample {
+            wall_seconds: report.wall.as_secs_f64(),
+            busy_seconds,
+            tasks: spans.len(),
+            cpu_seconds: Some(spans.iter().map(|span| span.cpu_seconds).sum()),
+            throttled_seconds,
+        }
     }
-}
-
-pub(super) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    Data::new(Vec::from_iter(values)).median()
 }
 
 impl Series {
@@ -84,6 +94,9 @@ impl Series {
         let scale = threads as f64 / baseline_threads as f64;
         let idle =
             |sample: &Sample| (1.0 - sample.busy_seconds / (sample.wall_seconds * threads as f64)).max(0.0);
+        let on_cpu = |sample: &Sample| {
+            Some(sample.cpu_seconds? / sample.busy_seconds).filter(|share| share.is_finite())
+        };
         Series {
             n: last.n,
             threads,
@@ -103,6 +116,9 @@ impl Series {
             device: Some(Device::names(last.devices.iter().map(|time| &time.device))),
             device_busy_seconds: DeviceTime::seconds(&last.devices),
             solutions_per_second: (last.solutions as f64 / median_seconds).round(),
+            cpu_share: Some(median(samples.iter().filter_map(on_cpu)))
+                .filter(|share| share.is_finite() && last.devices.is_empty()),
+            throttled_seconds: samples.iter().map(|sample| sample.throttled_seconds).sum(),
             samples,
         }
     }
@@ -122,8 +138,8 @@ impl Series {
         format!("{} on {}", self.method, self.engine())
     }
 
-    /// What makes its figures doubtful.
-    pub(super) fn warnings(&self) -> impl Iterator<Item = String> + use<> {
+    /// What makes its figures doubtful, on a machine with so many usable `cores`.
+    pub(super) fn warnings(&self, cores: usize) -> impl Iterator<Item = String> + use<> {
         /// Below this, starting the threads is a good part of the time.
         const SHORT_RUN: f64 = 0.1;
         let Series { n, threads, runs, median_seconds: centre, .. } = *self;
@@ -139,6 +155,16 @@ impl Series {
         );
         let short =
             format!("N = {n}: runs under {SHORT_RUN} s are too short to mean much; use a larger board");
-        (outliers > 0).then_some(far).into_iter().chain((centre < SHORT_RUN).then_some(short))
+        // Steady load makes no outliers. More threads than cores share them with each other.
+        let shared = self.cpu_share.filter(|&share| share < OWN_CORE && threads <= cores && centre >= SHORT_RUN).map(|share| {
+            format!("N = {n}, threads = {threads}: the workers had a CPU for only {:.0}% of their busy time; was something else running?", 100.0 * share)
+        });
+        let throttled =
+            self.throttled_seconds.filter(|&seconds| seconds > 0.01 * centre * runs as f64).map(|seconds| {
+                format!("N = {n}, threads = {threads}: a CPU quota held the runs back for {seconds:.2} s")
+            });
+        [(outliers > 0).then_some(far), shared, throttled, (centre < SHORT_RUN).then_some(short)]
+            .into_iter()
+            .flatten()
     }
 }

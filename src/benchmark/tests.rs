@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Benchmark, Job, Options, Projection, Ratio, STANDARD, Testbed};
+use super::{Benchmark, Job, Options, Projection, Ratio, STANDARD, Sample, Series, Testbed};
 use crate::{Count, Error, ErrorKind, Machine, Method, Report, Span};
 
 fn timed(threads: usize, seconds: f64, tasks: &[(f64, f64)]) -> (Report, Vec<Span>) {
@@ -17,6 +17,7 @@ fn timed(threads: usize, seconds: f64, tasks: &[(f64, f64)]) -> (Report, Vec<Spa
                 worker: 0,
                 start,
                 end,
+                cpu_seconds: end - start,
                 stages: vec![vec![end - start]],
             })
             .collect(),
@@ -76,9 +77,24 @@ fn outliers_and_short_runs_are_warned_of() {
 }
 
 #[test]
-fn an_interrupted_sweep_keeps_its_complete_rows() {
-    let rows = sweep(&[1, 2], 0, 2, &[2.0, 1.0, 2.0]).0.results;
-    assert_eq!(rows.iter().map(|row| row.threads).collect::<Vec<_>>(), [1]);
+fn a_shared_core_and_a_quota_are_warned_of_though_the_runs_are_steady() {
+    let warnings = |threads, cpu_seconds, throttled| {
+        let (report, mut spans) = timed(threads, 2.0, &[(0.0, 2.0)]);
+        spans[0].cpu_seconds = cpu_seconds;
+        Vec::from_iter(Series::of(&report, vec![Sample::of(&report, &spans, throttled); 5], None).warnings(2))
+            .concat()
+    };
+    assert!(warnings(1, 1.0, None).contains("a CPU for only 50% of their busy time"));
+    assert!(warnings(1, 2.0, Some(0.25)).contains("quota held the runs back for 1.25 s"));
+    assert_eq!([warnings(1, 1.95, Some(0.001)), warnings(4, 1.0, None)], ["", ""]);
+}
+
+#[test]
+fn an_interrupted_sweep_keeps_its_finished_runs() {
+    let runs =
+        |times: &[f64]| Vec::from_iter(sweep(&[1, 2], 1, 9, times).0.results.iter().map(Series::seconds));
+    assert_eq!(runs(&[9.0, 9.0, 2.0, 1.0, 3.0]), [vec![2.0, 3.0], vec![1.0]]);
+    assert!(runs(&[9.0, 9.0]).is_empty());
 }
 
 #[test]

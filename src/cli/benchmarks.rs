@@ -44,5 +44,11 @@ pub fn algorithms(benchmark: &Benchmark) -> String {
 /// The machine and the algorithms, on one line.
 pub fn summary(benchmark: &Benchmark) -> String {
     let machine = &benchmark.machine.machine;
-    format!("{}, {} usable cores, {}", printable(&machine.cpu), machine.usable_cores, algorithms(benchmark))
+    let partial = if benchmark.partial { ", partial" } else { "" };
+    format!(
+        "{}, {} usable cores, {}{partial}",
+        printable(&machine.cpu),
+        machine.usable_cores,
+        algorithms(benchmark)
+    )
 }

@@ -56,6 +56,23 @@ pub(crate) fn cpu_quota(root: &Path) -> Option<f64> {
     groups(root, "cpu").into_iter().filter_map(quota).min_by(f64::total_cmp)
 }
 
+/// For how long quotas have stopped this process's groups so far; `None` if they keep no such figure.
+#[cfg(feature = "serde")]
+pub(crate) fn throttled_seconds(root: &Path) -> Option<f64> {
+    let throttled = |group: PathBuf| {
+        std::fs::read_to_string(group.join("cpu.stat")).ok()?.lines().find_map(|line| {
+            match line.split_once(' ')? {
+                ("throttled_usec", time) => Some(time.parse::<f64>().ok()? / 1e6),
+                ("throttled_time", time) => Some(time.parse::<f64>().ok()? / 1e9),
+                _ => None,
+            }
+        })
+    };
+    // A group may be listed under two names.
+    let groups = groups(root, "cpu").into_iter().filter_map(|group| group.canonicalize().ok());
+    std::collections::BTreeSet::from_iter(groups).into_iter().filter_map(throttled).reduce(|a, b| a + b)
+}
+
 /// The folders of this process's group and all its ancestors, in both versions of cgroups.
 fn groups(root: &Path, controller: &str) -> Vec<PathBuf> {
     let membership = std::fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
@@ -112,6 +129,24 @@ mod tests {
         ]);
         std::os::unix::fs::symlink("cpu,cpuacct", root.path().join("sys/fs/cgroup/cpu")).unwrap();
         assert_eq!(cpu_quota(root.path()), Some(2.5));
+    }
+
+    #[cfg(feature = "serde")]
+    #[test]
+    fn throttling_is_read_in_each_versions_unit() {
+        let two = tree(&[
+            ("proc/self/cgroup", "0::/job/step\n"),
+            ("sys/fs/cgroup/job/step/cpu.stat", "usage_usec 7\nthrottled_usec 500000\n"),
+            ("sys/fs/cgroup/job/cpu.stat", "nr_throttled 3\nthrottled_usec 2000000\n"),
+        ]);
+        let one = tree(&[
+            ("proc/self/cgroup", "2:cpu:/\n"),
+            ("sys/fs/cgroup/cpu/cpu.stat", "throttled_time 3000000000\n"),
+        ]);
+        assert_eq!(
+            [two, one, tree(&[])].map(|root| throttled_seconds(root.path())),
+            [Some(2.5), Some(3.0), None]
+        );
     }
 
     #[test]

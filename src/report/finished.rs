@@ -43,6 +43,8 @@ pub struct Span {
     pub start: f64,
     /// When it was done.
     pub end: f64,
+    /// How much of that time the worker had a CPU.
+    pub cpu_seconds: f64,
     /// All the task's work in order, as the seconds of pieces that can run side by side. A helper's span has none.
     pub stages: Vec<Vec<f64>>,
 }

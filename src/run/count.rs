@@ -104,10 +104,11 @@ impl OpenCount<'_> {
     ) -> Result<OpenCount<'_>, Error> {
         let began = (Instant::now(), cpu_time::ThreadTime::now());
         let (subject, resources) = request.settle(Purpose::Count)?;
-        let (units, cut) = (
-            Units::of(subject)?,
-            Resources { threads: cut_for.unwrap_or(resources.threads), ..resources.clone() },
-        );
+        // Threads that are only simulated take no memory, so each is given as much as a real one has.
+        let threads = cut_for.unwrap_or(resources.threads);
+        let times = if resources.devices.is_empty() { threads.div_ceil(resources.threads) as u64 } else { 1 };
+        let cut = Resources { threads, memory: resources.memory.saturating_mul(times), ..resources.clone() };
+        let units = Units::of(subject)?;
         let mut worker = Worker::of(units.clone(), request.setup.clone(), cut, make_backend, began.0)?;
         worker.resources = resources;
         // Only a request that is accepted touches its checkpoint.

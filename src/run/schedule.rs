@@ -78,18 +78,19 @@ impl<'a> Schedule<'a> {
                 let (start, time) = (Instant::now(), |at: Instant| (at - began).as_secs_f64());
                 let ((shares, TaskLog { stages, help, .. }), cpu) =
                     timed(|| with_help(|| counter.count(batch, task, stop)));
-                let span = |worker, start, end, stages| Span {
+                let span = |worker, start, end, cpu_seconds, stages| Span {
                     order,
                     worker,
                     start: time(start),
                     end: time(end),
+                    cpu_seconds,
                     stages,
                 };
-                let mut spans = vec![span(worker, start, Instant::now(), stages)];
-                spans.extend(
-                    help.iter().map(|&Help { worker, start, end, .. }| span(worker, start, end, Vec::new())),
-                );
-                Ok((batch, shares?, cpu + help.iter().map(|help| help.cpu_seconds).sum::<f64>(), spans))
+                let mut spans = vec![span(worker, start, Instant::now(), cpu, stages)];
+                spans.extend(help.iter().map(|&Help { worker, start, end, cpu_seconds }| {
+                    span(worker, start, end, cpu_seconds, Vec::new())
+                }));
+                Ok((batch, shares?, spans.iter().map(|span| span.cpu_seconds).sum::<f64>(), spans))
             })
         };
         // By the batch's first unit: its finished tasks, their time and their sums.

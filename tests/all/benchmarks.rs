@@ -257,3 +257,43 @@ fn compare_reads_any_saving_and_refuses_what_is_no_benchmark() {
         run(&format!("compare marked {name}")).code(2).stdout("").stderr(contains(cause).and(contains(name)));
     }
 }
+
+#[test]
+fn a_gate_fails_only_beyond_the_noise_and_never_passes_by_default() {
+    let here = crate::common::Sandbox::new();
+    let (folder, steady) = (here.0.path(), [1.98, 2.0, 2.02]);
+    save(folder, "base", &steady, |_| ());
+    save(folder, "slow", &[2.97, 3.0, 3.03], |_| ());
+    save(folder, "noisy", &[1.5, 3.0, 6.0], |run| run["warnings"] = serde_json::json!(["it was shared"]));
+    save(folder, "once", &[2.0], |_| ());
+    save(folder, "fewer", &steady, |run| _ = run["results"].as_array_mut().unwrap().pop());
+    save(folder, "stopped", &steady, |run| run["partial"] = true.into());
+    const LAST_ROW: &str = "N = 10, backtrack on ";
+    for (arguments, status, told) in [
+        ("base base --fail-below 0.8", 0, ""),
+        ("base noisy --fail-below 0.8", 0, ""),
+        ("base slow --fail-below 0.6", 0, ""),
+        ("fewer base --fail-below 0.8", 0, ""),
+        ("base slow --fail-below 0.8", 1, "threads = 2 in slow has a ratio of 0.667"),
+        ("base fewer slow --fail-below 0.8", 1, "cannot pass"),
+        ("base fewer --fail-below 0.8", 2, LAST_ROW),
+        ("base once --fail-below 0.8", 2, "two runs on each side"),
+        ("stopped base --fail-below 0.8", 2, "stopped is a partial run"),
+        ("base --fail-below 0.8", 2, "needs a run"),
+        ("base base --fail-below NaN", 2, "above zero"),
+        ("base fewer --format csv", 0, "run 2 has no match"),
+    ] {
+        let ended = here.run(&format!("compare {arguments}")).code(status).stderr(contains(told));
+        assert_eq!(ended.get_output().stderr.is_empty(), told.is_empty(), "{arguments}");
+    }
+    here.run("compare fewer noisy")
+        .stdout(contains(format!("run 2 has {LAST_ROW}")).and(contains("it was shared")));
+    assert_eq!(here.json("compare base fewer")["unmatched"][0]["lacked_by"], 2);
+}
+
+#[test]
+fn simulated_threads_need_no_memory() {
+    let report = json(&mut queens("bench 18 --threads 1 --runs 1 --warmup 0 --project 4096 --memory 4G"));
+    assert_eq!(report["projections"][0]["threads"], 4096);
+    assert!(report["results"][0]["cpu_share"].as_f64() > Some(0.0));
+}

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::common::{Sandbox, data, queens, stdout};
 
 /// They run in this order, in one folder.
-const REPORTS: [&str; 20] = [
+const REPORTS: [&str; 21] = [
     "count 8",
     "count 8 --unique",
     "count 6 --branches 1",
@@ -29,6 +29,7 @@ const REPORTS: [&str; 20] = [
     "check board --all",
     "bench 9 --threads 1,2 --runs 2 --project 4 --output-dir run --overwrite",
     "compare run run",
+    "stress --time-limit 0.1",
 ];
 
 /// The paths of the fields of `value`. Counts must stay strings, so those that are have a quotation mark.
@@ -48,7 +49,9 @@ fn fields(path: &str, value: &Value) -> BTreeSet<String> {
 fn interface() -> String {
     let (here, mut text) = (Sandbox::new(), String::new());
     here.write("board", "1 2 3 4\n");
-    for command in "count estimate status merge audit verify bench compare list solve check info".split(' ') {
+    for command in
+        "count estimate status merge audit verify bench compare stress list solve check info".split(' ')
+    {
         let help = stdout(&mut queens(&format!("{command} --help")));
         let words = help
             .lines()

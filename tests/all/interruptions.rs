@@ -116,15 +116,34 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
-fn ctrl_c_keeps_the_complete_rows_of_a_benchmark() {
-    let folder = tempfile::tempdir().unwrap();
-    let mut child = start("bench 8..22 --threads 1 --runs 2 --output-dir . --progress always", folder.path());
-    let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(progress.any(|line| line.unwrap().contains("N = 10")));
-    signal(&child, "INT");
-    assert_eq!(child.wait_with_output().unwrap().status.signal(), Some(2));
-    let csv = std::fs::read_to_string(folder.path().join("bench.csv")).unwrap();
-    assert!(csv.contains("\n9,1,2,") && !csv.contains("\n22,"), "{csv}");
+fn a_stopped_benchmark_keeps_its_rounds_and_replaces_no_complete_run() {
+    let here = crate::common::Sandbox::new();
+    let stopped = |name: &str| {
+        let mut child = start(
+            "bench 8..22 --threads 1 --runs 2 --output-dir . --overwrite --progress always",
+            here.0.path(),
+        );
+        let mut progress = BufReader::new(child.stderr.take().unwrap()).lines();
+        assert!(progress.any(|line| line.unwrap().contains("N = 10")));
+        signal(&child, name);
+        child.wait_with_output().unwrap()
+    };
+    let ended = stopped("INT");
+    assert_eq!(ended.status.signal(), Some(2));
+    assert!(String::from_utf8(ended.stdout).unwrap().contains("it ended before all its runs"));
+    let csv = here.read("bench.csv");
+    assert!(csv.contains("\n9,1,2,") && !csv.contains("\n22,") && csv.ends_with(",true\n"), "{csv}");
+
+    here.run("bench 8 --output-dir . --overwrite").success();
+    let complete = here.read("bench.json");
+    for name in ["TERM", "HUP"] {
+        assert_eq!(stopped(name).status.code(), Some(3));
+        assert_eq!(here.read("bench.json"), complete);
+        assert!(
+            here.read("partial/bench.json").contains(r#""partial": true"#)
+                && !here.path("partial/partial").exists()
+        );
+    }
 }
 
 /// Looks at the real threads of a benchmark that is under way.

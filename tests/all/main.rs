@@ -19,6 +19,7 @@ mod notation;
 mod options;
 mod skipping;
 mod solutions;
+mod stress;
 mod symmetric;
 mod tables;
 mod terminal;

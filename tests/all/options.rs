@@ -128,7 +128,14 @@ fn commands() -> Vec<Command> {
         command("verify 4", &[SHOWING, &["--device gpu => refused", "--threads 3 => *"]]),
         command(
             "compare saved saved",
-            &[&SHOWING[..1], &["--output-dir new => file:new", "--overwrite => file:new"]],
+            &[
+                &SHOWING[..1],
+                &[
+                    "--output-dir new => file:new",
+                    "--overwrite => file:new",
+                    "--fail-below 0.5 => a single run has no interval, so this must be refused",
+                ],
+            ],
         ),
         with(command("list 11", &[writing, listing]), positions("*")),
         with(command("solve 11", &[writing, &["--exit-code => *"]]), positions("*")),

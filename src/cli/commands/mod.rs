@@ -13,6 +13,7 @@ mod merge;
 mod sbatch;
 mod solve;
 mod status;
+mod stress;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -49,6 +50,7 @@ enum Command {
     Verify(verify::VerifyCommand),
     Bench(bench::BenchCommand),
     Compare(compare::CompareCommand),
+    Stress(stress::StressCommand),
     List(list::ListCommand),
     Solve(solve::SolveCommand),
     Check(check::CheckCommand),
@@ -69,6 +71,7 @@ impl Cli {
             Command::Verify(command) => command.run(stop),
             Command::Bench(command) => command.run(stop),
             Command::Compare(command) => command.run(),
+            Command::Stress(command) => command.run(stop),
             Command::List(command) => command.run(),
             Command::Solve(command) => command.run(),
             Command::Check(command) => command.run(),

@@ -145,7 +145,7 @@ impl Claim {
 
 /// The folder of `--output-dir`.
 pub struct Folder {
-    path: PathBuf,
+    pub path: PathBuf,
     protection: Protection,
     _lock: Option<File>,
 }

@@ -25,6 +25,8 @@ pub enum Scale {
     /// Whole numbers.
     Sizes,
     Figures,
+    /// Figures that stay linear.
+    Time,
 }
 
 impl Axis {
@@ -34,12 +36,12 @@ impl Axis {
         const FAR_APART: f64 = 20.0;
         let (least, most) =
             values.fold((f64::INFINITY, 0.0), |(least, most), value| (value.min(least), value.max(most)));
-        let is_logarithmic = scale != Scale::Sizes && most > FAR_APART * least;
+        let is_logarithmic = matches!(scale, Scale::Threads | Scale::Figures) && most > FAR_APART * least;
         let (low, high) = if is_logarithmic { (least.ln(), most.ln()) } else { (least, most) };
         let margin = if high > low { 0.05 * (high - low) } else { 0.05 * high.max(1.0) };
         let ends = low - margin..high + margin;
         let ticks: Vec<f64> = match (is_logarithmic, scale) {
-            (false, Scale::Figures) => RangedCoordf64::from(ends.clone()).key_points(10),
+            (false, Scale::Figures | Scale::Time) => RangedCoordf64::from(ends.clone()).key_points(10),
             (false, _) => {
                 let step = ((high - low) as usize).div_ceil(16).max(1);
                 (low as usize..=high as usize).step_by(step).map(|tick| tick as f64).collect()

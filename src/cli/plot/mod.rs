@@ -6,4 +6,5 @@ pub mod breakdown;
 mod curves;
 pub mod file;
 mod page;
+pub mod stress;
 mod timeline;

@@ -3,7 +3,10 @@
 mod report;
 mod threads;
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use anyhow::ensure;
 use clap::Args;
@@ -66,7 +69,7 @@ pub struct BenchCommand {
     /// Write the results to this folder as CSV, JSON, Markdown and SVG plots, for `queens compare`
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
-    /// Replace earlier results in that folder
+    /// Replace earlier results in that folder; a run that is stopped never replaces a complete one
     #[arg(long, requires = "output_dir")]
     overwrite: bool,
     /// A name for this machine or run, which goes into every output
@@ -111,12 +114,7 @@ impl BenchCommand {
         // Whatever any job would be refused for comes before the first one.
         let forecasts: Vec<Duration> = jobs.iter().rev().map(Job::forecast).collect::<Result<_, _>>()?;
         progress.warn_if_long(forecasts.into_iter().fold(Duration::ZERO, Duration::saturating_add));
-        let (protection, names) = (
-            Protection { overwrite: self.overwrite, inputs: Vec::new() },
-            [&REPORTS[..], &plot::benchmark::FILES].concat(),
-        );
-        let folder =
-            self.output_dir.as_deref().map(|path| protection.claim_folder(path, &names)).transpose()?;
+        let folder = self.output_dir.as_deref().map(|path| self.claim(path)).transpose()?;
 
         jobs.extend(jobs.is_empty().then(|| Job::of_a_minute(job)).transpose()?);
         let measured = jobs.iter().try_for_each(|job| {
@@ -126,13 +124,35 @@ impl BenchCommand {
         progress.end();
         if !benchmark.results.is_empty() {
             // The files come first, so that a reader who holds up the report does not hold them up too.
-            let saved = folder.map_or(Ok(()), |folder| save(&folder, &benchmark));
+            let saved =
+                folder.map_or(Ok(()), |folder| save(&self.place_for(&benchmark, folder)?, &benchmark));
             benchmark.warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
             print(&benchmark, self.format);
             saved?;
             self.point_to_projections(&benchmark);
         }
         Ok(measured.map(|()| Exit::Done)?)
+    }
+
+    fn claim(&self, path: &Path) -> anyhow::Result<Folder> {
+        let names = [&REPORTS[..], &plot::benchmark::FILES].concat();
+        Protection { overwrite: self.overwrite, inputs: Vec::new() }.claim_folder(path, &names)
+    }
+
+    /// A partial benchmark replaces only a partial one. Otherwise it goes into a folder within.
+    fn place_for(&self, benchmark: &Benchmark, folder: Folder) -> anyhow::Result<Folder> {
+        let is_taken = folder.path.join(benchmarks::FILE).exists()
+            && !benchmarks::read(&folder.path).is_ok_and(|earlier| earlier.partial);
+        if !(benchmark.partial && is_taken) {
+            return Ok(folder);
+        }
+        let within = folder.path.join("partial");
+        tell(format_args!(
+            "note: {} keeps its complete run, and this partial one goes to {}",
+            folder.path.display(),
+            within.display()
+        ));
+        self.place_for(benchmark, self.claim(&within)?)
     }
 
     /// Gives the counts of one size and method: one for each kernel.

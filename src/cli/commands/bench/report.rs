@@ -37,6 +37,7 @@ fn cells(benchmark: &Benchmark, series: &Series) -> SweepCells {
         ("max s", format!("{:.4}", series.max_seconds)),
         ("std dev s", optional(series.stddev_seconds)),
     ]);
+    cells.extend(benchmark.partial.then(|| ("runs", series.runs.to_string())));
     // The standard work times no board on two numbers of threads.
     if benchmark.standard.is_none() {
         cells.extend([
@@ -53,6 +54,7 @@ fn cells(benchmark: &Benchmark, series: &Series) -> SweepCells {
 fn setting(benchmark: &Benchmark) -> SweepCells {
     let mut facts: SweepCells = benchmark.label.iter().map(|label| ("label", printable(label))).collect();
     facts.push(("command", printable(&benchmark.command)));
+    facts.extend(benchmark.partial.then(|| ("partial", "it ended before all its runs".to_owned())));
     facts.extend(describe_testbed(&benchmark.machine));
     facts.push(("counted by", algorithms(benchmark) + if benchmark.pinned { ", pinned" } else { "" }));
     let fewest = benchmark.results.iter().map(|series| series.threads).min().filter(|&threads| threads > 1);
@@ -127,7 +129,12 @@ impl Printout for Benchmark {
         let mut blocks = vec![Block::Facts(setting(self)), Block::Gap, table];
         blocks.extend(self.results.iter().filter_map(of_devices));
         blocks.extend(Projections(self).blocks().into_iter().filter(|_| !self.projections.is_empty()));
-        blocks.extend(self.standard.into_iter().flat_map(|version| scores(self, version)));
+        blocks.extend(
+            self.standard
+                .filter(|_| !self.scores.is_empty())
+                .into_iter()
+                .flat_map(|version| scores(self, version)),
+        );
         blocks
     }
 
@@ -135,18 +142,24 @@ impl Printout for Benchmark {
     fn rows(&self, rows: &mut impl Rows) -> io::Result<()> {
         rows.add(self.results.iter().map(|series| {
             let mut row = json!(series);
+            // Columns keep the places that they first had.
             if let Some(fields) = row.as_object_mut() {
-                let at = fields.keys().take_while(|name| *name != "device").count();
-                let setting = [
-                    ("cpu", json!(self.machine.machine.cpu)),
-                    ("label", json!(self.label)),
-                    ("command", json!(self.command)),
+                let added = [
+                    ("device", "cpu", json!(self.machine.machine.cpu)),
+                    ("device", "label", json!(self.label)),
+                    ("device", "command", json!(self.command)),
+                    ("cpu_share", "date", json!(self.date)),
+                    ("cpu_share", "standard", json!(self.standard)),
                 ];
-                (at..)
-                    .zip(setting)
-                    .for_each(|(at, (name, value))| _ = fields.shift_insert(at, name.to_owned(), value));
+                for (before, name, value) in added {
+                    fields.shift_insert(
+                        fields.keys().take_while(|key| *key != before).count(),
+                        name.to_owned(),
+                        value,
+                    );
+                }
             }
-            (row["date"], row["standard"]) = (json!(self.date), json!(self.standard));
+            row["partial"] = self.partial.into();
             row
         }))
     }

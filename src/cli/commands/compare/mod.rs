@@ -1,10 +1,11 @@
 //! `queens compare`.
 
+mod gate;
 mod report;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{bail, ensure};
 use clap::Args;
 use queens::benchmark::{Benchmark, Series};
 use report::{CompareReport, NamedRun};
@@ -30,7 +31,8 @@ const PAGE: &str = "compare.md";
 Examples:
   queens compare before after
   queens compare laptop.json server.json --output-dir both
-  queens compare before --overwrite")]
+  queens compare before --overwrite
+  queens compare before after --fail-below 0.8")]
 pub struct CompareCommand {
     /// Folders that `queens bench` wrote, or its JSON files; the others are set against the first
     #[arg(value_name = "RUN", required = true)]
@@ -41,6 +43,9 @@ pub struct CompareCommand {
     /// Replace the files that are there
     #[arg(long)]
     overwrite: bool,
+    /// Give status 1 if some row's ratio is below this beyond its noise, and 2 if that cannot be told
+    #[arg(long, value_name = "RATIO", value_parser = gate::ratio)]
+    fail_below: Option<f64>,
     /// The form of the output
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
@@ -48,6 +53,10 @@ pub struct CompareCommand {
 
 impl CompareCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
+        ensure!(
+            self.fail_below.is_none() || self.runs.len() > 1,
+            "--fail-below needs a run to set against the first"
+        );
         let runs = self.read()?;
         let strangers: Vec<&str> = runs[1..]
             .iter()
@@ -76,7 +85,10 @@ impl CompareCommand {
             (None, _) => {}
         }
         print(&report, self.format);
-        Ok(Exit::Done)
+        if self.format == Format::Csv {
+            report.remarks().for_each(tell);
+        }
+        Ok(self.fail_below.map_or(Exit::Done, |least| gate::judge(&report, least)))
     }
 
     fn protection(&self) -> Protection {

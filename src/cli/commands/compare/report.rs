@@ -1,6 +1,6 @@
 //! The report of `queens compare`.
 
-use std::path::PathBuf;
+use std::{fmt, path::PathBuf};
 
 use queens::benchmark::{Benchmark, Ratio, Series, Testbed};
 use serde::Serialize;
@@ -23,19 +23,22 @@ pub struct NamedRun {
 
 #[derive(Serialize)]
 pub struct CompareReport<'a> {
-    runs: Vec<Described<'a>>,
+    pub runs: Vec<Described<'a>>,
     differences: Vec<Difference>,
-    results: Vec<Pairing<'a>>,
+    pub results: Vec<Pairing<'a>>,
+    pub unmatched: Vec<Unmatched<'a>>,
 }
 
 #[derive(Serialize)]
-struct Described<'a> {
-    name: &'a str,
+pub struct Described<'a> {
+    pub name: &'a str,
     path: String,
     label: Option<&'a str>,
     command: &'a str,
     date: Option<&'a str>,
     machine: &'a Testbed,
+    pub partial: bool,
+    warnings: &'a [String],
     #[serde(skip)]
     summary: String,
 }
@@ -48,52 +51,105 @@ struct Difference {
     values: Vec<String>,
 }
 
+/// A row of one run that another lacks. One of the two is the first.
 #[derive(Serialize)]
-struct Pairing<'a> {
+pub struct Unmatched<'a> {
+    n: u32,
+    method: &'a str,
+    threads: usize,
+    kernel: &'a str,
+    /// From 1.
+    pub run: usize,
+    lacked_by: usize,
+    #[serde(skip)]
+    what: String,
+}
+
+impl fmt::Display for Unmatched<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "run {} has {}, and run {} has no match for it", self.run, self.what, self.lacked_by)
+    }
+}
+
+fn name_of(series: &Series) -> String {
+    printable(&format!("N = {}, {}, threads = {}", series.n, series.algorithm(), series.threads))
+}
+
+#[derive(Serialize)]
+pub struct Pairing<'a> {
     n: u32,
     method: &'a str,
     threads: usize,
     /// From 1.
-    run: usize,
-    name: &'a str,
+    pub run: usize,
+    pub name: &'a str,
     kernel: &'a str,
     median_seconds: f64,
-    ratio: f64,
+    pub ratio: f64,
     /// These three are null for the first run, and where either side has a single sample.
     ratio_low: Option<f64>,
-    ratio_high: Option<f64>,
+    pub ratio_high: Option<f64>,
     within_noise: Option<bool>,
     solutions_per_second: f64,
     baseline_kernel: &'a str,
     baseline_threads: usize,
+    cpu_share: Option<f64>,
+    #[serde(skip)]
+    pub what: String,
 }
 
-impl CompareReport<'_> {
-    pub fn new(runs: &[NamedRun]) -> CompareReport<'_> {
-        let first = &runs[0].run;
-        let mut results = Vec::new();
+impl<'a> CompareReport<'a> {
+    pub fn new(runs: &'a [NamedRun]) -> CompareReport<'a> {
+        let (first, others) = (&runs[0].run, || runs.iter().map(|named| &named.run).enumerate().skip(1));
+        let lone = |series: &'a Series, run: usize, lacked_by: usize| {
+            let (n, method, threads, kernel) = (series.n, &*series.method, series.threads, series.engine());
+            Unmatched {
+                n,
+                method,
+                threads,
+                kernel,
+                run: run + 1,
+                lacked_by: lacked_by + 1,
+                what: name_of(series),
+            }
+        };
+        let (mut results, mut unmatched) = (Vec::new(), Vec::new());
         for baseline in &first.results {
             let mut rows = vec![Pairing::new(runs, 0, baseline, baseline)];
-            for (index, NamedRun { run, .. }) in runs.iter().enumerate().skip(1) {
+            for (index, run) in others() {
                 let is_paired = |series: &&Series| {
                     first.baseline(run, series).is_some_and(|its| std::ptr::eq(its, baseline))
                 };
-                rows.extend(
-                    run.results
-                        .iter()
-                        .filter(is_paired)
-                        .map(|series| Pairing::new(runs, index, series, baseline)),
-                );
+                let paired = Vec::from_iter(run.results.iter().filter(is_paired));
+                unmatched.extend(paired.is_empty().then(|| lone(baseline, 0, index)));
+                rows.extend(paired.into_iter().map(|series| Pairing::new(runs, index, series, baseline)));
             }
             if rows.len() > 1 || runs.len() == 1 {
                 results.append(&mut rows);
             }
         }
+        for (index, run) in others() {
+            let new = run.results.iter().filter(|series| first.baseline(run, series).is_none());
+            unmatched.extend(new.map(|series| lone(series, index, 0)));
+        }
         CompareReport {
             runs: runs.iter().map(Described::new).collect(),
             differences: differences(runs),
             results,
+            unmatched,
         }
+    }
+
+    /// What the rows do not show.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let doubts = (1..).zip(&self.runs).flat_map(|(number, run): (usize, _)| {
+            let partial = run.partial.then(|| "it ended before all its runs".to_owned());
+            partial
+                .into_iter()
+                .chain(run.warnings.iter().cloned())
+                .map(move |doubt| format!("Warning of run {number}: {}", printable(&doubt)))
+        });
+        self.unmatched.iter().map(|row| format!("Not compared: {row}.")).chain(doubts)
     }
 
     fn differences_table(&self) -> Block {
@@ -118,6 +174,8 @@ impl Described<'_> {
             command: &run.command,
             date: run.date.as_deref(),
             machine: &run.machine,
+            partial: run.partial,
+            warnings: &run.warnings,
             summary: summary(run),
         }
     }
@@ -164,6 +222,8 @@ impl<'a> Pairing<'a> {
             solutions_per_second: series.solutions_per_second,
             baseline_kernel: baseline.engine(),
             baseline_threads: baseline.threads,
+            cpu_share: series.cpu_share,
+            what: name_of(series),
         }
     }
 
@@ -203,6 +263,8 @@ impl Printout for CompareReport<'_> {
             let key = "The ratio is the speed against run 1; above 1 is faster.";
             blocks.extend([Block::Line(key.to_owned()), Block::Gap, self.differences_table()]);
         }
+        blocks.extend(self.remarks().next().map(|_| Block::Gap));
+        blocks.extend(self.remarks().map(Block::Line));
         blocks
     }
 }

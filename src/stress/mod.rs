@@ -1,0 +1,212 @@
+//! Looks for a bad core: every CPU repeats counts whose answers are published.
+
+mod findings;
+#[cfg(test)]
+mod tests;
+mod topology;
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    path::Path,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+pub use findings::{CpuFindings, Findings};
+use findings::{History, Round};
+use serde::Serialize;
+use topology::Seat;
+
+use crate::{
+    Cancel, Count, Error, ErrorKind, Kernel, Machine, Method, Report, Setup,
+    platform::pool::{Pool, TICK, lock},
+};
+
+/// A stress test.
+#[derive(Clone, Debug)]
+pub struct Stress {
+    /// Of backtracking, parity and shapes; none for the first two.
+    pub methods: Vec<Method>,
+    /// None for all that this CPU has.
+    pub kernels: Vec<Kernel>,
+    /// None for all that this process may use.
+    pub cpus: Vec<usize>,
+    /// When it ends.
+    pub time_limit: Duration,
+    /// Ends it sooner.
+    pub cancel: Cancel,
+}
+
+/// The count of one round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Load {
+    /// How it is counted.
+    pub method: Method,
+    /// On what.
+    pub kernel: Kernel,
+    /// The size of the board.
+    pub n: u32,
+}
+
+/// The first wrong result of a load on a CPU.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Fault {
+    /// `None` if the workers could not be pinned.
+    pub cpu: Option<usize>,
+    /// What was counted.
+    #[serde(flatten)]
+    pub load: Load,
+    /// When, from the start.
+    pub seconds: f64,
+    /// What was wrong.
+    pub problem: String,
+}
+
+impl Stress {
+    /// Tells `observe` the share of its time that has passed, and of each fault as it is found.
+    ///
+    /// # Errors
+    /// If a method, kernel or CPU is refused, or the machine lacks the memory or threads. A wrong result is a finding.
+    pub fn run(&self, observe: impl FnMut(f64, Option<&Fault>)) -> Result<Findings, Error> {
+        let count = |Load { method, kernel, n }, setup: &Setup| {
+            Ok(Count::new(n).setup(setup.clone()).method(method).kernel(kernel).time(None)?.0)
+        };
+        self.run_by(&Machine::detect(), pin, count, observe)
+    }
+
+    /// Backtracking keeps to the first-level cache. The others' tables and plans take tens of megabytes, and so the last.
+    /// Each load takes under a second, and the quick ones come first.
+    fn loads(&self) -> Result<Vec<Load>, Error> {
+        let methods =
+            if self.methods.is_empty() { &[Method::Backtrack, Method::Parity] } else { &self.methods[..] };
+        let kernels = if self.kernels.is_empty() { Kernel::available() } else { self.kernels.clone() };
+        let mut loads = Vec::new();
+        for (&method, kernel) in
+            methods.iter().flat_map(|method| kernels.iter().map(move |kernel| (method, kernel)))
+        {
+            let kernel = kernel.resolve()?;
+            let n = match (method, kernel == Kernel::Portable) {
+                (Method::Backtrack, is_portable) => 15 - u32::from(is_portable),
+                (Method::Parity | Method::Shapes, true) => 17,
+                (Method::Parity | Method::Shapes, false) => 19,
+                _ => {
+                    return Err(Error::invalid(format!(
+                        "a stress test is by backtrack, parity or shapes, not {method}"
+                    )));
+                }
+            };
+            loads.extend(Some(Load { method, kernel, n }).filter(|load| !loads.contains(load)));
+        }
+        loads.sort_by_key(|load| load.n);
+        Ok(loads)
+    }
+
+    /// The CPU of each worker; `None` if they cannot be pinned.
+    fn cpus(&self, machine: &Machine, pin: fn(usize) -> bool) -> Result<Option<Vec<usize>>, Error> {
+        let mut cpus = if self.cpus.is_empty() { machine.affinity.clone() } else { self.cpus.clone() };
+        cpus.sort_unstable();
+        cpus.dedup();
+        if let Some(cpu) = cpus.iter().find(|cpu| !machine.affinity.contains(cpu)) {
+            return Err(Error::invalid(format!("CPU {cpu} is not in this process's affinity")));
+        }
+        // On a thread of its own, so that the caller's stays free.
+        let (all, never) = (Mutex::new(!cpus.is_empty()), Cancel::new());
+        let try_all = |_, _: &Cancel| *lock(&all) &= cpus.iter().all(|&cpu| pin(cpu));
+        Pool { threads: 1, cpus: &[], cancel: &never }.run_beside(try_all, |_| {})?;
+        match *lock(&all) {
+            true => Ok(Some(cpus)),
+            false if self.cpus.is_empty() => Ok(None),
+            false => Err(Error::unsupported(
+                "this system does not let threads be pinned, so no CPUs can be chosen",
+            )),
+        }
+    }
+
+    fn run_by(
+        &self,
+        machine: &Machine,
+        pin: fn(usize) -> bool,
+        count: impl Fn(Load, &Setup) -> Result<Report, Error> + Sync,
+        mut observe: impl FnMut(f64, Option<&Fault>),
+    ) -> Result<Findings, Error> {
+        let (loads, pinned) = (self.loads()?, self.cpus(machine, pin)?);
+        let (cpus, workers) =
+            (pinned.clone().unwrap_or_default(), pinned.as_ref().map_or(machine.usable_cores, Vec::len));
+        let histories =
+            Vec::from_iter((0..workers).map(|_| Mutex::new(vec![History::default(); loads.len()])));
+        let (began, faults, failure) = (Instant::now(), Mutex::new(Vec::new()), Mutex::new(None));
+        let work = |worker: usize, stop: &Cancel| {
+            let cpu = cpus.get(worker).copied();
+            let setup =
+                Setup { cpus: Vec::from_iter(cpu), cancel: stop.clone(), ..Setup::default() }.among_others();
+            for (index, &load) in loads.iter().enumerate().cycle().take_while(|_| !stop.is_cancelled()) {
+                // A flipped bit may as well fail one of the code's own checks.
+                let counted = catch_unwind(AssertUnwindSafe(|| count(load, &setup)?.checked()))
+                    .unwrap_or_else(|_| Err(Error::mismatch("the count ended in a panic")));
+                let (history, at) = (&mut lock(&histories[worker])[index], began.elapsed().as_secs_f64());
+                match counted {
+                    Ok(report) => history.add(Round {
+                        at,
+                        seconds: report.wall.as_secs_f64(),
+                        cpu_seconds: report.cpu.as_secs_f64(),
+                    }),
+                    Err(error) if error.kind() == ErrorKind::Mismatch => {
+                        history.errors += 1;
+                        let first = (history.errors == 1).then(|| Fault {
+                            cpu,
+                            load,
+                            seconds: at,
+                            problem: error.to_string(),
+                        });
+                        lock(&faults).extend(first);
+                    }
+                    Err(error) if error.kind() == ErrorKind::Cancelled => {}
+                    Err(error) => {
+                        lock(&failure).get_or_insert(error);
+                        stop.cancel();
+                    }
+                }
+            }
+        };
+        let mut told = 0;
+        let mut tell = || {
+            let (done, new) =
+                (began.elapsed().div_duration_f64(self.time_limit).min(1.0), lock(&faults)[told..].to_vec());
+            told += new.len();
+            new.iter().map(Some).chain([None]).for_each(|fault| observe(done, fault));
+        };
+        Pool { threads: workers, cpus: &cpus, cancel: &self.cancel }.run_beside(work, |stop| {
+            while began.elapsed() < self.time_limit && !self.cancel.is_cancelled() && !stop.is_cancelled() {
+                std::thread::sleep(TICK.min(self.time_limit));
+                tell();
+            }
+        })?;
+        tell();
+        let faults = std::mem::take(&mut *lock(&faults));
+        if let Some(failure) = lock(&failure).take().filter(|_| faults.is_empty()) {
+            return Err(failure);
+        }
+        let mut seats = Seat::read(Path::new("/sys/devices"), &cpus);
+        seats.resize(workers, Seat::default());
+        let histories = Vec::from_iter(histories.iter().map(|history| lock(history).clone()));
+        let results = CpuFindings::of(&histories, &cpus, &seats);
+        let finished = began.elapsed() >= self.time_limit && results.iter().all(|row| row.rounds > 0);
+        Ok(Findings {
+            passed: finished && faults.is_empty(),
+            finished,
+            pinned: pinned.is_some(),
+            seconds: began.elapsed().as_secs_f64(),
+            machine: machine.clone(),
+            loads,
+            faults,
+            results,
+        })
+    }
+}
+
+/// Keeps this thread to one CPU. On macOS that is only a hint, even where the call succeeds.
+fn pin(id: usize) -> bool {
+    !cfg!(target_os = "macos") && core_affinity::set_for_current(core_affinity::CoreId { id })
+}
