@@ -12,7 +12,7 @@
 //! | count on other machines | [`Journal`], [`Worker`] |
 //! | add up, watch and audit checkpoints | [`Checkpoints`], [`Audit`] |
 //! | get solutions | [`List`], [`solve`], [`Board::complete`] |
-//! | check a board | [`Board::check`] |
+//! | check a board, or watch a search | [`Board::check`], [`Board::trace`] |
 //! | read and write boards | [`notation`] |
 //! | compare with the literature | [`published`], [`Report::differences`], [`Verification`] |
 //!
@@ -76,6 +76,7 @@ pub use progress::Event;
 pub use report::{Branch, Comparison, Report, Scope, Sequence, Span, Squares, Symmetric};
 pub use request::Goal;
 pub use run::{Bundle, Journal, Worker};
+pub use search::trace::{Action, TraceStep};
 pub use solve::{List, Solutions, solve};
 pub use units::{Method, Shard, Split};
 pub use verify::{Trial, Verification};

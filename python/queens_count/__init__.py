@@ -14,6 +14,7 @@ from ._boards import Solution, Verdict, check, solutions, solve
 from ._counts import Estimate, IncompleteError, branches, count, count_unique, estimate, merge, squares
 from ._native import VERSION, MismatchError
 from ._options import CountOptions, Position, RunOptions, Square
+from ._trace import Step, trace
 
 __version__ = VERSION
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "RunOptions",
     "Solution",
     "Square",
+    "Step",
     "Verdict",
     "branches",
     "check",
@@ -35,4 +37,5 @@ __all__ = [
     "solutions",
     "solve",
     "squares",
+    "trace",
 ]

@@ -1,5 +1,5 @@
 from collections.abc import Sequence
-from typing import Any, Protocol, Self, final, type_check_only
+from typing import Any, Literal, Protocol, Self, TypeAlias, final, type_check_only
 
 from _typeshed import StrPath
 
@@ -11,6 +11,7 @@ __all__ = [
     "MismatchError",
     "Setup",
     "Solutions",
+    "Steps",
     "Worker",
     "merge",
     "run_program",
@@ -50,12 +51,22 @@ class Board:
     ) -> Self: ...
     def solve(self) -> list[int] | None: ...
     def solutions(self, unique: bool) -> Solutions: ...
+    def trace(self) -> Steps: ...
     def check(self) -> tuple[bool, list[tuple[tuple[int, int], tuple[int, int]]], int, str, str | None]: ...
     def write(self, columns: Sequence[int], notation: str) -> str: ...
 
 @final
 class Solutions:
     def take(self, most: int) -> list[list[int]]: ...
+
+_Pair: TypeAlias = tuple[int, int]
+_Action: TypeAlias = Literal["reject", "place", "backtrack", "solution"]
+
+@final
+class Steps:
+    def take(
+        self,
+    ) -> tuple[_Action, _Pair | None, _Pair | None, list[_Pair], tuple[int, int, int], str] | None: ...
 
 @final
 class Count:

@@ -1,10 +1,14 @@
 //! Boards, and their solutions.
 
-use std::sync::Mutex;
+use std::{
+    ops::ControlFlow,
+    sync::{Mutex, mpsc},
+    thread,
+};
 
 use pyo3::prelude::*;
 use queens::{
-    Cancel, List, Solution, Square, Variant,
+    Cancel, List, Solution, Square, TraceStep, Variant,
     notation::{Notation, Reader, Writer, draw_attacks},
 };
 
@@ -14,6 +18,12 @@ use crate::{
 };
 
 type Pair = (u32, u32);
+/// Those of Python's `Step`.
+type StepFields = (&'static str, Option<Pair>, Option<Pair>, Vec<Pair>, (u32, u32, u32), String);
+
+fn pair(square: Square) -> Pair {
+    (square.row, square.column)
+}
 
 /// A square of an `n` x `n` board, from its name in chess or its row and column.
 fn square(given: &Bound<PyAny>, n: u32) -> PyResult<Square> {
@@ -66,9 +76,18 @@ impl Board {
         Ok(Solutions { left: list.solutions().or_raise()?.into(), cancel })
     }
 
+    /// The search runs on a thread, a few steps ahead of its reader, and ends when that is dropped.
+    fn trace(&self) -> PyResult<Steps> {
+        let (board, (sender, steps)) = (self.0.clone(), mpsc::sync_channel(64));
+        board.trace(|_| ControlFlow::Break(())).or_raise()?;
+        let send = move |step| sender.send(step).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        thread::Builder::new().spawn(move || board.trace(send))?;
+        Ok(Steps(steps.into()))
+    }
+
     /// Whether it is a solution; its attacks and missing queens; and those as a sentence and a drawing.
     fn check(&self) -> (bool, Vec<(Pair, Pair)>, u32, String, Option<String>) {
-        let (verdict, pair) = (self.0.check(), |square: Square| (square.row, square.column));
+        let verdict = self.0.check();
         let attacks = verdict.attacks.iter().map(|&(a, b)| (pair(a), pair(b))).collect();
         (verdict.is_solution(), attacks, verdict.missing, verdict.to_string(), draw_attacks(&self.0))
     }
@@ -95,5 +114,24 @@ impl Solutions {
             let mut left = self.left.lock().expect("no search has panicked");
             Ok(left.by_ref().take(most).map(|solution| solution.columns().to_vec()).collect())
         })
+    }
+}
+
+#[pyclass(frozen, module = "queens_count._native")]
+pub struct Steps(Mutex<mpsc::Receiver<TraceStep>>);
+
+#[pymethods]
+impl Steps {
+    fn take(&self, py: Python) -> Option<StepFields> {
+        let step = py.detach(|| self.0.lock().expect("no reader has panicked").recv()).ok()?;
+        let queens = step.board.queens().iter().copied().map(pair).collect();
+        Some((
+            step.action.into(),
+            step.square.map(pair),
+            step.attacker.map(pair),
+            queens,
+            step.masks.into(),
+            step.to_string(),
+        ))
     }
 }

@@ -15,7 +15,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        boards::{Board, Solutions},
+        boards::{Board, Solutions, Steps},
         convert::{MismatchError, Setup},
         count::{Count, merge},
         remote::{Journal, Worker},

@@ -77,3 +77,15 @@ def test_a_solution_draws_itself_and_is_otherwise_a_tuple():
 def test_bad_input_is_a_value_error(call, cause):
     with pytest.raises(ValueError, match=cause):
         call()
+
+
+def test_a_trace_is_lazy_and_finds_the_solutions():
+    steps = list(queens.trace(4))
+    assert sum(step.action in ("reject", "place") for step in steps) == 26
+    assert (steps[2].square, steps[2].attacker, steps[2].masks) == ((1, 1), (0, 0), (1, 2, 0))
+    whole = queens.trace(7, all=True, queens=["d4"])
+    found = [tuple(column for _, column in step.queens) for step in whole if step.action == "solution"]
+    assert found == list(queens.solutions(7, queens=["d4"])) and len(found) == 8
+    assert str(next(queens.trace(32))) == "try a32: place a queen"
+    with pytest.raises(ValueError, match="32"):
+        queens.trace(33)

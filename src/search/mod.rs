@@ -1,6 +1,7 @@
-//! Scalar walks over a position, shared by counting, solving and auditing.
+//! Scalar walks over a position, shared by counting, solving, tracing and auditing.
 
 pub(crate) mod orbits;
+pub(crate) mod trace;
 pub(crate) mod tree;
 pub(crate) mod wide;
 
@@ -23,21 +24,54 @@ pub(crate) fn in_order(
     if position.is_stuck() {
         return ControlFlow::Continue(());
     }
-    if position.n == 0 {
-        return visit(&[]);
-    }
-    let mut walk = Walk { position, cancel, visit, columns: [0; _] };
-    with_rule!(position.variant, R => walk.descend::<R>(0, position.allowed[0], Threats::default(), 0))
+    walk(position, cancel, visit)
 }
 
-struct Walk<'a> {
+/// What a walk tells of itself. It ends if one of these breaks.
+trait Observer {
+    fn solved(&mut self, columns: &[u8]) -> ControlFlow<()>;
+
+    /// It comes to the next row, which has these `threats` from above.
+    #[inline(always)]
+    fn entered(&mut self, _threats: Threats<u32>) {}
+
+    /// It has placed a queen in the last row that it entered.
+    #[inline(always)]
+    fn placed(&mut self, _column: u8) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+
+    /// That row has no free square left.
+    #[inline(always)]
+    fn left(&mut self) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+impl Observer for dyn FnMut(&[u8]) -> ControlFlow<()> + '_ {
+    fn solved(&mut self, columns: &[u8]) -> ControlFlow<()> {
+        self(columns)
+    }
+}
+
+fn walk<O: Observer + ?Sized>(position: &Position, cancel: &Cancel, observer: &mut O) -> ControlFlow<()> {
+    if position.n == 0 {
+        return observer.solved(&[]);
+    }
+    observer.entered(Threats::default());
+    let mut walk = Walk { position, cancel, observer, columns: [0; _] };
+    with_rule!(position.variant, R => walk.descend::<R>(0, position.allowed[0], Threats::default(), 0))?;
+    observer.left()
+}
+
+struct Walk<'a, O: ?Sized> {
     position: &'a Position,
     cancel: &'a Cancel,
-    visit: &'a mut dyn FnMut(&[u8]) -> ControlFlow<()>,
+    observer: &'a mut O,
     columns: [u8; MAX_N as usize],
 }
 
-impl Walk<'_> {
+impl<O: Observer + ?Sized> Walk<'_, O> {
     /// Tries each of the `free` squares of `row`, given the `threats` of the queens above it, and what
     /// the last of those attacks in the next row by `leaps`.
     fn descend<R: Rule>(
@@ -53,16 +87,19 @@ impl Walk<'_> {
         }
         for queen in bits(free) {
             self.columns[row] = queen.trailing_zeros() as u8;
+            self.observer.placed(self.columns[row])?;
             if row + 1 == n {
-                (self.visit)(&self.columns[..n])?;
+                self.observer.solved(&self.columns[..n])?;
                 continue;
             }
             let below = R::after(Scalar, n as u32, threats.with(Scalar, queen), 1);
             let next = self.position.allowed[row + 1]
                 & !(below.squares(Scalar) | leaps | R::leaps(Scalar, queen, 1));
+            self.observer.entered(below);
             if next != 0 {
                 self.descend::<R>(row + 1, next, below, R::leaps(Scalar, queen, 2))?;
             }
+            self.observer.left()?;
         }
         ControlFlow::Continue(())
     }

@@ -50,7 +50,7 @@ fn interface() -> String {
     let (here, mut text) = (Sandbox::new(), String::new());
     here.write("board", "1 2 3 4\n");
     for command in
-        "count estimate status merge audit verify bench compare stress list solve check info".split(' ')
+        "count estimate status merge audit verify bench compare stress list solve check trace info".split(' ')
     {
         let help = stdout(&mut queens(&format!("{command} --help")));
         let words = help

@@ -23,4 +23,5 @@ mod stress;
 mod symmetric;
 mod tables;
 mod terminal;
+mod traces;
 mod variants;

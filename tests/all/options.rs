@@ -112,6 +112,7 @@ fn commands() -> Vec<Command> {
     let checking: Options = &[
         r#"--size 11 => "n":11"#,
         "--all => \"holds_all\":false",
+        "--unique => *",
         "--draw => refused",
         "--variant toroidal => toroidal",
         "--mark y=blocked => *",

@@ -14,6 +14,7 @@ mod sbatch;
 mod solve;
 mod status;
 mod stress;
+mod trace;
 mod verify;
 
 use clap::{Parser, Subcommand};
@@ -54,6 +55,7 @@ enum Command {
     List(list::ListCommand),
     Solve(solve::SolveCommand),
     Check(check::CheckCommand),
+    Trace(trace::TraceCommand),
     Info(info::InfoCommand),
     Completions(manual::Completions),
     Man(manual::Man),
@@ -75,6 +77,7 @@ impl Cli {
             Command::List(command) => command.run(),
             Command::Solve(command) => command.run(),
             Command::Check(command) => command.run(),
+            Command::Trace(command) => command.run(),
             Command::Info(command) => command.run(),
             Command::Completions(command) => command.run(),
             Command::Man(command) => command.run(),

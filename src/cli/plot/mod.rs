@@ -8,3 +8,4 @@ pub mod file;
 mod page;
 pub mod stress;
 mod timeline;
+pub mod tree;

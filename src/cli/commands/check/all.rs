@@ -1,4 +1,4 @@
-//! Whether some boards are every solution, each once.
+//! Whether some boards are every solution, or one of every class, each once.
 
 use std::ops::ControlFlow;
 
@@ -9,6 +9,8 @@ use queens::{Board, List, MAX_N, Solution, Variant};
 pub struct Collection {
     n: Option<u32>,
     variant: Variant,
+    /// Whether a solution stands for its class.
+    by_class: bool,
     /// The number of each one's board, and all their columns end to end.
     boards: Vec<u64>,
     columns: Vec<u8>,
@@ -17,6 +19,7 @@ pub struct Collection {
 /// How a collection differs from the list of all solutions.
 pub struct Coverage {
     n: u32,
+    by_class: bool,
     solutions: usize,
     /// The least solution that stands twice, with the numbers of two boards that have it.
     pub repeated: Option<(Solution, [u64; 2])>,
@@ -25,8 +28,8 @@ pub struct Coverage {
 }
 
 impl Collection {
-    pub fn new(n: Option<u32>, variant: Variant) -> Collection {
-        Collection { n, variant, boards: Vec::new(), columns: Vec::new() }
+    pub fn new(n: Option<u32>, variant: Variant, by_class: bool) -> Collection {
+        Collection { n, variant, by_class, boards: Vec::new(), columns: Vec::new() }
     }
 
     /// Notes the `board` with this `number`.
@@ -41,7 +44,12 @@ impl Collection {
         }
         if is_solution {
             self.boards.push(number);
-            self.columns.extend(board.queens().iter().map(|queen| queen.column as u8));
+            match self.by_class {
+                true => self.columns.extend(
+                    Solution::try_from(board)?.canonical().columns().iter().map(|&column| column as u8),
+                ),
+                false => self.columns.extend(board.queens().iter().map(|queen| queen.column as u8)),
+            }
         }
         Ok(())
     }
@@ -65,14 +73,14 @@ impl Collection {
         };
         order.dedup_by(|a, b| columns(*a).eq(columns(*b)));
         let (mut held, mut missing) = (order.iter(), None);
-        List::new(n).variant(self.variant).run(|solution| {
+        List::new(n).variant(self.variant).unique(self.by_class).run(|solution| {
             if held.next().is_some_and(|&index| columns(index).eq(solution.columns().iter().copied())) {
                 return ControlFlow::Continue(());
             }
             missing = Some(solution.clone());
             ControlFlow::Break(())
         })?;
-        Ok(Coverage { n, solutions: order.len(), repeated, missing })
+        Ok(Coverage { n, by_class: self.by_class, solutions: order.len(), repeated, missing })
     }
 }
 
@@ -83,21 +91,22 @@ impl Coverage {
 
     pub fn sentences(&self) -> Vec<String> {
         let Coverage { n, solutions, .. } = self;
+        let (what, of) =
+            if self.by_class { ("class of solutions", "the class of ") } else { ("solution", "") };
         let verdict = match self.is_exact() {
-            true => format!("every solution for N = {n} is there exactly once: {solutions} in all"),
+            true => format!("every {what} for N = {n} is there exactly once: {solutions} in all"),
             false => format!(
-                "not every solution for N = {n} is there exactly once: {solutions} different {}",
+                "not every {what} for N = {n} is there exactly once: {solutions} different {}",
                 if *solutions == 1 { "one is" } else { "ones are" }
             ),
         };
-        let repeated = self
-            .repeated
-            .iter()
-            .map(|(solution, [first, again])| format!("repeated: {solution}, as boards {first} and {again}"));
+        let repeated = self.repeated.iter().map(|(solution, [first, again])| {
+            format!("repeated: {of}{solution}, as boards {first} and {again}")
+        });
         [verdict]
             .into_iter()
             .chain(repeated)
-            .chain(self.missing.iter().map(|solution| format!("missing: {solution}")))
+            .chain(self.missing.iter().map(|solution| format!("missing: {of}{solution}")))
             .collect()
     }
 }

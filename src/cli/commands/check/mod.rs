@@ -37,7 +37,10 @@ pub struct CheckCommand {
     /// Also say whether the file holds every solution exactly once; the status is 1 if not
     #[arg(long)]
     all: bool,
-    /// Draw each board that is no solution, with X for an attacked queen and a line for each attack
+    /// With --all, expect one solution of each class under the eight symmetries
+    #[arg(long, requires = "all")]
+    unique: bool,
+    /// Draw each board, with X for an attacked queen and a line for each attack
     #[arg(long, conflicts_with = "quiet")]
     draw: bool,
     #[command(flatten)]
@@ -59,7 +62,7 @@ impl CheckCommand {
 
         // Nothing is printed until all is read, so that a refusal leaves no half of a report.
         let variant = self.rules.variant;
-        let mut collection = self.all.then(|| Collection::new(self.size, variant));
+        let mut collection = self.all.then(|| Collection::new(self.size, variant, self.unique));
         let (mut boards, mut read, mut solutions) = (document.boards(), 0u64, 0u64);
         let all_read = boards.try_for_each(|board| {
             let board = board?.with_variant(variant);

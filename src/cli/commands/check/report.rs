@@ -97,8 +97,7 @@ impl Printout for CheckReport<'_> {
         let of_board = |(number, board): (u64, Board)| {
             let verdict = board.check();
             let too_large = || Block::Line("It is too large to draw.".to_owned());
-            let drawing = (self.draws && !verdict.is_solution())
-                .then(|| draw_attacks(&board).map_or_else(too_large, Block::Drawing));
+            let drawing = self.draws.then(|| draw_attacks(&board).map_or_else(too_large, Block::Drawing));
             [Block::Line(format!("board {number}: {verdict}"))].into_iter().chain(drawing)
         };
         numbered(self.results).flat_map(of_board).chain(self.sentences.iter().cloned().map(Block::Line))
