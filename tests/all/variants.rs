@@ -213,7 +213,7 @@ fn the_manual_derives_the_distinct_counts_rightly() {
             .unwrap()
             .unique(published::solutions(Variant::Plain, n).unwrap().value)
             .unwrap();
-        assert!(manual.contains(&format!("| {n} | {unique} |")), "{unique}");
+        assert!(manual.contains(&format!("{unique} for N = {n}")), "{unique}");
     }
 }
 

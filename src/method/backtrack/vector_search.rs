@@ -4,6 +4,10 @@
 //! One board to a lane would leave most lanes idle, since subtrees differ wildly in size. Queues
 //! keep them full, at the price of packing every survivor; so each child is first tested against
 //! the next few rows, which costs less than packing one that is doomed.
+//!
+//! A child is dropped if one of the next two rows has no free square. With six rows or fewer left it is tested
+//! against all of them, and also dropped if some free column has no free square. A row with at most half the free
+//! squares of the top open row gets its queen first, which matters where blocked squares are low on the board.
 
 use crate::{
     Cancel, MAX_N,

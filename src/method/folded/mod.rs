@@ -3,6 +3,9 @@
 //! Partial placements with the same lines differ only in their diagonals, and have the same queens to choose from. So
 //! they are kept together in `lists`, and each queen is tried on a whole list with vector instructions. `half` counts
 //! half turns so, a `colour` and a `row` at a time but for the `suffix`, and `quarter` quarter turns. `reference` is the audit's scalar route.
+//!
+//! In trial builds, rows from the inside out were about twice as fast, and prefetching gained nothing. Nor does the
+//! transposition on an even board, where the suffix can fill any column, so that no set of them is dropped early.
 
 mod colour;
 mod half;

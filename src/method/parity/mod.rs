@@ -1,5 +1,5 @@
 //! The parity method: Q(N) as a sum of products of white and black placements, each of which is a
-//! join of two quarters. docs/methods.md works a small board through it, and defines every term.
+//! join of two quarters. docs/methods.md works a small board through it. Each module defines its own further terms.
 //!
 //! `units::parity` says what is summed. `geometry` lays out a colour's two quarters, and `streamed`
 //! lists the placements of one of them. `shapes` lays out the same sum with fewer joins. Any back end

@@ -1,6 +1,12 @@
 //! The parity method's back end for a CPU: `tuning` and `budget` cut units into tasks, and `join`
 //! counts one with the vector instructions of a `joiner`. `sample` times one for an estimate. The
 //! `shapes` method has tasks of its own, for the same joiner.
+//!
+//! A task is a tile with one vector of x. One colour, normally the light one, is *tabled*: its counts go into a table
+//! with a *cell* for each tuple. The other colour *probes* that table. With the *dense join*, which runs plans, it
+//! counts one sliced row set at a time into a slab, which is then multiplied by the table and the weights. The
+//! *sparse join* has no plan: it searches on from each sliced placement, a vector of them at a time, and drops one
+//! that leaves one of the next three rows no square. Each placement that it finds adds its cell.
 
 mod budget;
 mod dense_join;

@@ -1,5 +1,36 @@
-//! How a part's units are cut into tasks and joined. None of it changes a subtotal; the reasons for
-//! the figures are in docs/performance.md.
+//! How a part's units are cut into tasks and joined. None of it changes a subtotal.
+//!
+//! # Why it is tuned as it is
+//!
+//! At N = 20 the dense join's inner loop and its slots take 56% of the parity method's time. That loop needs three
+//! vector operations for each 512 pairs, or on AVX2 eight for each 256. The rest is mostly arranging (9%), the table
+//! (8%), the sparse join (7%), plans (6%), conditioning (5%) and listing (4%). These shares are by `perf record` on
+//! one thread, built with `-Csymbol-mangling-version=v0` so that the kernels keep their names. To test a choice,
+//! change it and run `cargo bench --bench count`.
+//!
+//! | Choice | Reason |
+//! |---|---|
+//! | A suffix of four queens, as two pairs | Their slots fit the first-level cache. With three, lanes run empty and slicing grows. |
+//! | Byte lanes, filled by the tier, with a spill | With every lane as deep as the fullest, under half the bits would be in use. |
+//! | A spill of up to six tiers, lent across all 64 lanes on AVX-512 | At N = 28 the fullest lane has two or three times the mean. |
+//! | A shuffle for each loan | Summing a lane's loans by doubling takes fewer operations, but is slower. |
+//! | No unrolling by a group's length | It gains nothing, for several times the code. |
+//! | No carry-save counting | On AVX2 a full adder over three layers saves one operation in 24, and no time. |
+//! | Groups sorted by length | A group has two to five entries, so a loop of random length would mispredict on most. |
+//! | Prefetching table cells | Each group adds to one or two cache lines of its own, mostly outside the second-level cache. |
+//! | Placements kept in lane order | Arranging them then copies four at a time. |
+//! | 8-bit cells first, below N = 24 | They are enough for the joins up to N = 20, and halve the table. |
+//! | 700 slots to a program | Neighbouring row sets share slots. |
+//! | Tasks of 16 × 16 row sets, and longer on small boards | Slices are shared along a task. Halving the streamed side costs only 2% at N = 28, so doubling it would gain less. |
+//! | Idle workers help, instead of smaller tasks for more threads | At N = 21 on 256 simulated threads, twice as many tasks add as much work as they gain in balance. Sharing a task repeats no join. |
+//! | The sparse join from an imbalance of seven | Too few placements survive there to fill lanes; at five the dense join still wins. |
+//! | The sparse join in rounds, looking three rows ahead | Most placements have one child or none, so a loop over each vector's children runs mostly empty. |
+//! | Stretches by the first queen | Any other cut repeats the first levels of conditioning. |
+//! | Lanes, instead of looking up each pair | On large boards compatible pairs are too many to look up one by one. |
+//! | No moment bound on the CPU | At N = 28 it rules out nothing up to k = 9, and 6% of k = 10; the parts that it rules out whole are few and quick. Without it the CPU also checks the GPU's use of it. |
+//! | Plans built from masks of orders | It lists a suffix's 24 orders as bits, which builds a plan about 1.6 times as fast as a search. |
+//! | Prefetching a plan's entries | A large plan is in no cache; this gains about 6% of a real shard. |
+//! | No tally in bytes with carries, and no balancing of lanes | The first gains about 2%, and the second nothing. |
 
 use crate::{
     method::parity::{

@@ -1,4 +1,4 @@
-// What the kernels share. They are OpenCL C 1.2 with no extensions; docs/gpu.md explains them.
+// What the kernels share. They are OpenCL C 1.2 with no extensions; mod.rs explains them.
 //
 // The host defines TEAMS, SLOTS and WIDE, and the constants of kernels.rs: LANES, LEVELS, MAX_TAGS,
 // UNIT_BLOCKS, and the places and faults of the tally.

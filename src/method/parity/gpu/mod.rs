@@ -1,8 +1,34 @@
-//! The parity and shapes methods' back end for OpenCL devices. docs/gpu.md explains it.
+//! The parity and shapes methods' back end for OpenCL devices.
 //!
 //! Each worker builds a task's plans on its own core, then takes whichever device is free, and hands
 //! it back before it recounts a sample. So plans are built while the devices count, and several
 //! devices share the one queue.
+//!
+//! It is the CPU's join with other sizes, from the same plans. A lane is 32 bits, and a *block* is 32 lanes of x. A
+//! *sheet* is one sliced row set with one block.
+//!
+//! | Kernel | Does |
+//! |---|---|
+//! | `place` | Lists each sheet's sliced placements in the *arena*. A thread takes one *opening*: a choice for the first few rows. |
+//! | `join_fill` | Adds the tabled colour to the table, two cells to an atomic |
+//! | `weigh` | Multiplies in the weights, and adds up the cells |
+//! | `join_probe` | Sums the probing colour against the table |
+//! | `join_sparse` | The same in a lopsided part: a sheet holds eight blocks, told apart by a *tag* in each placement, and each pair is looked up alone |
+//! | `multiply` | For the shapes method, where `join_fill` has tabled both colours: adds up their products, and the cells |
+//!
+//! In a join, work-groups take a sheet and a *run* of prefixes from a queue. For each prefix they filter the lists
+//! into their *scratch*, slice 32 survivors of each lane, fill a program's slots in local memory, and stream its
+//! entries. A *team* is 32 threads. Eight of them, an *octet*, span a slot with 128-bit loads, so a team counts four
+//! groups at once. Sums come back through the *tally*, by block and sliced row set, which gives each to its unit.
+//!
+//! A task of the shapes method is a unit, or some of its q. One of the parity method is all the units that have the
+//! same rows. In a lopsided part it is a *bundle* of 64 × 64 row sets, since shorter programs were four times slower
+//! there on the prototype. Such a plan can pass 10 GB, so it is cut into *stretches* by the columns of its first
+//! queens. The *moment bound* first drops the sets that are too central for the heavy colour to have distinct
+//! diagonals; at N = 28 that is all of them from k = 12.
+//!
+//! On paper, a parity task at N = 28 with k = 8 has a plan of about 9e7 entries, each of which meets 16 × 2,000
+//! lanes. At the prototype's picosecond a step that is 3 s of the device, against about one core-second to build.
 
 mod card;
 mod cards;

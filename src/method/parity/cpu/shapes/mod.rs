@@ -1,4 +1,36 @@
 //! The shapes method's back end for a CPU. A task is one `p` of a unit, with its `q`.
+//!
+//! 1. Each colour's pairs of column sets are brought into a frame likewise. There are two: where the sliced set has the
+//!    first line, and where only the streamed one has.
+//! 2. The heavy colour is joined on its frames, into the table. It slices p and streams the q.
+//! 3. The light colour slices and streams the rows that those leave, in each of their places, into one slab.
+//! 4. For every x and y, the two cells of their shapes are multiplied. Each colour has in its lanes what the other streams,
+//!    so the cells are first turned into *piles*, which have all the q side by side.
+//!
+//! Cells have 16 bits, and the light colour's are sums over places. They saturate and only ever grow, so one that has
+//! overflowed is full. Every cell is tested as it enters a pile, and a full one makes the task start again with 32
+//! bits for that colour; at 32 it is an error. Weights are applied only to sums of under 2^14 products. Those have 64
+//! bits if the heavy colour's cells have 16, and otherwise 128, so they cannot overflow.
+//!
+//! # Why it is tuned as it is
+//!
+//! At N = 26 and k = 7 the inner loop takes three quarters of the joins' time, and piles 7%. The ratios here are from
+//! sampled tasks of single parts, in turns on the Zen 5, and good to about 15%. They and those shares are of trial
+//! builds, which no script regenerates.
+//!
+//! | Choice | Reason |
+//! |---|---|
+//! | Every part by shapes, and none by tiles | From N = 24 no part that matters is slower beyond the noise. At N = 28 the gain is 2.0 for 2k = m and 2.3 for k = 8. |
+//! | Not below N = 24 | At N = 22 the two main parts take 1.1 and 1.4 times as long as by parity: a frame has only a few vectors of lanes. |
+//! | Not for odd N | Its three main parts together gain 0.9 at N = 27, and 1.1 at N = 29. |
+//! | One p to a task, with both colours streaming q | A task then has all the columns, so the light colour has shapes too, and no lanes wait for a place. |
+//! | The q of a frame, of mixed spans | With q of one span there are fewer plans, but a prefix serves three row sets instead of eight, and k = 8 of N = 26 gains nothing. |
+//! | Whole runs of q in a unit | A run that is cut is conditioned twice. |
+//! | The light colour summed over its places | Its piles are then made and multiplied once, and two places with one plan share each pass. |
+//! | The heavy colour tabled, also by the sparse join | Its cells stay single counts, which fit 16 bits where sums would not. |
+//! | Still the sparse join from an imbalance of seven | It gains nothing from shapes, as its time goes to the widest ones, which have no shifts. For k = 9 of N = 28 the dense join is 1.2 times as fast, but needs plans of many gigabytes; at N = 26 it is six times slower. |
+//! | No shifts of the light colour's rows | Turning the ring would carry the rows in which the q differ through the centre, where prefixes need them alike. This was not built. |
+//! | No other order of keys, lanes or rows, and no fewer slots | None gains beyond the noise. |
 
 pub(super) mod join;
 pub(super) mod product;
