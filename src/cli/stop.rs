@@ -5,6 +5,7 @@ use std::{
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
+        mpsc,
     },
     thread,
     time::{Duration, Instant},
@@ -57,6 +58,16 @@ fn listen() -> std::io::Result<impl FnOnce() -> i32> {
     })
 }
 
+/// Returns once the thread has allocated. Its arena is first mapped at twice its size, which a count under a limit on
+/// the address space would take for room that is gone.
+fn start(work: impl FnOnce() + Send + 'static) -> anyhow::Result<()> {
+    let (started, has_started) = mpsc::channel();
+    thread::Builder::new()
+        .spawn(move || started.send(()).map(|()| work()))
+        .context("cannot start a thread")?;
+    Ok(has_started.recv()?)
+}
+
 /// Turns signals into a stop: a graceful one for work that asks, and otherwise an immediate one.
 #[derive(Clone, Default)]
 pub struct Stop {
@@ -71,8 +82,7 @@ impl Stop {
     pub fn watch() -> anyhow::Result<Stop> {
         let (stop, wait) = (Stop::default(), listen().context("cannot handle signals")?);
         let watcher = stop.clone();
-        thread::Builder::new().spawn(move || watcher.obey(wait())).context("cannot start a thread")?;
-        Ok(stop)
+        start(move || watcher.obey(wait())).map(|()| stop)
     }
 
     fn obey(&self, signal: i32) {
@@ -130,8 +140,7 @@ impl Stop {
             thread::sleep(limit);
             cancel.cancel();
         };
-        thread::Builder::new().spawn(wait).context("cannot start a thread")?;
-        Ok(())
+        start(wait)
     }
 
     /// After Ctrl-C, dies by SIGINT, so that a shell loop stops too.

@@ -4,8 +4,9 @@ use super::{colour::FoldedSearch, lists::Lists, row::FoldedRow};
 use crate::{
     Cancel, Error,
     board::all_lines,
-    method::backend::{Backend, Batch, Counter},
+    method::backend::{Backend, Batch, Counter, Timing},
     platform::{
+        clock::timed,
         resources::Resources,
         simd::{Isa, Simd, with_simd},
     },
@@ -91,28 +92,42 @@ struct HalfTurnCounter<'a, S> {
 
 impl<S: Simd> Counter for HalfTurnCounter<'_, S> {
     fn count(&mut self, batch: &Batch, _task: usize, stop: &Cancel) -> Result<Vec<u128>, Error> {
-        let (units, mut sum) = (self.backend.units, 0);
-        let (all, row_sets) = (all_lines(units.lines()), Vec::from_iter(units.row_sets(batch.units[0])));
-        for alike in row_sets.chunk_by(|a, b| units.n.is_multiple_of(2) && a >> 2 == b >> 2) {
-            let mut mirrored = 0;
-            for (is_white, own) in [(true, alike[0]), (false, all ^ alike[0])] {
-                let counted = match units.n % 2 == 1 {
-                    true => self.count_odd(is_white, own, units.key(alike[0]), stop),
-                    false => self.count_even(is_white, own, stop),
-                };
-                counted.ok_or_else(Error::cancelled)?;
-                // Either colour of an odd board can be mirrored without the other.
-                mirrored += u32::from(units.n % 2 == 1 && own != 0);
-            }
-            for &rows in alike {
-                sum += self.multiply(rows)? << mirrored;
-            }
-        }
-        Ok(vec![sum])
+        let sums = self.searches(batch).into_iter().map(|alike| self.count_alike(&alike, stop));
+        Ok(vec![sums.sum::<Result<u128, Error>>()?])
+    }
+
+    /// A whole unit can take minutes. A search shares lists with the one before it, so that is made too, untimed.
+    fn sample(&mut self, batch: &Batch, random: &mut fastrand::Rng, stop: &Cancel) -> Result<Timing, Error> {
+        let searches = self.searches(batch);
+        let Some(before) = random.choice(0..searches.len()) else { return Ok(Timing::on_cpu(0.0)) };
+        self.count_alike(&searches[before], stop)?;
+        let (counted, seconds) = timed(|| self.count_alike(&searches[(before + 1) % searches.len()], stop));
+        counted.map(|_| Timing::on_cpu(seconds * searches.len() as f64))
     }
 }
 
 impl<S: Simd> HalfTurnCounter<'_, S> {
+    /// White's row sets in the unit, gathered by the search that serves them.
+    fn searches(&self, batch: &Batch) -> Vec<Vec<u32>> {
+        let (units, row_sets) =
+            (self.backend.units, Vec::from_iter(self.backend.units.row_sets(batch.units[0])));
+        row_sets.chunk_by(|a, b| units.n.is_multiple_of(2) && a >> 2 == b >> 2).map(<[u32]>::to_vec).collect()
+    }
+
+    fn count_alike(&mut self, alike: &[u32], stop: &Cancel) -> Result<u128, Error> {
+        let (units, mut mirrored) = (self.backend.units, 0);
+        for (is_white, own) in [(true, alike[0]), (false, all_lines(units.lines()) ^ alike[0])] {
+            let counted = match units.n % 2 == 1 {
+                true => self.count_odd(is_white, own, units.key(alike[0]), stop),
+                false => self.count_even(is_white, own, stop),
+            };
+            counted.ok_or_else(Error::cancelled)?;
+            // Either colour of an odd board can be mirrored without the other.
+            mirrored += u32::from(units.n % 2 == 1 && own != 0);
+        }
+        alike.iter().map(|&rows| Ok(self.multiply(rows)? << mirrored)).sum()
+    }
+
     /// Counts a colour for the four row sets that differ from its `own` only in the outermost two lines.
     fn count_even(&mut self, is_white: bool, own: u32, stop: &Cancel) -> Option<()> {
         let rows = self.backend.rows(is_white, inside_out((own | 3) & all_lines(self.backend.units.lines())));
