@@ -91,10 +91,20 @@ def test_a_damaged_line_is_a_warning():
         assert queens.count(12, checkpoint="c") == 14_200
 
 
-@pytest.mark.parametrize("device", ["cpu", "0"])
-def test_ctrl_c_saves_while_another_thread_runs(device):
+def need(device):
     if device != "cpu" and "QUEENS_NEED_OPENCL" not in os.environ and "0: " not in program("info"):
         pytest.skip("there is no OpenCL device")
+
+
+def test_the_command_starts_itself_again_for_a_device():
+    need("0")
+    Path("queens_count.py").write_text("raise SystemExit(9)")
+    assert program("count 8 --device 0 -q") == "92\n"
+
+
+@pytest.mark.parametrize("device", ["cpu", "0"])
+def test_ctrl_c_saves_while_another_thread_runs(device):
+    need(device)
     code = f"""if True:
         import os, signal, threading, time, pathlib, queens_count
         signal.signal(signal.SIGINT, signal.default_int_handler)
