@@ -38,7 +38,9 @@ static TAKEN: LazyLock<u64> = LazyLock::new(|| {
 #[allow(unsafe_code)]
 fn cap_arenas(limit: u64) -> u64 {
     let chosen = std::env::var("MALLOC_ARENA_MAX").ok().and_then(|text| text.parse().ok());
-    let arenas = chosen.filter(|&arenas| arenas > 0).unwrap_or((limit / 8 / ARENA.max(1)).clamp(1, 1 << 16));
+    let arenas = chosen
+        .filter(|&arenas| arenas > 0)
+        .unwrap_or((limit / 8).checked_div(ARENA).unwrap_or(1).clamp(1, 1 << 16));
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it only sets a number, under the allocator's own lock.
     unsafe {
