@@ -11,6 +11,12 @@ pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     statrs::statistics::Median::median(&statrs::statistics::Data::new(Vec::from_iter(values)))
 }
 
+/// The median of those `values` that are finite, if any is.
+#[cfg(feature = "serde")]
+pub(crate) fn finite_median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    Some(median(values.filter(|value| value.is_finite()))).filter(|value| value.is_finite())
+}
+
 /// Half the width of the 95% interval of a sum or difference of the means of these `groups`, each of two
 /// values or more: Student's t, with the degrees of freedom of Welch and Satterthwaite.
 pub(crate) fn margin_of_means(groups: impl IntoIterator<Item = Vec<f64>>) -> f64 {

@@ -3,7 +3,11 @@
 use serde::{Deserialize, Serialize};
 use statrs::statistics::Statistics;
 
-use crate::{Device, DeviceTime, Report, Span, platform::clock::OWN_CORE, statistics::median};
+use crate::{
+    Device, DeviceTime, Report, Span,
+    platform::clock::OWN_CORE,
+    statistics::{finite_median, median},
+};
 
 /// The runs of one board by one method and kernel, on one number of threads. docs/benchmarking.md defines the figures.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -94,9 +98,7 @@ impl Series {
         let scale = threads as f64 / baseline_threads as f64;
         let idle =
             |sample: &Sample| (1.0 - sample.busy_seconds / (sample.wall_seconds * threads as f64)).max(0.0);
-        let on_cpu = |sample: &Sample| {
-            Some(sample.cpu_seconds? / sample.busy_seconds).filter(|share| share.is_finite())
-        };
+        let on_cpu = |sample: &Sample| Some(sample.cpu_seconds? / sample.busy_seconds);
         Series {
             n: last.n,
             threads,
@@ -116,8 +118,7 @@ impl Series {
             device: Some(Device::names(last.devices.iter().map(|time| &time.device))),
             device_busy_seconds: DeviceTime::seconds(&last.devices),
             solutions_per_second: (last.solutions as f64 / median_seconds).round(),
-            cpu_share: Some(median(samples.iter().filter_map(on_cpu)))
-                .filter(|share| share.is_finite() && last.devices.is_empty()),
+            cpu_share: finite_median(samples.iter().filter_map(on_cpu)).filter(|_| last.devices.is_empty()),
             throttled_seconds: samples.iter().map(|sample| sample.throttled_seconds).sum(),
             samples,
         }

@@ -3,7 +3,11 @@
 use serde::Serialize;
 
 use super::{Fault, Load, topology::Seat};
-use crate::{Machine, platform::clock::OWN_CORE, statistics::median};
+use crate::{
+    Machine,
+    platform::clock::OWN_CORE,
+    statistics::{finite_median, median},
+};
 
 /// The report of a [`Stress`](super::Stress).
 #[derive(Clone, Debug, Serialize)]
@@ -99,11 +103,6 @@ fn typical(rounds: &[Round]) -> f64 {
     median(rounds.iter().map(|round| round.seconds))
 }
 
-/// The median of those that are numbers.
-fn middle(figures: impl Iterator<Item = f64>) -> Option<f64> {
-    Some(median(figures.filter(|figure| figure.is_finite()))).filter(|figure| figure.is_finite())
-}
-
 impl CpuFindings {
     /// Each worker has a history for each load, and a seat. There are no `cpus` if they were not pinned.
     pub(super) fn of(histories: &[Vec<History>], cpus: &[usize], seats: &[Seat]) -> Vec<CpuFindings> {
@@ -118,21 +117,24 @@ impl CpuFindings {
         // For each load, the median time of some workers.
         let usual = |is_wanted: &dyn Fn(usize) -> bool| -> Vec<f64> {
             let of_load = |load: usize| {
-                middle((0..times.len()).filter(|&worker| is_wanted(worker)).map(|worker| times[worker][load]))
+                finite_median(
+                    (0..times.len()).filter(|&worker| is_wanted(worker)).map(|worker| times[worker][load]),
+                )
             };
             (0..times[0].len()).map(|load| of_load(load).unwrap_or(f64::NAN)).collect()
         };
         let of_all = usual(&|_| true);
         let row = |(worker, loads): (usize, &Vec<History>)| {
-            let against =
-                |usual: &[f64]| middle(usual.iter().zip(&times[worker]).map(|(usual, own)| usual / own));
+            let against = |usual: &[f64]| {
+                finite_median(usual.iter().zip(&times[worker]).map(|(usual, own)| usual / own))
+            };
             let of_peers = usual(&|other| other != worker && seats[other].is_like(&seats[worker]));
             let (rounds, cpu) =
                 (loads.iter().map(|history| history.right + history.errors).sum(), cpus.get(worker).copied());
             let is_low = |ratio: Option<f64>| {
                 cpu.is_some() && rounds >= LEAST_ROUNDS && ratio.is_some_and(|ratio| ratio < NOTICEABLE)
             };
-            let end_over_start = middle(loads.iter().map(History::end_over_start));
+            let end_over_start = finite_median(loads.iter().map(History::end_over_start));
             let sum = |figure: fn(&Round) -> f64| {
                 loads.iter().flat_map(|history| &history.kept).map(figure).sum::<f64>()
             };

@@ -77,7 +77,7 @@ impl Stress {
     }
 
     /// Backtracking keeps to the first-level cache. The others' tables and plans take tens of megabytes, and so the last.
-    /// Each load takes under a second, and the quick ones come first.
+    /// Each load takes about a second at most, and the quick ones come first.
     fn loads(&self) -> Result<Vec<Load>, Error> {
         let methods =
             if self.methods.is_empty() { &[Method::Backtrack, Method::Parity] } else { &self.methods[..] };

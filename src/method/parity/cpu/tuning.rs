@@ -2,6 +2,8 @@
 //!
 //! # Why it is tuned as it is
 //!
+//! The profile here is of release 1.1.0 on an Ice Lake Xeon, and the table's ratios are of trial builds.
+//!
 //! At N = 20 the dense join's inner loop and its slots take 56% of the parity method's time. That loop needs three
 //! vector operations for each 512 pairs, or on AVX2 eight for each 256. The rest is mostly arranging (9%), the table
 //! (8%), the sparse join (7%), plans (6%), conditioning (5%) and listing (4%). These shares are by `perf record` on
