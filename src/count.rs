@@ -212,6 +212,17 @@ impl Count {
         Units::of(self.0.subject(Purpose::Count)?)
     }
 
+    /// Whether its workers keep to their CPUs. If they cannot, the count fails.
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_pinned(&self) -> bool {
+        !self.0.setup.cpus.is_empty()
+    }
+
+    /// The method that would count it, which is never [`Method::Auto`].
+    pub(crate) fn chosen_method(&self) -> Result<Method, Error> {
+        Ok(self.0.subject(Purpose::Count)?.scheme.method())
+    }
+
     /// The sequence of the OEIS that it counts terms of.
     ///
     /// # Errors

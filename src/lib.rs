@@ -81,6 +81,15 @@ pub use solve::{List, Solutions, solve};
 pub use units::{Method, Shard, Split};
 pub use verify::{Trial, Verification};
 
+/// The plumbing that the program shares with the library. It is no part of the library's interface.
+#[doc(hidden)]
+pub mod plumbing {
+    pub use crate::platform::{
+        address_space::require as require_address_space,
+        files::{StagedFile, if_found, is_ordinary_file},
+    };
+}
+
 /// Runs the README's Rust examples as doc tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]

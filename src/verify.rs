@@ -56,8 +56,9 @@ impl Trial {
             .map_or_else(|| self.kernel.to_string(), |device| format!("device {}", device.index))
     }
 
-    /// Each total comes before the classes that follow from it. The `fastest` is on a device, if there is any.
-    fn all(fastest: &Trial, devices: &[Device]) -> Vec<Trial> {
+    /// Each total comes before the classes that follow from it. `usual` is the total as a plain count takes it: by
+    /// [`Method::Auto`], and on a device if there is any.
+    fn all(usual: &Trial, devices: &[Device]) -> Vec<Trial> {
         let on_cpu = |goal, variant, method, kernel| Trial { goal, variant, method, kernel, device: None };
         let on_each = |goal, variant, method| {
             Kernel::available().into_iter().map(move |kernel| on_cpu(goal, variant, method, kernel))
@@ -72,25 +73,26 @@ impl Trial {
             )));
             trials.extend(devices.iter().map(|device| Trial {
                 goal,
+                method: Method::Parity,
                 device: Some(device.clone()),
-                ..*fastest
+                ..*usual
             }));
         }
         trials.extend(on_each(Goal::Solutions, plain, Method::Shapes));
         trials.extend(devices.iter().map(|device| Trial {
             method: Method::Shapes,
             device: Some(device.clone()),
-            ..*fastest
+            ..*usual
         }));
         trials.extend(on_each(Goal::Levels, plain, Method::Backtrack));
-        trials.push(Trial { goal: Goal::Unique, ..fastest.clone() });
+        trials.push(Trial { goal: Goal::Unique, ..usual.clone() });
         trials.push(on_cpu(Goal::Symmetric, plain, Method::Backtrack, Kernel::Portable));
         trials.extend(on_each(Goal::Symmetric, plain, Method::Folded));
         for variant in [Variant::Toroidal, Variant::Superqueens] {
             trials.push(on_cpu(Goal::Solutions, variant, Method::Naive, Kernel::Portable));
             trials.extend(on_each(Goal::Solutions, variant, Method::Backtrack));
         }
-        trials.push(on_cpu(Goal::Unique, Variant::Superqueens, Method::Backtrack, fastest.kernel));
+        trials.push(on_cpu(Goal::Unique, Variant::Superqueens, Method::Backtrack, usual.kernel));
         trials
     }
 
@@ -99,6 +101,26 @@ impl Trial {
             self.device.as_ref().map_or(Devices::Cpu, |device| Devices::Indices(vec![device.index]));
         let count = Count::new(n).goal(self.goal).variant(self.variant).method(self.method);
         count.setup(Setup { kernel: self.kernel, devices, ..setup.clone() })
+    }
+
+    /// This trial, with the method that it takes at size `n` in place of [`Method::Auto`].
+    fn at_size(&self, n: u32, setup: &Setup) -> Result<Trial, Error> {
+        match self.method {
+            Method::Auto => Ok(Trial { method: self.count(n, setup).chosen_method()?, ..self.clone() }),
+            _ => Ok(self.clone()),
+        }
+    }
+
+    /// Whether it is left out at size `n` because it would take longer than `patience`. The total that the `usual`
+    /// trial gives there is never left out, since that is what a plain count would print; nor is any on a device.
+    fn is_too_slow(&self, n: u32, usual: &Trial, setup: &Setup, patience: Duration) -> Result<bool, Error> {
+        let may_be_left_out = match self.goal {
+            Goal::Symmetric => true,
+            Goal::Solutions => self.device.is_none() && *self != usual.at_size(n, setup)?,
+            _ => false,
+        };
+        let slowdown = if self.kernel == Kernel::Portable && self.method != Method::Naive { 3 } else { 1 };
+        Ok(may_be_left_out && self.count(n, setup).forecast()? > patience / slowdown)
     }
 
     fn is_published(&self, n: u32) -> bool {
@@ -122,7 +144,7 @@ impl Trial {
 
 impl Verification {
     /// Recounts these `sizes`, or by default as far as each method is quick, on the CPU and on any devices of `setup`.
-    /// In a given range the devices, or else the fastest method, count every N, and the others stop at about 20 s a
+    /// In a given range the devices, or else the method that a plain count takes for that N, count every N, and the others stop at about 20 s a
     /// count. `observe` hears of each count by its trial and size.
     ///
     /// # Errors
@@ -146,29 +168,27 @@ impl Verification {
             return Err(Error::invalid("a verification runs on every kernel"));
         }
         let kernel = Kernel::Auto.resolve()?;
-        let fastest =
-            Trial { goal: Goal::Solutions, variant: Variant::Plain, method: Method::Parity, kernel, device };
-        observe(&fastest, last, Event::Started { forecast: fastest.count(last, setup).forecast()? });
+        let usual =
+            Trial { goal: Goal::Solutions, variant: Variant::Plain, method: Method::Auto, kernel, device };
+        let forecast = usual.count(last, setup).forecast()?;
+        observe(&usual.at_size(last, setup)?, last, Event::Started { forecast });
 
         let (mut found, mut totals) = (Verification::default(), Vec::new());
-        let mut all = Trial::all(&fastest, &devices)
+        let mut all = Trial::all(&usual, &devices)
             .into_iter()
             .flat_map(|trial| sizes.clone().map(move |n| (trial.clone(), n)));
         let outcome = all.try_for_each(|(trial, n)| {
+            let trial = trial.at_size(n, setup)?;
             let (count, of_total) = (trial.count(n, setup), Trial { goal: Goal::Solutions, ..trial.clone() });
             let total =
                 totals.iter().find(|(done, report): &&(Trial, Report)| *done == of_total && report.n == n);
-            let slowdown =
-                if trial.kernel == Kernel::Portable && trial.method != Method::Naive { 3 } else { 1 };
-            let can_be_slow = trial.goal == Goal::Symmetric
-                || trial == of_total && trial != fastest && trial.device.is_none();
             let mut observe = |event| observe(&trial, n, event);
             let outcome = match total {
                 _ if !trial.is_published(n) => Err("we hold no published value"),
                 _ if trial.method != Method::Naive && trial.variant.rules_out(n) => {
                     Err("0 by Pólya's theorem, with no search")
                 }
-                _ if can_be_slow && count.forecast()? > patience / slowdown => Err("too slow"),
+                _ if trial.is_too_slow(n, &usual, setup, patience)? => Err("too slow"),
                 None if trial.goal == Goal::Unique => Err("its total was skipped, or is wrong"),
                 Some((_, total)) if trial.goal == Goal::Unique => {
                     let mut report = total.clone();
@@ -228,4 +248,18 @@ fn one_wrong_recount_fails_a_verification() {
     assert!(verification.passed());
     verification.results[3].1.counted[0] += 1;
     assert!(verification.has_failed() && !verification.passed());
+}
+
+#[test]
+fn the_method_of_a_plain_count_is_never_too_slow() {
+    let (setup, kernel) = (Setup::default(), Kernel::Auto.resolve().unwrap());
+    let usual =
+        Trial { goal: Goal::Solutions, variant: Variant::Plain, method: Method::Auto, kernel, device: None };
+    for (n, taken, other) in [(23, Method::Parity, Method::Shapes), (24, Method::Shapes, Method::Parity)] {
+        let is_left_out = |method| {
+            Trial { method, ..usual.clone() }.is_too_slow(n, &usual, &setup, Duration::ZERO).unwrap()
+        };
+        assert_eq!((is_left_out(taken), is_left_out(other)), (false, true), "N = {n}");
+        assert_eq!(Trial { goal: Goal::Unique, ..usual.clone() }.at_size(n, &setup).unwrap().method, taken);
+    }
 }

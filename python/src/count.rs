@@ -106,7 +106,10 @@ pub fn merge(
     watcher: &Bound<PyAny>,
 ) -> PyResult<(Option<u128>, f64)> {
     wait_for(py, &Cancel::new(), Some(watcher), |observe| {
-        let checkpoints = Checkpoints::read(&files)?;
+        let checkpoints = match &output {
+            Some(output) => Checkpoints::read_with_output(&files, output)?,
+            None => Checkpoints::read(&files)?,
+        };
         checkpoints.warnings().iter().cloned().map(queens::Event::Warning).for_each(&mut *observe);
         output.iter().try_for_each(|path| checkpoints.save(path))?;
         let report = checkpoints.merge(Goal::Solutions, observe)?.report.map(Report::checked).transpose()?;

@@ -122,6 +122,7 @@ impl Job {
         mut progress: impl FnMut(f64),
         mut time: impl FnMut(&Count, usize, Option<usize>) -> Result<(Report, Vec<Span>), Error>,
     ) -> Result<(), Error> {
+        benchmark.pinned &= self.counts.iter().all(Count::is_pinned);
         let mut first_total = None;
         let mut checked = |count, threads, cut_for| {
             let (report, spans) = time(count, threads, cut_for)?;

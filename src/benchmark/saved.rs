@@ -5,7 +5,7 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize};
 
 use super::{projection::Projection, series::Series, testbed::Testbed, timeline::Timeline};
-use crate::{Error, MAX_THREADS};
+use crate::{Error, MAX_THREADS, platform::address_space};
 
 /// What was timed, on what, and how long it took.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,6 +105,8 @@ impl Benchmark {
     /// # Errors
     /// If it is no benchmark, or has impossible figures.
     pub fn from_json(bytes: &[u8]) -> Result<Benchmark, Error> {
+        // The text may be decoded into a copy, and its lists grow by doubling.
+        address_space::require(4 * bytes.len() as u64, "reading this benchmark")?;
         let parsed = serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0);
         let mut benchmark: Benchmark = parsed.map_err(|cause| Error::invalid(cause.to_string()))?;
         let are_threads = |threads: usize| (1..=MAX_THREADS).contains(&threads);

@@ -35,7 +35,7 @@ pub struct Series {
     pub efficiency: f64,
     /// The Karp-Flatt serial fraction; `None` for the baseline.
     pub serial_fraction: Option<f64>,
-    /// The median share of the workers' time that went to no task.
+    /// The median share of the workers' time in which they had no work. Time that other programs took is not idle.
     pub idle_share: f64,
     /// The count, in decimal.
     pub solutions: String,
@@ -52,7 +52,7 @@ pub struct Series {
     /// The solutions over the median time.
     #[serde(default)]
     pub solutions_per_second: f64,
-    /// The median share of the workers' busy time in which they had a CPU; `None` on devices, which they wait for.
+    /// The median share of the rest of their time in which they had a CPU; `None` on devices, which they wait for.
     pub cpu_share: Option<f64>,
     /// For how long a control group's quota stopped the runs; `None` if there is no such figure.
     pub throttled_seconds: Option<f64>,
@@ -73,6 +73,8 @@ pub struct Sample {
     pub cpu_seconds: Option<f64>,
     /// As the series has it.
     pub throttled_seconds: Option<f64>,
+    /// The workers' time before and between their tasks that went to waiting for a CPU; `None` if it was not recorded.
+    pub lost_seconds: Option<f64>,
 }
 
 impl Sample {
@@ -84,7 +86,13 @@ impl Sample {
             tasks: spans.len(),
             cpu_seconds: Some(spans.iter().map(|span| span.cpu_seconds).sum()),
             throttled_seconds,
+            lost_seconds: Some(report.lost_seconds),
         }
+    }
+
+    /// The time in which the workers had work to do, whether or not they had a CPU for it.
+    fn working_seconds(&self) -> f64 {
+        self.busy_seconds + self.lost_seconds.unwrap_or(0.0)
     }
 }
 
@@ -96,9 +104,10 @@ impl Series {
         let (baseline_threads, speedup) =
             baseline.map_or((threads, 1.0), |first| (first.threads, first.median_seconds / median_seconds));
         let scale = threads as f64 / baseline_threads as f64;
-        let idle =
-            |sample: &Sample| (1.0 - sample.busy_seconds / (sample.wall_seconds * threads as f64)).max(0.0);
-        let on_cpu = |sample: &Sample| Some(sample.cpu_seconds? / sample.busy_seconds);
+        let idle = |sample: &Sample| {
+            (1.0 - sample.working_seconds() / (sample.wall_seconds * threads as f64)).max(0.0)
+        };
+        let on_cpu = |sample: &Sample| Some(sample.cpu_seconds? / sample.working_seconds());
         Series {
             n: last.n,
             threads,
@@ -158,7 +167,7 @@ impl Series {
             format!("N = {n}: runs under {SHORT_RUN} s are too short to mean much; use a larger board");
         // Steady load makes no outliers. More threads than cores share them with each other.
         let shared = self.cpu_share.filter(|&share| share < OWN_CORE && threads <= cores && centre >= SHORT_RUN).map(|share| {
-            format!("N = {n}, threads = {threads}: the workers had a CPU for only {:.0}% of their busy time; was something else running?", 100.0 * share)
+            format!("N = {n}, threads = {threads}: the workers had a CPU for only {:.0}% of their working time; was something else running?", 100.0 * share)
         });
         let throttled =
             self.throttled_seconds.filter(|&seconds| seconds > 0.01 * centre * runs as f64).map(|seconds| {

@@ -8,6 +8,7 @@ use crate::{Count, Error, ErrorKind, Machine, Method, Report, Span};
 fn timed(threads: usize, seconds: f64, tasks: &[(f64, f64)]) -> (Report, Vec<Span>) {
     let mut report = Count::new(8).run().unwrap();
     (report.threads, report.wall) = (threads, Duration::from_secs_f64(seconds));
+    report.lost_seconds = 0.0;
     (
         report,
         (0..)
@@ -84,9 +85,26 @@ fn a_shared_core_and_a_quota_are_warned_of_though_the_runs_are_steady() {
         Vec::from_iter(Series::of(&report, vec![Sample::of(&report, &spans, throttled); 5], None).warnings(2))
             .concat()
     };
-    assert!(warnings(1, 1.0, None).contains("a CPU for only 50% of their busy time"));
+    assert!(warnings(1, 1.0, None).contains("a CPU for only 50% of their working time"));
     assert!(warnings(1, 2.0, Some(0.25)).contains("quota held the runs back for 1.25 s"));
     assert_eq!([warnings(1, 1.95, Some(0.001)), warnings(4, 1.0, None)], ["", ""]);
+}
+
+#[test]
+fn time_that_others_took_between_tasks_is_not_idle() {
+    // Of 10 s, the worker is in tasks for 7.5 and on a CPU for 7.2. It waits 1.5 s for a CPU, and has no work for 1.
+    let (mut report, mut spans) = timed(1, 10.0, &[(0.5, 4.0), (5.5, 9.5)]);
+    (spans[0].cpu_seconds, report.lost_seconds) = (3.2, 1.5);
+    let series = Series::of(&report, vec![Sample::of(&report, &spans, None)], None);
+    assert!((series.idle_share - 0.1).abs() < 1e-9 && (series.cpu_share.unwrap() - 0.8).abs() < 1e-9);
+}
+
+#[test]
+fn a_benchmark_is_pinned_only_if_its_counts_are() {
+    let (job, mut benchmark) = job(1, &[1], 0, 1);
+    benchmark.pinned = true;
+    job.measure(&mut benchmark, |_| {}).unwrap();
+    assert!(!benchmark.pinned);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use crate::{Report, Span};
+use crate::{Device, Report, Span};
 
 /// When the workers were busy in one count.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -10,6 +10,8 @@ use crate::{Report, Span};
 pub struct Timeline {
     /// The size of the board.
     pub n: u32,
+    /// The method, and the kernel or devices, as in "parity on avx2"; `None` in a file that does not record them.
+    pub algorithm: Option<String>,
     /// How long the count took.
     pub seconds: f64,
     /// Each worker's tasks, from start to end in seconds. Those too short to see are joined to the next.
@@ -35,6 +37,10 @@ impl Timeline {
                 _ => bars.push([start, end]),
             }
         }
-        Timeline { n: report.n, seconds, workers }
+        let engine = match &report.devices[..] {
+            [] => report.kernel.to_string(),
+            devices => Device::names(devices.iter().map(|time| &time.device)),
+        };
+        Timeline { n: report.n, algorithm: Some(format!("{} on {engine}", report.method)), seconds, workers }
     }
 }

@@ -7,7 +7,7 @@ use std::{
 };
 
 use crate::{
-    Run,
+    Error, Run,
     checkpoint::{self, Contents, Ledger},
     units::Share,
 };
@@ -24,9 +24,11 @@ pub(super) struct Activity {
     pub written: Option<SystemTime>,
     /// When a process that holds such a file last showed that it is alive.
     heartbeat: Option<SystemTime>,
+    /// Whether the lock of such a file could not be looked at, so that a process may hold it unseen.
+    pub has_unreadable_lock: bool,
     /// Those that were started on it.
     pub runs: Vec<Run>,
-    /// When the last of them began that was read from the very file that it wrote to, and not from a copy.
+    /// When the last of them began that was not read from a copy of its file.
     last_original: Option<SystemTime>,
 }
 
@@ -37,22 +39,35 @@ pub(super) struct Stint {
     records: Vec<(SystemTime, usize)>,
 }
 
-pub(super) fn note(all: &mut Activities, path: &Path, contents: &Contents) {
-    let file = checkpoint::file_number(path.metadata());
-    let modified = path.metadata().and_then(|found| found.modified()).ok();
+/// Adds what the file at `path` shows. Gives a warning if its lock cannot be looked at, which must not keep its
+/// records from being merged.
+pub(super) fn note(all: &mut Activities, path: &Path, contents: &Contents) -> Result<Option<String>, Error> {
+    let unknown = |cause| Error::io("examine", path, cause);
+    let found = path.metadata().map_err(unknown)?;
+    let (file, modified) = (checkpoint::file_number(&found), found.modified().map_err(unknown)?);
+    let has_writer = checkpoint::has_writer(path);
     for (place, header) in contents.headers.iter().enumerate() {
         let own =
             all.entry(header.share.sibling(0)).or_default().entry(header.share.shard.index()).or_default();
         for (_, run) in contents.runs.iter().filter(|&&(under, _)| under == place) {
-            own.last_original =
-                own.last_original.max((file.is_some() && run.file == file).then_some(run.started));
+            if !run.was_read_from_a_copy(file) {
+                own.last_original = own.last_original.max(Some(run.started));
+            }
             own.runs.push(run.clone());
         }
         if place == 0 {
-            own.written = own.written.max(modified.filter(|_| !contents.records.is_empty()));
-            own.heartbeat = own.heartbeat.max(modified.filter(|_| checkpoint::has_writer(path)));
+            if !contents.records.is_empty() {
+                own.written = own.written.max(Some(modified));
+            }
+            match has_writer {
+                Ok(true) => own.heartbeat = own.heartbeat.max(Some(modified)),
+                Ok(false) => {}
+                Err(_) => own.has_unreadable_lock = true,
+            }
         }
     }
+    let warning = |cause| format!("{}: cannot tell whether a count is writing it: {cause}", path.display());
+    Ok(has_writer.err().map(warning))
 }
 
 impl Activity {

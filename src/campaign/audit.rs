@@ -4,8 +4,11 @@ use std::time::{Duration, Instant};
 
 use super::checkpoints::Checkpoints;
 use crate::{
-    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Method, Report, Setup, Variant,
-    Worker, method, platform::resources::Resources, progress::Meter, run,
+    DeviceTime, Devices, Error, ErrorKind, Event, Goal, Kernel, LedgerEntry, Report, Setup, Variant, Worker,
+    method::{self, MakeBackend},
+    platform::resources::Resources,
+    progress::Meter,
+    run,
 };
 
 /// How an audit recounts.
@@ -174,15 +177,12 @@ impl Audit {
         if is_scalar && (self.setup.kernel != Kernel::Auto || self.setup.devices != Devices::Cpu) {
             return Err(Error::invalid("a scalar recount runs on no kernel or device"));
         }
-        let make_backend = if is_scalar { method::reference } else { method::backend_for };
+        let make_backend: MakeBackend =
+            if is_scalar { |units, _| Ok(method::scalar_route(units)?) } else { method::backend_for };
         let (units, resources) = (checkpoints.units.clone(), Resources::of(&self.setup, 0)?);
         let worker = Worker::of(units, self.setup.clone(), resources, make_backend, Instant::now())?;
         let route = match (checkpoints.method(), &worker.run.counter) {
-            (method, _) if is_scalar && method.splits_colours() => {
-                "a scalar search of each colour".to_owned()
-            }
-            (Method::Folded, _) if is_scalar => "a scalar search of orbits".to_owned(),
-            _ if is_scalar => "a scalar row-by-row search".to_owned(),
+            _ if is_scalar => method::scalar_route(&checkpoints.units)?.description().to_owned(),
             (method, kernel) if self.setup.devices == Devices::Cpu => {
                 format!("the {method} method on the {kernel} kernel")
             }

@@ -10,8 +10,9 @@ use std::{
 use super::activity::{self, Activities};
 use crate::{
     Board, Conflict, Error, Goal, Method, Shard, Split, Turn,
-    checkpoint::{self, Appender, Contents, Header, Ledger},
+    checkpoint::{self, Contents, Header, Ledger, Rewrite},
     method,
+    platform::address_space,
     progress::unfinished_share,
     request::usual_method,
     units::{Scheme, Share, Units},
@@ -38,6 +39,8 @@ pub struct Checkpoints {
     pub(super) costs: Vec<f64>,
     pub(super) activity: Activities,
     warnings: Vec<String>,
+    /// Each unit and subtotal whose records were left out.
+    discarded: Vec<(usize, u128)>,
 }
 
 impl Checkpoints {
@@ -49,7 +52,7 @@ impl Checkpoints {
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Checkpoints, Error> {
         let mut first: Option<(PathBuf, Header)> = None;
         let (mut ledger, mut activity, mut warnings) = (Ledger::default(), Activities::new(), Vec::new());
-        for path in paths.iter().map(AsRef::as_ref).filter(|path| !checkpoint::is_runs_file(path)) {
+        for path in checkpoint::without_runs_files(paths)? {
             let contents = Contents::of_file(path)?;
             let Some(header) = contents.headers.first() else {
                 warnings.push(format!("{}: it has no header yet, and is ignored", path.display()));
@@ -57,11 +60,13 @@ impl Checkpoints {
             };
             let (first_path, expected) = first.get_or_insert_with(|| (path.to_owned(), header.clone()));
             refuse_another_count((path, header), (first_path, expected))?;
-            activity::note(&mut activity, path, &contents);
+            warnings.extend(activity::note(&mut activity, path, &contents)?);
             warnings.extend(contents.warning(path));
             ledger.add_file(path, &contents);
         }
         let (path, header) = first.ok_or_else(|| Error::invalid("no file has a checkpoint header yet"))?;
+        let bytes_to_list = header.subject.scheme.bytes_to_list(header.subject.board.n());
+        address_space::require(bytes_to_list, "listing the units of this count")?;
         let units = header.units_of(&path)?;
         let skipped =
             activity.keys().filter_map(|first| first.skipped.as_ref()).flat_map(|skipped| skipped.units());
@@ -72,12 +77,29 @@ impl Checkpoints {
                 absent.len()
             )
         }));
-        Ok(Checkpoints { ledger, costs: method::modelled_seconds(&units), units, activity, warnings })
+        let costs = method::modelled_seconds(&units);
+        Ok(Checkpoints { ledger, costs, units, activity, warnings, discarded: Vec::new() })
+    }
+
+    /// Reads `paths` for a merge that will be [saved](Checkpoints::save) as `output`. If that is already a
+    /// checkpoint, it is read with them, so that the merge reports exactly what the file will hold.
+    ///
+    /// # Errors
+    /// As [`Checkpoints::read`].
+    pub fn read_with_output(paths: &[impl AsRef<Path>], output: &Path) -> Result<Checkpoints, Error> {
+        let mut paths: Vec<&Path> = paths.iter().map(AsRef::as_ref).collect();
+        if !paths.contains(&output) && checkpoint::begins_one(output)? {
+            paths.push(output);
+        }
+        Checkpoints::read(&paths)
     }
 
     /// Whether the file at `path` begins as a checkpoint does, or as the list of runs of an older one.
-    pub fn is_part_of_one(path: &Path) -> bool {
-        checkpoint::begins_one(path) || checkpoint::is_runs_file(path)
+    ///
+    /// # Errors
+    /// If something is there that cannot be read.
+    pub fn is_part_of_one(path: &Path) -> Result<bool, Error> {
+        Ok(checkpoint::begins_one(path)? || checkpoint::is_runs_file(path)?)
     }
 
     /// The board that is being counted: empty, unless it is a position.
@@ -167,24 +189,41 @@ impl Checkpoints {
     /// # Errors
     /// If there is no such record.
     pub fn discard(&mut self, unit: usize, subtotal: u128) -> Result<(), Error> {
-        let is_removed = unit < self.units() && self.ledger.remove(unit, subtotal);
-        is_removed
-            .then_some(())
-            .ok_or_else(|| Error::invalid(format!("no record gives unit {unit} as {subtotal}")))
+        if unit >= self.units() || !self.ledger.remove(unit, subtotal) {
+            return Err(Error::invalid(format!("no record gives unit {unit} as {subtotal}")));
+        }
+        self.discarded.push((unit, subtotal));
+        Ok(())
     }
 
-    /// Writes all the records, with their runs, to one checkpoint from which an unsharded count can resume.
-    /// If the file is already such a checkpoint, what it lacks is added.
+    /// The text of one checkpoint with all the records and their runs, from which an unsharded count can resume.
     ///
     /// # Errors
-    /// If records conflict, or the file holds anything else, and then it is left untouched; or if it cannot be written.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+    /// If records conflict.
+    pub fn to_text(&self) -> Result<String, Error> {
         self.ledger.check()?;
-        let (mut file, mut all) = Appender::open(path.as_ref(), &Header::new(&self.units, Share::WHOLE))?;
-        let there = all.clone();
+        Ok(self.ledger.to_text(&Header::new(&self.units, Share::WHOLE)))
+    }
+
+    /// Writes [that checkpoint](Checkpoints::to_text) to `path`, whole or not at all. If the file is already an
+    /// unsharded checkpoint of this count, its records are kept too, except those that were
+    /// [discarded](Checkpoints::discard).
+    ///
+    /// # Errors
+    /// If records conflict; if the file holds anything else, is in use, or has gained records since it was read; or
+    /// if it cannot be written. It is then left untouched.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        let (path, header) = (path.as_ref(), Header::new(&self.units, Share::WHOLE));
+        let (rewrite, mut all) = Rewrite::begin(path, &header)?;
+        for &(unit, subtotal) in &self.discarded {
+            all.remove(unit, subtotal);
+        }
         all.add_all(&self.ledger);
+        if self.ledger.has_read(path) && all.all().count() > self.ledger.all().count() {
+            return Err(Error::checkpoint(path, "it has gained records since it was read; merge again"));
+        }
         all.check()?;
-        file.complete(&all, &there).and_then(|_| file.sync(&all))
+        rewrite.finish(&all.to_text(&header))
     }
 }
 

@@ -21,6 +21,8 @@ pub enum ShardState {
     Running,
     /// It has a file and work left, but its process has ended or hangs, or the copy is old.
     Stalled,
+    /// It has a file and work left, and the file system cannot say whether a process holds the file.
+    Unknown,
     /// Every one of its units has a record, in some file.
     Done,
 }
@@ -152,6 +154,7 @@ impl Status<'_> {
                 (None, _) => ShardState::Done,
                 (_, None) => ShardState::Unstarted,
                 _ if self.checkpoints.rate(dealt).is_some() => ShardState::Running,
+                (_, Some(activity)) if activity.has_unreadable_lock => ShardState::Unknown,
                 _ => ShardState::Stalled,
             },
             share_done: left.map_or(1.0, |left| unfinished_share(done, done + left)),

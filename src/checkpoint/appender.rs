@@ -21,7 +21,10 @@ use super::{
     record::Record,
     run::{Run, file_number},
 };
-use crate::Error;
+use crate::{
+    Error,
+    platform::files::{if_found, sync_name},
+};
 
 const SYNC_EVERY: Duration = Duration::from_secs(2);
 
@@ -59,17 +62,15 @@ impl Appender {
     }
 
     fn read(&mut self) -> Result<Ledger, Error> {
-        let contents = Contents::if_any(&self.path)?;
+        let contents = Contents::of_locked(&self.path, &self.file)?;
         self.opening = contents.opening(&self.header, &self.path)?;
         (self.length, self.synced.1) = (contents.sound_bytes, contents.sound_bytes);
-        if !self.has_its_length() {
+        if !self.has_its_length()? {
             self.file.set_len(self.length).map_err(|cause| self.failure(&cause))?;
         }
         if contents.headers.is_empty() {
             self.write("")?;
-            // A new file's name must reach the disk too. Not every system lets a folder be synced.
-            let _ = std::path::absolute(&self.path)
-                .and_then(|path| File::open(path.with_file_name("."))?.sync_all());
+            sync_name(&self.path).map_err(|cause| self.failure(&cause))?;
         }
         self.warnings.extend(contents.warning(&self.path));
         Ok(Ledger::of(&self.path, &contents))
@@ -78,19 +79,18 @@ impl Appender {
     /// Writes these `runs` and `records`, which `ledger` has already.
     pub fn append(&mut self, runs: &[Run], records: &[Record], ledger: &Ledger) -> Result<(), Error> {
         // Something that was written over it in place must not be added to.
-        if !self.has_its_length() {
+        if !self.has_its_length()? {
             return self.restore(ledger);
         }
-        let texts = runs
-            .iter()
-            .map(|run| run.to_text(file_number(self.file.metadata())))
-            .chain(records.iter().map(|record| record.to_text()));
+        let number = self.file_number()?;
+        let texts =
+            runs.iter().map(|run| run.to_text(number)).chain(records.iter().map(|record| record.to_text()));
         self.write(&texts.map(|text| line::seal(&self.header.context, &text)).collect::<String>())
     }
 
     /// Writes what `ledger` has and the file's records, which are `there`, lack. Gives the number of lines.
-    pub fn complete(&mut self, ledger: &Ledger, there: &Ledger) -> Result<usize, Error> {
-        let lines = ledger.lines_beyond(there, &self.header, file_number(self.file.metadata()));
+    fn complete(&mut self, ledger: &Ledger, there: &Ledger) -> Result<usize, Error> {
+        let lines = ledger.lines_beyond(there, &self.header, self.file_number()?);
         if !lines.is_empty() {
             self.write(&lines)?;
         }
@@ -117,7 +117,7 @@ impl Appender {
 
     /// Once this succeeds, every record of `ledger` is on the disk, under the checkpoint's name.
     pub fn sync(&mut self, ledger: &Ledger) -> Result<(), Error> {
-        if !self.has_its_length() || !self.has_its_name() {
+        if !self.has_its_length()? || !self.has_its_name()? {
             self.restore(ledger)?;
         }
         if self.length != self.synced.1 {
@@ -127,20 +127,33 @@ impl Appender {
         Ok(())
     }
 
-    fn has_its_length(&self) -> bool {
-        self.file.metadata().is_ok_and(|found| found.len() == self.length)
+    fn file_number(&self) -> Result<Option<u64>, Error> {
+        Ok(self.unless_gone(self.file.metadata())?.as_ref().and_then(file_number))
     }
 
-    fn has_its_name(&self) -> bool {
-        let own = self.file.try_clone().and_then(Handle::from_file).ok();
-        own.is_some() && own == Handle::from_path(&self.path).ok()
+    fn has_its_length(&self) -> Result<bool, Error> {
+        Ok(self.unless_gone(self.file.metadata())?.is_some_and(|found| found.len() == self.length))
+    }
+
+    fn has_its_name(&self) -> Result<bool, Error> {
+        let own = self.unless_gone(self.file.try_clone().and_then(Handle::from_file))?;
+        Ok(own.is_some() && own == self.unless_gone(Handle::from_path(&self.path))?)
+    }
+
+    /// What the system found out about the file, or `None` if it says that the file is gone. Over NFS, an open
+    /// file that another machine has deleted is "stale".
+    fn unless_gone<T>(&self, found: io::Result<T>) -> Result<Option<T>, Error> {
+        match if_found(found) {
+            Err(cause) if cause.kind() == io::ErrorKind::StaleNetworkFileHandle => Ok(None),
+            found => found.map_err(|cause| Error::io("examine", &self.path, cause)),
+        }
     }
 
     /// Adds to whatever now has the checkpoint's name the lines that it lacks.
     fn restore(&mut self, ledger: &Ledger) -> Result<(), Error> {
         const CHANGED: &str = "it was replaced or removed during the count";
         let mut reopen = || {
-            if !self.has_its_name() {
+            if !self.has_its_name()? {
                 self.file = lock::open_alone(&self.path)?;
             }
             self.read()
@@ -156,7 +169,8 @@ impl Appender {
     }
 
     fn failure(&mut self, cause: &io::Error) -> Error {
-        // Part of a line may have been written, and that is no one else's change.
+        // Part of a line may have been written, and that is no one else's change. If the length cannot be
+        // found either, the next write finds it changed and reads the file again first.
         self.length = self.file.metadata().map_or(self.length, |found| found.len());
         let cause = format!("{cause}; the units saved so far are kept, and the count resumes from them");
         Error::io("write", &self.path, io::Error::other(cause))

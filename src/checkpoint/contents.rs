@@ -2,7 +2,7 @@
 
 use std::{
     fs::File,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Seek},
     path::Path,
 };
 
@@ -13,11 +13,16 @@ use super::{
     run::Run,
     runs_file,
 };
-use crate::Error;
+use crate::{
+    Error,
+    platform::{address_space, files::if_found},
+};
 
 /// Far past any real checkpoint, or line of one.
 const MAX_FILE_BYTES: u64 = 1 << 30;
 const MAX_HEADER_BYTES: u64 = 1 << 23;
+/// The memory that a record takes once it is read, over the length of its line.
+const MEMORY_PER_BYTE: u64 = 8;
 /// The most units whose digits fit a header.
 pub(crate) const MAX_SKIPPABLE: usize = 30_000_000;
 
@@ -42,19 +47,30 @@ pub(crate) struct Contents {
 }
 
 impl Contents {
+    /// Reads the file or the pipe at `path`.
     pub fn of_file(path: &Path) -> Result<Contents, Error> {
-        Contents::read(path, reader(path)?)
+        Contents::read(path, reader(path, &open(path)?)?)
     }
 
-    /// As of an empty file, if there is none.
+    /// Reads all of a `file` that this process has locked. Its name, `path`, may lead elsewhere by now, and
+    /// what is cut or replaced must be what was read.
+    pub(super) fn of_locked(path: &Path, mut file: &File) -> Result<Contents, Error> {
+        file.rewind().map_err(|cause| Error::io("read", path, cause))?;
+        Contents::read(path, reader(path, file)?)
+    }
+
+    /// Reads the file at `path`, and takes one that does not exist for an empty one.
     pub fn if_any(path: &Path) -> Result<Contents, Error> {
         if exists(path)? { Contents::of_file(path) } else { Ok(Contents::default()) }
     }
 
-    /// Of the file at `path`, if there is one and it has one.
+    /// The first header of the file at `path`, if there is such a file and it has one.
     pub fn first_header(path: &Path) -> Result<Option<Header>, Error> {
-        let start = exists(path)?.then(|| Contents::read(path, &first_line(path, &mut reader(path)?)?[..]));
-        Ok(start.transpose()?.and_then(|start| start.headers.into_iter().next()))
+        if !exists(path)? {
+            return Ok(None);
+        }
+        let line = first_line(path, &mut BufReader::new(open(path)?))?;
+        Ok(Contents::read(path, &line[..])?.headers.into_iter().next())
     }
 
     /// What `reader` gives, which messages call `path`.
@@ -98,7 +114,7 @@ impl Contents {
             old_records = if contents.headers.len() == 1 { contents.records.len() } else { old_records };
         }
         if contents.headers[0].is_old() {
-            let runs = runs_file::attribute(path, &mut contents.records[..old_records]);
+            let runs = runs_file::attribute(path, &mut contents.records[..old_records])?;
             contents.runs.extend(runs.into_iter().map(|run| (0, run)));
         }
         Ok(contents)
@@ -124,16 +140,22 @@ impl Contents {
         Ok(())
     }
 
+    /// Refuses the file at `path`, which these are of, unless it is for the count with this `header`, or holds only
+    /// the start of that header.
+    pub(super) fn expect(&self, header: &Header, path: &Path) -> Result<(), Error> {
+        if !header.may_begin_with(&self.torn_header) {
+            let problem = "line 1 is the start of another count's header; delete the file, or use another";
+            return Err(Error::checkpoint(path, problem));
+        }
+        self.headers.first().map_or(Ok(()), |found| found.expect(header, path))
+    }
+
     /// What must follow the sound bytes before a line of the count with this `header` can.
     ///
     /// # Errors
     /// If the file at `path`, which these are of, is anything but that count's or the start of its header.
     pub fn opening(&self, header: &Header, path: &Path) -> Result<String, Error> {
-        if !header.may_begin_with(&self.torn_header) {
-            let problem = "line 1 is the start of another count's header; delete the file, or use another";
-            return Err(Error::checkpoint(path, problem));
-        }
-        self.headers.iter().take(1).try_for_each(|found| found.expect(header, path))?;
+        self.expect(header, path)?;
         let line = if self.headers.last() == Some(header) { String::new() } else { header.to_line() };
         Ok("\n".repeat(self.needs_newline.into()) + &line)
     }
@@ -160,19 +182,25 @@ fn first_line(path: &Path, reader: &mut impl BufRead) -> Result<Vec<u8>, Error> 
     read.map(|_| line).map_err(|cause| Error::io("read", path, cause))
 }
 
-fn exists(path: &Path) -> Result<bool, Error> {
-    match path.metadata() {
-        Ok(found) if !found.is_file() => {
+/// Whether there is a file at `path`. Anything there but an ordinary file is refused.
+pub(super) fn exists(path: &Path) -> Result<bool, Error> {
+    match if_found(path.metadata()).map_err(|cause| Error::io("examine", path, cause))? {
+        Some(found) if !found.is_file() => {
             Err(Error::checkpoint(path, "a checkpoint must be an ordinary file"))
         }
-        found => Ok(found.is_ok()),
+        found => Ok(found.is_some()),
     }
 }
 
-fn reader(path: &Path) -> Result<impl BufRead, Error> {
-    let file = File::open(path).map_err(|cause| Error::io("open", path, cause))?;
-    if file.metadata().is_ok_and(|found| found.len() > MAX_FILE_BYTES) {
+fn open(path: &Path) -> Result<File, Error> {
+    File::open(path).map_err(|cause| Error::io("open", path, cause))
+}
+
+fn reader<'a>(path: &Path, file: &'a File) -> Result<impl BufRead + 'a, Error> {
+    let length = file.metadata().map_err(|cause| Error::io("examine", path, cause))?.len();
+    if length > MAX_FILE_BYTES {
         return Err(Error::checkpoint(path, "it is over 1 GiB, which no checkpoint is"));
     }
+    address_space::require(length * MEMORY_PER_BYTE, format_args!("reading {}", path.display()))?;
     Ok(BufReader::new(file.take(MAX_FILE_BYTES)))
 }

@@ -1,10 +1,11 @@
 //! A checkpoint's header, which says what its units are.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use super::line;
 use crate::{
     Board, Error, Method, Shard, Split, Square, Turn, Variant,
+    platform::files::first_bytes,
     units::{Scheme, Share, SkippedUnits, Subject, Units},
 };
 
@@ -151,11 +152,9 @@ fn without_byte_order_mark(text: &[u8]) -> &[u8] {
 }
 
 /// Whether the file at `path` begins as a checkpoint of any format does, sound or not.
-pub(crate) fn begins_one(path: &Path) -> bool {
-    let mut start = Vec::new();
-    path.is_file()
-        && File::open(path).and_then(|file| file.take(64).read_to_end(&mut start)).is_ok()
-        && without_byte_order_mark(&start).starts_with(MAGIC.as_bytes())
+pub(crate) fn begins_one(path: &Path) -> Result<bool, Error> {
+    let start = first_bytes(path, 64).map_err(|cause| Error::io("read", path, cause))?;
+    Ok(without_byte_order_mark(&start).starts_with(MAGIC.as_bytes()))
 }
 
 /// Whether `text`, which is all of a file, is the start of a header of a format that is read.

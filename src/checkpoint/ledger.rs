@@ -12,7 +12,7 @@ use super::{
     header::Header,
     line,
     record::Record,
-    run::{Run, RunId},
+    run::{GATHERED, Run, RunId},
 };
 use crate::Error;
 
@@ -209,6 +209,17 @@ impl Ledger {
             true => Ok(()),
             false => Err(Error::mismatch(conflicts.join("; ") + "; `queens audit` says which are right")),
         }
+    }
+
+    /// Whether some of these records were read from `path`.
+    pub fn has_read(&self, path: &Path) -> bool {
+        self.files.iter().any(|file| file == path)
+    }
+
+    /// The text of a checkpoint with this `header` and all these records. No count wrote it as it ran, and its runs
+    /// say so.
+    pub fn to_text(&self, header: &Header) -> String {
+        header.to_line() + &self.lines_beyond(&Ledger::default(), header, Some(GATHERED))
     }
 
     /// The lines under `header` that give the `file` with the records `there` all of these.

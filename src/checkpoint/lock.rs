@@ -4,6 +4,7 @@
 
 use std::{
     fs::{File, OpenOptions, TryLockError},
+    io,
     path::Path,
     time::{Duration, Instant},
 };
@@ -11,18 +12,20 @@ use std::{
 /// Closing the file would not do: a child process that is being started shares its lock.
 pub(super) use system::release;
 
-use crate::Error;
+use super::contents;
+use crate::{Error, platform::files::is_ordinary_file};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// Opens the checkpoint at `path` for this writer alone. It is created, with its folder, if it is not there.
 pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
-    let created = path.parent().map_or(Ok(()), std::fs::create_dir_all);
-    created.map_err(|cause| Error::io("create the folder of", path, cause))?;
+    if !contents::exists(path)? {
+        create_folder_of(path)?;
+    }
     // A writer that was killed holds it until its memory is freed, and on some systems `is_held` takes it for a moment.
     let began = Instant::now();
     let opened = loop {
-        match system::open(File::options().write(true).create(true).truncate(false), path) {
+        match system::open(File::options().read(true).write(true).create(true).truncate(false), path) {
             Err(TryLockError::WouldBlock) if began.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 50),
             opened => break opened,
         }
@@ -36,8 +39,13 @@ pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
 }
 
 /// Whether some process has `path` open in that way.
-pub(crate) fn has_writer(path: &Path) -> bool {
-    path.is_file() && system::is_held(path)
+pub(crate) fn has_writer(path: &Path) -> io::Result<bool> {
+    Ok(is_ordinary_file(path)? && system::is_held(path)?)
+}
+
+pub(super) fn create_folder_of(path: &Path) -> Result<(), Error> {
+    let created = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    created.map_err(|cause| Error::io("create the folder of", path, cause))
 }
 
 /// Over SMB a lock bars reading what it covers, so this one covers a byte that no file reaches.
@@ -49,7 +57,7 @@ mod system {
         libc::{F_UNLCK, F_WRLCK, SEEK_SET, flock},
     };
 
-    use super::{File, OpenOptions, Path, TryLockError};
+    use super::{File, OpenOptions, Path, TryLockError, io};
 
     const FAR_BYTE: flock =
         flock { l_type: F_WRLCK as _, l_whence: SEEK_SET as _, l_start: 3 << 29, l_len: 1, l_pid: 0 };
@@ -67,23 +75,27 @@ mod system {
         let _ = fcntl(file, FcntlArg::F_OFD_SETLK(&flock { l_type: F_UNLCK as _, ..FAR_BYTE }));
     }
 
-    pub fn is_held(path: &Path) -> bool {
+    pub fn is_held(path: &Path) -> io::Result<bool> {
         let mut found = FAR_BYTE;
-        File::open(path).is_ok_and(|file| fcntl(&file, FcntlArg::F_OFD_GETLK(&mut found)).is_ok())
-            && i32::from(found.l_type) != F_UNLCK
+        fcntl(&File::open(path)?, FcntlArg::F_OFD_GETLK(&mut found))?;
+        Ok(i32::from(found.l_type) != F_UNLCK)
     }
 }
 
 #[cfg(not(target_os = "linux"))]
 mod system {
-    use super::{File, OpenOptions, Path, TryLockError};
+    use super::{File, OpenOptions, Path, TryLockError, io};
 
     pub fn release(file: &File) {
         let _ = file.unlock();
     }
 
-    pub fn is_held(path: &Path) -> bool {
-        matches!(open(File::options().read(true), path), Err(TryLockError::WouldBlock))
+    pub fn is_held(path: &Path) -> io::Result<bool> {
+        match open(File::options().read(true), path) {
+            Ok(_) => Ok(false),
+            Err(TryLockError::WouldBlock) => Ok(true),
+            Err(TryLockError::Error(cause)) => Err(cause),
+        }
     }
 
     #[cfg(not(windows))]

@@ -8,6 +8,7 @@ mod ledger;
 mod line;
 mod lock;
 mod record;
+mod rewrite;
 mod run;
 mod runs_file;
 
@@ -18,6 +19,7 @@ pub(crate) use ledger::Ledger;
 pub use ledger::{Conflict, LedgerEntry};
 pub(crate) use lock::has_writer;
 pub(crate) use record::Record;
+pub(crate) use rewrite::Rewrite;
 pub use run::Run;
 pub(crate) use run::{file_number, host_name};
-pub(crate) use runs_file::is_runs_file;
+pub(crate) use runs_file::{is_runs_file, without_runs_files};

@@ -4,11 +4,14 @@ use std::{
     fmt,
     fs::Metadata,
     hash::{BuildHasher, RandomState},
-    io,
     time::{Instant, SystemTime},
 };
 
 use serde_json::{Value, json};
+
+/// The number that stands for the file of a run whose records were gathered afterwards, as by `merge`. No real file
+/// has it.
+pub(super) const GATHERED: u64 = 0;
 
 /// What records call their run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,7 +43,7 @@ pub struct Run {
     pub counter: String,
     pub(crate) id: RunId,
     /// The number of the file that its line was written to, if it was read from one.
-    pub(crate) file: Option<u64>,
+    file: Option<u64>,
 }
 
 impl Run {
@@ -55,6 +58,13 @@ impl Run {
             id: RunId(RandomState::new().hash_one(std::process::id()) >> 16),
             file: None,
         }
+    }
+
+    /// Whether it was read from a mere copy of the file that it wrote to, so that it may still be going on elsewhere.
+    /// `file` is the number of the file that it was read from.
+    pub(crate) fn was_read_from_a_copy(&self, file: Option<u64>) -> bool {
+        let is_its_own_file = file.is_some() && self.file == file;
+        !is_its_own_file && self.file != Some(GATHERED)
     }
 
     /// For the `file` with this number.
@@ -94,11 +104,14 @@ pub(crate) fn host_name() -> String {
 }
 
 /// What tells a file from its copies, on every machine that shares its disk.
-pub(crate) fn file_number(found: io::Result<Metadata>) -> Option<u64> {
+pub(crate) fn file_number(found: &Metadata) -> Option<u64> {
     #[cfg(unix)]
-    return found.ok().as_ref().map(std::os::unix::fs::MetadataExt::ino);
+    return Some(std::os::unix::fs::MetadataExt::ino(found));
     #[cfg(not(unix))]
-    found.ok().and(None)
+    {
+        let _ = found;
+        None
+    }
 }
 
 impl fmt::Display for Run {

@@ -1,6 +1,6 @@
 //! Reads `NAME.runs`, which lists the runs of a checkpoint of format 1 or 2 by the lines of their records.
 
-use std::{fs::File, io::Read, path::Path};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -8,23 +8,47 @@ use super::{
     record::Record,
     run::{Run, RunId},
 };
+use crate::{
+    Error,
+    platform::files::{first_bytes, if_found},
+};
 
 const MAGIC: &str = "queens-runs format=1";
 
 /// Whether the file at `path` is such a list, and so no checkpoint.
-pub(crate) fn is_runs_file(path: &Path) -> bool {
-    let mut start = [0; MAGIC.len()];
-    // Reading from a pipe would take the start of a checkpoint out of it.
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == MAGIC.as_bytes()
+pub(crate) fn is_runs_file(path: &Path) -> Result<bool, Error> {
+    let start = first_bytes(path, MAGIC.len() as u64).map_err(|cause| Error::io("read", path, cause))?;
+    Ok(start == MAGIC.as_bytes())
+}
+
+/// The `paths` without any such lists, which a shell's `*` brings along with their checkpoints.
+pub(crate) fn without_runs_files(paths: &[impl AsRef<Path>]) -> Result<Vec<&Path>, Error> {
+    let mut checkpoints = Vec::new();
+    for path in paths.iter().map(AsRef::as_ref) {
+        if !is_runs_file(path)? {
+            checkpoints.push(path);
+        }
+    }
+    Ok(checkpoints)
+}
+
+/// The text of the list beside `checkpoint`, which is empty if there is none.
+fn list_beside(checkpoint: &Path) -> Result<String, Error> {
+    let located =
+        if_found(checkpoint.canonicalize()).map_err(|cause| Error::io("locate", checkpoint, cause))?;
+    // A pipe has no place in a folder, and so nothing beside it.
+    let Some(located) = located else { return Ok(String::new()) };
+    let path = located.with_added_extension("runs");
+    if !is_runs_file(&path)? {
+        return Ok(String::new());
+    }
+    let bytes = std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// Gives the runs that are listed beside `checkpoint`, and names them in its old `records`, each with its line.
-pub(super) fn attribute(checkpoint: &Path, records: &mut [(usize, Record)]) -> Vec<Run> {
-    let path = checkpoint.canonicalize().unwrap_or_default().with_added_extension("runs");
-    let text =
-        if is_runs_file(&path) { std::fs::read_to_string(path).unwrap_or_default() } else { String::new() };
+pub(super) fn attribute(checkpoint: &Path, records: &mut [(usize, Record)]) -> Result<Vec<Run>, Error> {
+    let text = list_beside(checkpoint)?;
     let (mut runs, mut records) = (Vec::new(), records);
     for (first_line, run) in text.lines().rev().filter_map(parse) {
         let (earlier, own) = records.split_at_mut(records.partition_point(|&(line, _)| line < first_line));
@@ -38,7 +62,7 @@ pub(super) fn attribute(checkpoint: &Path, records: &mut [(usize, Record)]) -> V
         runs.extend(run);
         records = earlier;
     }
-    runs
+    Ok(runs)
 }
 
 fn parse(line: &str) -> Option<(usize, Run)> {

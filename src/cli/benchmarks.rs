@@ -7,7 +7,10 @@ use queens::benchmark::{Benchmark, Options, Series};
 
 use crate::cli::{
     args,
-    output::words::{distinct, printable},
+    output::{
+        files::is_folder,
+        words::{distinct, printable},
+    },
 };
 
 /// The name of the JSON in a benchmark's folder.
@@ -16,7 +19,7 @@ pub const FILE: &str = "bench.json";
 /// From a benchmark's folder, or from its JSON file.
 pub fn read(path: &Path) -> anyhow::Result<Benchmark> {
     const LARGEST: u64 = 256 << 20;
-    let file = if path.is_dir() { path.join(FILE) } else { path.to_owned() };
+    let file = if is_folder(path)? { path.join(FILE) } else { path.to_owned() };
     let (name, mut bytes) = (file.display(), Vec::new());
     let read = File::open(&file).and_then(|opened| opened.take(LARGEST + 1).read_to_end(&mut bytes));
     let length = read.with_context(|| format!("cannot read {name}"))?;

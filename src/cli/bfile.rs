@@ -5,7 +5,7 @@ use queens::{Report, Sequence};
 
 use crate::cli::{
     args::Reporting,
-    output::{Format, streams::say, words::command_line},
+    output::{Format, streams::say, words::ascii_command_line},
 };
 
 /// The formats of a command whose results may be the terms of a sequence.
@@ -62,14 +62,24 @@ impl Bfile {
         self.has_ended |= terms.is_none();
         for (index, value) in terms.into_iter().flatten().filter(|_| !self.has_ended) {
             if !std::mem::replace(&mut self.has_begun, true) {
-                let Sequence { name, what, .. } = self.sequence;
-                say(format_args!(
-                    "# {name}: {what}\n# queens {}\n# {}",
-                    env!("CARGO_PKG_VERSION"),
-                    command_line()
-                ));
+                self.write_comments(index);
             }
             say(format_args!("{index} {value}"));
+        }
+    }
+
+    /// Prints what stands above the term with the `first` index. The OEIS allows only ASCII in a b-file.
+    fn write_comments(&self, first: u32) {
+        let Sequence { name, what, offset, .. } = self.sequence;
+        say(format_args!(
+            "# {name}: {what}\n# queens {}\n# {}",
+            env!("CARGO_PKG_VERSION"),
+            ascii_command_line()
+        ));
+        if first != offset {
+            say(format_args!(
+                "# This is not a whole b-file: it begins at index {first}, and the sequence begins at {offset}."
+            ));
         }
     }
 }

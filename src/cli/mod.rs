@@ -18,7 +18,7 @@ mod request;
 mod stop;
 mod tables;
 
-use std::{ffi::OsString, sync::OnceLock};
+use std::{ffi::OsString, sync::OnceLock, time::Duration};
 
 use clap::{CommandFactory, FromArgMatches};
 use queens::Devices;
@@ -36,19 +36,22 @@ pub fn main(program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     let Some((parent, errand)) = Errand::own() else { return run(arguments) as u8 };
     child::end_with(parent);
     // At once, since a driver may fail even as it unloads.
-    (if errand == Errand::Command { run(arguments) } else { drivers::answer(errand) }).now()
+    (if let Errand::Command { .. } = errand { run(arguments) } else { drivers::answer(errand) }).now()
 }
 
 fn run(arguments: &[OsString]) -> Exit {
     let matches = Cli::command().get_matches_from([&"queens".into()].into_iter().chain(arguments));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let devices =
-        matches.subcommand().and_then(|(_, options)| options.try_get_one::<Devices>("devices").ok()?);
+    // Only some commands have these options.
+    let options = matches.subcommand().map(|(_, options)| options);
+    let devices = options.and_then(|options| options.try_get_one::<Devices>("devices").ok()?);
+    let time_limit = options.and_then(|options| options.try_get_one::<Duration>("time_limit").ok()?).copied();
     let needs_a_child = devices.is_some_and(|devices| *devices != Devices::Cpu) && Errand::own().is_none();
     Stop::watch().map_or_else(
         |error| Exit::of_error(&error),
         |stop| {
-            let ended = if needs_a_child { Drivers::find().run(arguments, &stop) } else { cli.run(&stop) };
+            let ended =
+                if needs_a_child { Drivers::run(arguments, time_limit, &stop) } else { cli.run(&stop) };
             let status = ended.unwrap_or_else(|error| Exit::of_error(&error)).with_stdout();
             stop.end_if_interrupted();
             status

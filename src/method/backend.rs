@@ -127,3 +127,10 @@ pub(crate) fn subtotals(backend: &dyn Backend, units: &[usize]) -> Result<Vec<u1
     }
     Ok(subtotals)
 }
+
+/// A back end that an audit may call scalar: a plain search that shares no counting code with any back end that
+/// writes checkpoints.
+pub(crate) trait ScalarRoute: Backend {
+    /// What an audit's report calls it.
+    fn description(&self) -> &'static str;
+}

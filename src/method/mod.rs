@@ -7,7 +7,7 @@ mod naive;
 pub(crate) mod parity;
 mod symmetric;
 
-use backend::{Backend, Batch};
+use backend::{Backend, Batch, ScalarRoute};
 
 use crate::{
     Error, Turn,
@@ -65,15 +65,31 @@ pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dy
     }
 }
 
-/// The back end that counts `units` by a scalar search, which shares nothing with the vector code.
-pub(crate) fn reference(units: &Units, resources: &Resources) -> Result<Box<dyn Backend>, Error> {
+/// The back end with which an audit recounts `units`. Only a [`ScalarRoute`] can be returned, so a scheme's own
+/// back end cannot stand in for one. Every scheme is named, so a new one does not compile until it is given its own.
+///
+/// # Errors
+/// If no checkpoint records such units, so that they are never audited.
+pub(crate) fn scalar_route(units: &Units) -> Result<Box<dyn ScalarRoute>, Error> {
+    let scheme = units.subject.scheme;
     match &units.listing {
         Listing::Seeds(seeds) => Ok(Box::new(backtrack::RowByRow::new(seeds))),
         Listing::Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles))),
         Listing::Shapes(shapes) => Ok(Box::new(parity::reference::PlaceByPlace::new(shapes))),
-        Listing::Numbered(_) => match units.subject.scheme {
+        Listing::Numbered(_) => match scheme {
             Scheme::Folded(turn) => Ok(Box::new(folded::OrbitByOrbit::new(turn, units.subject.board.n()))),
-            _ => backend_for(units, resources),
+            Scheme::FirstRow | Scheme::Levels | Scheme::Orbits(_) | Scheme::Wide => Err(Error::invalid(
+                format!("the units of {} have no second route to audit them by", scheme.name()),
+            )),
+            Scheme::RowSeeds
+            | Scheme::EdgeSeeds
+            | Scheme::SquareSeeds
+            | Scheme::BoardTiles
+            | Scheme::BoardShapes
+            | Scheme::RowSetTiles(_)
+            | Scheme::PositionTiles
+            | Scheme::BranchTiles(_)
+            | Scheme::SquareTiles => unreachable!("the units of {} are listed, not numbered", scheme.name()),
         },
     }
 }

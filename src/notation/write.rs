@@ -119,21 +119,21 @@ impl<W: Write> Writer<W> {
             Notation::Grid => self.draw(solution, self.style),
             Notation::Matrix => self.draw(solution, Style { digits: true, ..Style::default() }),
             Notation::Perm => {
-                self.list(solution, ["", " ", "\n"], |text, _, column| push_number(text, column + 1))
+                self.list(solution, ["", " ", "\n"], |text, _, column| push_number(text, column + 1))?
             }
             Notation::Algebraic => self.list(solution, ["", " ", "\n"], |text, row, column| {
                 *text += &file_name(column);
                 push_number(text, solution.n() - row);
-            }),
+            })?,
             Notation::Fen => self.list(solution, ["", "/", "\n"], |text, _, column| {
                 push_empty_run(text, column);
                 text.push('Q');
                 push_empty_run(text, solution.n() - 1 - column);
-            }),
+            })?,
             Notation::Json => {
                 let before =
                     if self.written == 0 { self.json_opening() + "\n  [" } else { ",\n  [".to_owned() };
-                self.list(solution, [&before, ", ", "]"], |text, _, column| push_number(text, column + 1));
+                self.list(solution, [&before, ", ", "]"], |text, _, column| push_number(text, column + 1))?;
             }
             Notation::Svg if self.sheet.len() == svg::MAX_BOARDS => {
                 return refuse(format!(
@@ -200,15 +200,22 @@ impl<W: Write> Writer<W> {
         solution: &Solution,
         [before, between, after]: [&str; 3],
         item: impl Fn(&mut String, u32, u32),
-    ) {
+    ) -> io::Result<()> {
+        /// The line of a huge board goes out in pieces of this size, so that it takes no memory of its own.
+        const PIECE_BYTES: usize = 1 << 16;
         self.text += before;
         for queen in solution.queens() {
             if queen.row > 0 {
                 self.text += between;
             }
             item(&mut self.text, queen.row, queen.column);
+            if self.text.len() >= PIECE_BYTES {
+                self.out.write_all(self.text.as_bytes())?;
+                self.text.clear();
+            }
         }
         self.text += after;
+        Ok(())
     }
 }
 

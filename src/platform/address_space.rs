@@ -4,7 +4,7 @@
 //! Threads take address space that is not memory: a stack each, and with glibc an arena of the
 //! allocator, of which there are up to eight for each core.
 
-use std::sync::LazyLock;
+use std::{fmt, sync::LazyLock};
 
 use crate::Error;
 
@@ -27,12 +27,39 @@ pub(crate) fn limit() -> Option<u64> {
 }
 
 /// What the process took before its first count. Later ones use that count's arenas and stacks again.
-static TAKEN: LazyLock<u64> = LazyLock::new(|| {
+static TAKEN: LazyLock<u64> = LazyLock::new(taken_now);
+
+/// The address space that the process has mapped. Without `/proc` nothing tells, and only the work itself is
+/// held against the limit.
+fn taken_now() -> u64 {
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let size =
         status.lines().find_map(|line| line.strip_prefix("VmSize:")?.strip_suffix("kB")?.trim().parse().ok());
     size.unwrap_or(0u64) << 10
-});
+}
+
+/// Refuses some `work` on this thread that is about to allocate these many more `bytes`, if the limit leaves no room
+/// for them. Call it wherever memory grows with the input. It costs nothing for small amounts.
+///
+/// # Errors
+/// If there is no such room.
+pub fn require(bytes: u64, work: impl fmt::Display) -> Result<(), Error> {
+    /// What is left over for small allocations, which no one asks about.
+    const SLACK: u64 = 1 << 20;
+    if bytes < SLACK {
+        return Ok(());
+    }
+    let Some(limit) = limit() else { return Ok(()) };
+    let needed = taken_now().saturating_add(bytes).saturating_add(4 * SLACK);
+    if needed > limit {
+        return Err(Error::unsupported(format!(
+            "{work} needs at least {} MiB of address space, and the limit is {} MiB; raise that limit (ulimit -v)",
+            needed.div_ceil(1 << 20),
+            limit >> 20
+        )));
+    }
+    Ok(())
+}
 
 /// Leaves the arenas an eighth of the `limit`, unless the user has capped them. Gives how many there may be.
 #[allow(unsafe_code)]

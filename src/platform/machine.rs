@@ -8,6 +8,7 @@ use std::{
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
 
 use super::{limits, threads};
+use crate::Error;
 
 /// The machine, as far as this process may use it.
 #[derive(Clone, Debug)]
@@ -20,7 +21,8 @@ pub struct Machine {
     pub physical_cores: usize,
     /// Its hardware threads.
     pub logical_cores: usize,
-    /// The CPUs that the process may run on, one of each physical core first.
+    /// The CPUs that the process may run on, one of each physical core first. The list is empty or short where
+    /// the system does not give it whole: past 1,024 CPUs on Linux, and past 64 on Windows.
     pub affinity: Vec<usize>,
     /// The control group's CPU quota, in cores.
     pub quota: Option<f64>,
@@ -52,6 +54,7 @@ impl Machine {
         };
         let (affinity, allowed_cores) = physical_first(allowed, siblings);
         let usable_cores = threads::usable_cores();
+        let allowed_cores = if affinity.len() < usable_cores { usable_cores } else { allowed_cores };
         let physical_cores = physical_cores(system.cpus().len(), siblings);
         let kernel = System::kernel_version().unwrap_or_default();
         let kernel = kernel.split('-').next().unwrap_or_default();
@@ -69,6 +72,27 @@ impl Machine {
             compiler: env!("QUEENS_COMPILER").to_owned(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
         }
+    }
+
+    /// The CPUs for [`Setup::cpus`](crate::Setup::cpus), to pin each worker to one of its own.
+    ///
+    /// # Errors
+    /// If the system does not list all that the process may use, so that workers would be left free or crowded.
+    pub fn cpus_to_pin(&self) -> Result<Vec<usize>, Error> {
+        if self.unlisted_cpus() > 0 {
+            return Err(Error::unsupported(format!(
+                "this system lists only {} of the {} CPUs that the process may use, so threads cannot be pinned; run \
+                 without pinning",
+                self.affinity.len(),
+                self.usable_cores
+            )));
+        }
+        Ok(self.affinity.clone())
+    }
+
+    /// How many CPUs the process may use, at least, that the affinity does not list.
+    pub(crate) fn unlisted_cpus(&self) -> usize {
+        self.usable_cores.saturating_sub(self.affinity.len())
     }
 }
 

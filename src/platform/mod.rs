@@ -1,10 +1,11 @@
-//! What the machine offers: vector instructions, OpenCL devices, threads, memory and time.
+//! What the machine offers: vector instructions, OpenCL devices, threads, memory, files and time.
 
 pub(crate) mod address_space;
 pub(crate) mod cancel;
 pub(crate) mod clock;
 pub(crate) mod device;
 pub(crate) mod devices;
+pub(crate) mod files;
 pub(crate) mod limits;
 pub(crate) mod machine;
 #[cfg(feature = "opencl")]

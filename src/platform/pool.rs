@@ -57,7 +57,7 @@ impl Pool<'_> {
             scope.spawn_broadcast(|_, worker| {
                 let _guard = StopOnPanic(&stop);
                 let cpu = self.cpus.iter().cycle().nth(worker.index());
-                if cpu.is_some_and(|&id| !core_affinity::set_for_current(core_affinity::CoreId { id })) {
+                if cpu.is_some_and(|&cpu| !pin(cpu)) {
                     unpinned.store(true, Ordering::Relaxed);
                     stop.cancel();
                 }
@@ -124,6 +124,12 @@ impl Pool<'_> {
             }
         })?
     }
+}
+
+/// Keeps this thread to one CPU, and says whether that worked. On macOS it never does, since even a call that
+/// succeeds is only a hint there.
+pub(crate) fn pin(cpu: usize) -> bool {
+    !cfg!(target_os = "macos") && core_affinity::set_for_current(core_affinity::CoreId { id: cpu })
 }
 
 /// Locks even after another thread has panicked: that panic is the one to surface.

@@ -97,6 +97,9 @@ pub struct Report {
     pub worker_time: Vec<Duration>,
     /// The devices that counted, each with its busy time in this run; none for a count on the CPU.
     pub devices: Vec<DeviceTime>,
+    /// The time of all the workers, outside their tasks, for which they or the thread that they waited for had no CPU.
+    #[cfg_attr(not(feature = "serde"), allow(dead_code))]
+    pub(crate) lost_seconds: f64,
     /// The solutions by the first row's queen, wherever the units give them.
     first_row: Option<Vec<u128>>,
 }
@@ -155,6 +158,7 @@ impl Report {
             threads_started: 0,
             worker_time: Vec::new(),
             devices: Vec::new(),
+            lost_seconds: 0.0,
         })
     }
 

@@ -66,6 +66,7 @@ impl Request {
             refuse(*n > largest, format!("{turn} turns are counted up to N = {largest}, not {n}"))?;
             board.variant().check_size(*n)?;
         } else {
+            board.variant().check_size(*n)?;
             check_searchable(*n)?;
         }
         self.check_goal(&board, &wants)?;

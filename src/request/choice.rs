@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Board, Devices, Error, Method, Shard, Split, Variant,
     board::Position,
-    checkpoint::{Contents, is_runs_file},
+    checkpoint::{Contents, without_runs_files},
     platform::resources::Resources,
     units::{Scheme, Subject},
 };
@@ -51,7 +51,7 @@ impl Request {
     /// keeps its scheme, and a new one takes that of the files to skip.
     pub fn subject(&self, purpose: Purpose) -> Result<Subject, Error> {
         let board = self.check(purpose)?;
-        let mut files = self.checkpoint.iter().chain(self.skip.iter().filter(|path| !is_runs_file(path)));
+        let mut files = self.checkpoint.as_deref().into_iter().chain(without_runs_files(&self.skip)?);
         let recorded = files.find_map(|path| Contents::first_header(path).transpose()).transpose()?;
         let recorded =
             recorded.map(|header| header.subject.scheme).filter(|&scheme| self.is_served_by(scheme, &board));

@@ -3,7 +3,7 @@
 use super::asked::Request;
 use crate::{
     Error, Shard,
-    checkpoint::{Contents, Header, Ledger, MAX_SKIPPABLE, is_runs_file},
+    checkpoint::{Contents, Header, Ledger, MAX_SKIPPABLE, without_runs_files},
     units::{Share, SkippedUnits, Units},
 };
 
@@ -41,7 +41,7 @@ impl Request {
 
     fn records_to_skip(&self, header: &Header) -> Result<Ledger, Error> {
         let mut held = Ledger::default();
-        for path in self.skip.iter().filter(|path| !is_runs_file(path)) {
+        for path in without_runs_files(&self.skip)? {
             let contents = Contents::of_file(path)?;
             if let Some(difference) =
                 contents.headers.first().and_then(|found| found.difference(header, "this one"))

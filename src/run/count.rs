@@ -1,6 +1,6 @@
 //! A count in one process, from its request to its report.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::{
     journal::Journal,
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     Error, ErrorKind, Event, Goal, Report, Setup, Span, Symmetric, Turn, Variant,
     method::{self, MakeBackend},
-    platform::{resources::Resources, threads::resolve_threads},
+    platform::{clock::Reading, resources::Resources, threads::resolve_threads},
     progress::{Meter, seconds},
     request::{Purpose, Request},
     units::{Share, Units},
@@ -93,7 +93,7 @@ struct OpenCount<'a> {
     units: Units,
     worker: Worker,
     journal: Journal,
-    began: (Instant, cpu_time::ThreadTime),
+    began: Reading,
 }
 
 impl OpenCount<'_> {
@@ -102,14 +102,14 @@ impl OpenCount<'_> {
         make_backend: MakeBackend,
         cut_for: Option<usize>,
     ) -> Result<OpenCount<'_>, Error> {
-        let began = (Instant::now(), cpu_time::ThreadTime::now());
+        let began = Reading::now();
         let (subject, resources) = request.settle(Purpose::Count)?;
         // Threads that are only simulated take no memory, so each is given as much as a real one has.
         let threads = cut_for.unwrap_or(resources.threads);
         let times = if resources.devices.is_empty() { threads.div_ceil(resources.threads) as u64 } else { 1 };
         let cut = Resources { threads, memory: resources.memory.saturating_mul(times), ..resources.clone() };
         let units = Units::of(subject)?;
-        let mut worker = Worker::of(units.clone(), request.setup.clone(), cut, make_backend, began.0)?;
+        let mut worker = Worker::of(units.clone(), request.setup.clone(), cut, make_backend, began.wall)?;
         worker.resources = resources;
         // Only a request that is accepted touches its checkpoint.
         Ok(OpenCount { request, journal: Journal::open(request, units.clone())?, units, worker, began })
@@ -126,6 +126,8 @@ impl OpenCount<'_> {
         let mut meter =
             Meter::start(schedule.forecast(), schedule.cost(), worker.schedule(&done).cost(), observe);
         let (mut worker_time, mut cost, mut saved_units) = (vec![Duration::ZERO; schedule.workers], 0.0, 0);
+        // While this thread prepares the count, all the workers wait for it.
+        let mut lost_seconds = Reading::now().lost_since(&began) * schedule.workers as f64;
         let worked = worker.work(&schedule, &mut meter, |step| {
             if let Some(step) = step {
                 for span in step.spans {
@@ -133,6 +135,7 @@ impl OpenCount<'_> {
                     note(span);
                 }
                 (cost, saved_units) = (cost + step.cost, saved_units + step.finished.len());
+                lost_seconds += step.lost_seconds;
                 journal.keep(Vec::new(), step.finished)?;
             }
             journal.tend()
@@ -159,8 +162,10 @@ impl OpenCount<'_> {
         if !report.was_complete {
             (report.kernel, report.devices) =
                 (kernel_of(&units, &worker.resources), worker.backend.device_times());
-            (report.wall, report.cpu) = (earlier_wall + began.0.elapsed(), report.cpu + began.1.elapsed());
+            (report.wall, report.cpu) =
+                (earlier_wall + began.wall.elapsed(), report.cpu + began.cpu.elapsed());
             report.worker_time = worker_time;
+            report.lost_seconds = lost_seconds.max(0.0);
         }
         Ok(report)
     }

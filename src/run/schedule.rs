@@ -2,6 +2,7 @@
 
 use std::{
     collections::HashMap,
+    sync::OnceLock,
     time::{Duration, Instant},
 };
 
@@ -10,7 +11,7 @@ use crate::{
     checkpoint::Record,
     method::backend::{Backend, Batch},
     platform::{
-        clock::timed,
+        clock::Reading,
         pool::Pool,
         sharing::{Help, TaskLog, with_help},
     },
@@ -23,6 +24,8 @@ pub(crate) struct Step {
     pub spans: Vec<Span>,
     /// By the model.
     pub cost: f64,
+    /// For how long its worker had no CPU between its previous task and this one.
+    pub lost_seconds: f64,
     /// The units of a batch whose last task this was. They name no run yet.
     pub finished: Vec<Record>,
 }
@@ -72,12 +75,17 @@ impl<'a> Schedule<'a> {
         mut step: impl FnMut(Option<Step>) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let queue = self.batches.iter().flat_map(|batch| (0..batch.tasks).map(move |task| (batch, task)));
+        let first_start = OnceLock::new();
         let solver = |worker| {
+            // A worker that starts later than the first one has been waiting for a CPU.
+            let mut last_end = Reading { wall: *first_start.get_or_init(Instant::now), ..Reading::now() };
             let mut counter = self.backend.counter()?;
             Ok(move |(order, (batch, task)), stop: &Cancel| {
-                let (start, time) = (Instant::now(), |at: Instant| (at - began).as_secs_f64());
-                let ((shares, TaskLog { stages, help, .. }), cpu) =
-                    timed(|| with_help(|| counter.count(batch, task, stop)));
+                let start = Reading::now();
+                let lost_seconds = start.lost_since(&last_end);
+                let (shares, TaskLog { stages, help, .. }) = with_help(|| counter.count(batch, task, stop));
+                last_end = Reading::now();
+                let time = |at: Instant| (at - began).as_secs_f64();
                 let span = |worker, start, end, cpu_seconds, stages| Span {
                     order,
                     worker,
@@ -86,17 +94,19 @@ impl<'a> Schedule<'a> {
                     cpu_seconds,
                     stages,
                 };
-                let mut spans = vec![span(worker, start, Instant::now(), cpu, stages)];
+                let mut spans =
+                    vec![span(worker, start.wall, last_end.wall, last_end.cpu_since(&start), stages)];
                 spans.extend(help.iter().map(|&Help { worker, start, end, cpu_seconds }| {
                     span(worker, start, end, cpu_seconds, Vec::new())
                 }));
-                Ok((batch, shares?, spans.iter().map(|span| span.cpu_seconds).sum::<f64>(), spans))
+                Ok((batch, shares?, spans, lost_seconds))
             })
         };
         // By the batch's first unit: its finished tasks, their time and their sums.
         let mut under_way: HashMap<usize, (usize, f64, Vec<u128>)> = HashMap::new();
         pool.for_each(queue.enumerate(), solver, |done| {
-            let Some((batch, mut sums, cpu, spans)) = done else { return step(None) };
+            let Some((batch, mut sums, spans, lost_seconds)) = done else { return step(None) };
+            let cpu: f64 = spans.iter().map(|span| span.cpu_seconds).sum();
             assert_eq!(sums.len(), batch.units.len(), "a share for each unit");
             let (tasks, earlier_cpu, earlier) = under_way.remove(&batch.units[0]).unwrap_or_default();
             sums.iter_mut().zip(earlier).for_each(|(sum, earlier)| *sum += earlier);
@@ -109,7 +119,7 @@ impl<'a> Schedule<'a> {
             } else {
                 under_way.insert(batch.units[0], (tasks + 1, earlier_cpu + cpu, sums));
             }
-            step(Some(Step { spans, cost: task_cost(batch), finished }))
+            step(Some(Step { spans, cost: task_cost(batch), lost_seconds, finished }))
         })
     }
 }

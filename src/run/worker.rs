@@ -101,8 +101,7 @@ impl Worker {
             Ok(Vec::new())
         })?;
         meter.finish();
-        let header = Header::new(&self.units, Share::WHOLE);
-        Ok(header.to_line() + &ledger.lines_beyond(&Ledger::default(), &header, None))
+        Ok(ledger.to_text(&Header::new(&self.units, Share::WHOLE)))
     }
 
     /// For `units`, which are in order.

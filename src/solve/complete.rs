@@ -17,7 +17,7 @@ impl Board {
             return self.check_peaceful().map(|()| None);
         }
         if self.variant() == Variant::Toroidal && self.is_empty() {
-            return Ok(Some(construct::on_a_torus(self.n())));
+            return construct::on_a_torus(self.n()).map(Some);
         }
         self.variant().check_size(self.n())?;
         if (MAX_N + 1..=MAX_POSITION_N).contains(&self.n()) {

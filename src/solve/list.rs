@@ -178,6 +178,7 @@ impl List {
     /// With its position and its variant, if the choices go together.
     fn board(&self) -> Result<Board, Error> {
         if self.position.is_none() {
+            self.variant.check_size(self.n)?;
             check_searchable(self.n)?;
         }
         let board = Board::of_request(self.n, self.position.as_ref(), self.variant)?;

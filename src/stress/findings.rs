@@ -15,7 +15,7 @@ use crate::{
 pub struct Findings {
     /// Whether it finished, and every result was right. A slow CPU does not fail it.
     pub passed: bool,
-    /// Whether it reached its time limit, with a round on every CPU.
+    /// Whether it reached its time limit, with a round on every CPU that it was to test.
     pub finished: bool,
     /// Whether each worker kept to one CPU. If not, none is named.
     pub pinned: bool,
@@ -27,7 +27,9 @@ pub struct Findings {
     pub loads: Vec<Load>,
     /// In the order in which they were found.
     pub faults: Vec<Fault>,
-    /// One for each worker.
+    /// What it left out, in sentences, such as the CPUs that the process may not use.
+    pub not_tested: Vec<String>,
+    /// One for each CPU that was tested, or for each worker if they were not pinned.
     pub results: Vec<CpuFindings>,
 }
 

@@ -1,17 +1,20 @@
 //! Looks for a bad core: every CPU repeats counts whose answers are published.
 
+mod crew;
 mod findings;
 #[cfg(test)]
 mod tests;
 mod topology;
 
 use std::{
+    collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind},
     path::Path,
     sync::Mutex,
     time::{Duration, Instant},
 };
 
+use crew::Crew;
 pub use findings::{CpuFindings, Findings};
 use findings::{History, Round};
 use serde::Serialize;
@@ -19,7 +22,10 @@ use topology::Seat;
 
 use crate::{
     Cancel, Count, Error, ErrorKind, Kernel, Machine, Method, Report, Setup,
-    platform::pool::{Pool, TICK, lock},
+    platform::{
+        limits::default_memory,
+        pool::{Pool, TICK, lock, pin},
+    },
 };
 
 /// A stress test.
@@ -103,27 +109,6 @@ impl Stress {
         Ok(loads)
     }
 
-    /// The CPU of each worker; `None` if they cannot be pinned.
-    fn cpus(&self, machine: &Machine, pin: fn(usize) -> bool) -> Result<Option<Vec<usize>>, Error> {
-        let mut cpus = if self.cpus.is_empty() { machine.affinity.clone() } else { self.cpus.clone() };
-        cpus.sort_unstable();
-        cpus.dedup();
-        if let Some(cpu) = cpus.iter().find(|cpu| !machine.affinity.contains(cpu)) {
-            return Err(Error::invalid(format!("CPU {cpu} is not in this process's affinity")));
-        }
-        // On a thread of its own, so that the caller's stays free.
-        let (all, never) = (Mutex::new(!cpus.is_empty()), Cancel::new());
-        let try_all = |_, _: &Cancel| *lock(&all) &= cpus.iter().all(|&cpu| pin(cpu));
-        Pool { threads: 1, cpus: &[], cancel: &never }.run_beside(try_all, |_| {})?;
-        match *lock(&all) {
-            true => Ok(Some(cpus)),
-            false if self.cpus.is_empty() => Ok(None),
-            false => Err(Error::unsupported(
-                "this system does not let threads be pinned, so no CPUs can be chosen",
-            )),
-        }
-    }
-
     fn run_by(
         &self,
         machine: &Machine,
@@ -131,21 +116,40 @@ impl Stress {
         count: impl Fn(Load, &Setup) -> Result<Report, Error> + Sync,
         mut observe: impl FnMut(f64, Option<&Fault>),
     ) -> Result<Findings, Error> {
-        let (loads, pinned) = (self.loads()?, self.cpus(machine, pin)?);
-        let (cpus, workers) =
-            (pinned.clone().unwrap_or_default(), pinned.as_ref().map_or(machine.usable_cores, Vec::len));
+        let loads = self.loads()?;
+        let memory = default_memory(machine.usable_cores);
+        let crew = Crew::new(machine, &self.cpus, memory, |cpus| can_pin(cpus, pin))?;
         let histories =
-            Vec::from_iter((0..workers).map(|_| Mutex::new(vec![History::default(); loads.len()])));
+            Vec::from_iter((0..crew.rows).map(|_| Mutex::new(vec![History::default(); loads.len()])));
+        // The rows that wait for a worker, each with the number of its next load.
+        let waiting = Mutex::new(VecDeque::from_iter((0..crew.rows).map(|row| (row, 0))));
         let (began, faults, failure) = (Instant::now(), Mutex::new(Vec::new()), Mutex::new(None));
-        let work = |worker: usize, stop: &Cancel| {
-            let cpu = cpus.get(worker).copied();
-            let setup =
-                Setup { cpus: Vec::from_iter(cpu), cancel: stop.clone(), ..Setup::default() }.among_others();
-            for (index, &load) in loads.iter().enumerate().cycle().take_while(|_| !stop.is_cancelled()) {
+        let work = |_, stop: &Cancel| {
+            let mut finished = None;
+            while !stop.is_cancelled() {
+                // Under one lock, so that where every row has a worker, each keeps its own.
+                let (row, index) = {
+                    let mut waiting = lock(&waiting);
+                    waiting.extend(finished);
+                    waiting.pop_front().expect("no more workers than rows")
+                };
+                finished = Some((row, (index + 1) % loads.len()));
+                let (cpu, load) = (crew.cpus.get(row).copied(), loads[index]);
+                // This thread prepares the count. Its counting thread is pinned by the setup, or else the count fails.
+                if let Some(cpu) = cpu {
+                    pin(cpu);
+                }
+                let setup = Setup {
+                    threads: Some(1),
+                    memory: Some(crew.memory),
+                    cpus: Vec::from_iter(cpu),
+                    cancel: stop.clone(),
+                    ..Setup::default()
+                };
                 // A flipped bit may as well fail one of the code's own checks.
                 let counted = catch_unwind(AssertUnwindSafe(|| count(load, &setup)?.checked()))
                     .unwrap_or_else(|_| Err(Error::mismatch("the count ended in a panic")));
-                let (history, at) = (&mut lock(&histories[worker])[index], began.elapsed().as_secs_f64());
+                let (history, at) = (&mut lock(&histories[row])[index], began.elapsed().as_secs_f64());
                 match counted {
                     Ok(report) => history.add(Round {
                         at,
@@ -177,7 +181,7 @@ impl Stress {
             told += new.len();
             new.iter().map(Some).chain([None]).for_each(|fault| observe(done, fault));
         };
-        Pool { threads: workers, cpus: &cpus, cancel: &self.cancel }.run_beside(work, |stop| {
+        Pool { threads: crew.workers, cpus: &[], cancel: &self.cancel }.run_beside(work, |stop| {
             while began.elapsed() < self.time_limit && !self.cancel.is_cancelled() && !stop.is_cancelled() {
                 std::thread::sleep(TICK.min(self.time_limit));
                 tell();
@@ -188,25 +192,31 @@ impl Stress {
         if let Some(failure) = lock(&failure).take().filter(|_| faults.is_empty()) {
             return Err(failure);
         }
-        let mut seats = Seat::read(Path::new("/sys/devices"), &cpus);
-        seats.resize(workers, Seat::default());
+        let mut seats = Seat::read(Path::new("/sys/devices"), &crew.cpus);
+        seats.resize(crew.rows, Seat::default());
         let histories = Vec::from_iter(histories.iter().map(|history| lock(history).clone()));
-        let results = CpuFindings::of(&histories, &cpus, &seats);
-        let finished = began.elapsed() >= self.time_limit && results.iter().all(|row| row.rounds > 0);
+        let results = CpuFindings::of(&histories, &crew.cpus, &seats);
+        let finished = began.elapsed() >= self.time_limit
+            && results.iter().all(|row| row.rounds > 0)
+            && !crew.misses_cpus;
         Ok(Findings {
             passed: finished && faults.is_empty(),
             finished,
-            pinned: pinned.is_some(),
+            pinned: !crew.cpus.is_empty(),
             seconds: began.elapsed().as_secs_f64(),
             machine: machine.clone(),
             loads,
             faults,
+            not_tested: crew.not_tested,
             results,
         })
     }
 }
 
-/// Keeps this thread to one CPU. On macOS that is only a hint, even where the call succeeds.
-fn pin(id: usize) -> bool {
-    !cfg!(target_os = "macos") && core_affinity::set_for_current(core_affinity::CoreId { id })
+/// Whether `pin` works for each of the `cpus`. It is tried on a thread of its own, so that the caller's stays free.
+fn can_pin(cpus: &[usize], pin: fn(usize) -> bool) -> Result<bool, Error> {
+    let works = Mutex::new(false);
+    let try_all = |_, _: &Cancel| *lock(&works) = cpus.iter().all(|&cpu| pin(cpu));
+    Pool { threads: 1, cpus: &[], cancel: &Cancel::new() }.run_beside(try_all, |_| {})?;
+    Ok(*lock(&works))
 }

@@ -131,3 +131,45 @@ fn slow_and_slowing_cpus_are_named_but_not_those_of_a_slower_kind() {
     assert!(named(&judge(4), |row| row.is_slow || row.slows_down).is_empty());
     assert!(judge(1)[0].end_over_start.is_none() && judge(0)[0].speed.is_none());
 }
+
+fn host(cpus: usize, listed: usize, usable_cores: usize) -> Machine {
+    Machine { logical_cores: cpus, affinity: (0..listed).collect(), usable_cores, ..Machine::detect() }
+}
+
+#[test]
+fn cpus_take_turns_within_the_quota_and_the_memory() {
+    let crew = |machine, mebibytes: u64| Crew::new(&machine, &[], mebibytes << 20, |_| Ok(true)).unwrap();
+    for (usable_cores, mebibytes, workers) in [(64, 65_536, 64), (2, 4096, 2), (64, 512, 4), (64, 100, 1)] {
+        let crew = crew(host(64, 64, usable_cores), mebibytes);
+        assert_eq!((crew.rows, crew.workers, crew.misses_cpus), (64, workers, false));
+        assert!(crew.memory * workers as u64 <= mebibytes << 20);
+        assert_eq!(crew.not_tested.concat().contains("took turns"), workers < 64);
+    }
+    let restricted = crew(host(64, 8, 8), 4096);
+    assert!(!restricted.misses_cpus && restricted.not_tested[0].starts_with("56 of the machine's 64 CPUs"));
+    let unlisted = crew(host(128, 64, 128), 65_536);
+    assert!(unlisted.misses_cpus && unlisted.not_tested[0].contains("does not list them"));
+}
+
+#[test]
+fn one_worker_goes_round_every_cpu_and_load() {
+    let cancel = Cancel::new();
+    let stress = Stress {
+        methods: Vec::new(),
+        kernels: vec![Kernel::Portable],
+        cpus: Vec::new(),
+        time_limit: Duration::MAX,
+        cancel: cancel.clone(),
+    };
+    let rounds = Mutex::new(Vec::new());
+    let count = |load: Load, setup: &Setup| {
+        lock(&rounds).push((setup.cpus[0], load.method));
+        if lock(&rounds).len() == 6 {
+            cancel.cancel();
+        }
+        Count::new(6).threads(1).run()
+    };
+    stress.run_by(&host(3, 3, 1), |_| true, count, |_, _| {}).unwrap();
+    let expected = [Method::Backtrack, Method::Parity].map(|method| [0, 1, 2].map(|cpu| (cpu, method)));
+    assert_eq!(lock(&rounds)[..6], expected.concat());
+}

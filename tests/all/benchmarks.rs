@@ -120,7 +120,7 @@ fn the_benchmarks_of_every_release_compare_with_new_ones() {
     here.run("compare 1.1 --output-dir again").success();
     assert!(
         here.read("again/speedup.svg").contains("projected")
-            && here.read("again/timeline.svg").contains("N = 10")
+            && here.read("again/timeline.svg").contains("N = 10, by backtrack on ")
     );
 }
 
@@ -216,6 +216,10 @@ fn compare_overlays_plots_and_redraws_one_run() {
     assert!(
         read("both/compare.md").contains("=&lt;b&gt;\\|") && read("both/compare.md").contains("(speed.svg)")
     );
+    assert!(
+        read("both/speed.svg").contains("WARNING: this run had")
+            && read("new/timeline.svg").contains("by backtrack on")
+    );
     run("compare new old --output-dir both").code(2).stderr(contains("--overwrite"));
     run("compare new old --output-dir new --overwrite").code(2).stderr(contains("holds a benchmark"));
 
@@ -259,19 +263,22 @@ fn compare_reads_any_saving_and_refuses_what_is_no_benchmark() {
 }
 
 #[test]
-fn a_gate_fails_only_beyond_the_noise_and_never_passes_by_default() {
+fn a_gate_fails_only_beyond_the_noise_and_never_passes_a_low_ratio() {
     let here = crate::common::Sandbox::new();
     let (folder, steady) = (here.0.path(), [1.98, 2.0, 2.02]);
     save(folder, "base", &steady, |_| ());
     save(folder, "slow", &[2.97, 3.0, 3.03], |_| ());
     save(folder, "noisy", &[1.5, 3.0, 6.0], |run| run["warnings"] = serde_json::json!(["it was shared"]));
+    save(folder, "paused", &[0.37, 0.375, 30.0], |_| ());
     save(folder, "once", &[2.0], |_| ());
     save(folder, "fewer", &steady, |run| _ = run["results"].as_array_mut().unwrap().pop());
     save(folder, "stopped", &steady, |run| run["partial"] = true.into());
     const LAST_ROW: &str = "N = 10, backtrack on ";
     for (arguments, status, told) in [
         ("base base --fail-below 0.8", 0, ""),
-        ("base noisy --fail-below 0.8", 0, ""),
+        ("base noisy --fail-below 0.6", 0, ""),
+        ("base noisy --fail-below 0.8", 2, "make more runs"),
+        ("paused slow --fail-below 0.8", 2, "make more runs"),
         ("base slow --fail-below 0.6", 0, ""),
         ("fewer base --fail-below 0.8", 0, ""),
         ("base slow --fail-below 0.8", 1, "threads = 2 in slow has a ratio of 0.667"),

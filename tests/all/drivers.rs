@@ -63,6 +63,31 @@ fn a_drivers_own_exit_status_is_not_the_programs() {
 }
 
 #[test]
+fn a_driver_that_hangs_as_it_loads_is_given_up_on() {
+    let Some(here) = with_pocl_and("hangs") else { return };
+    let both = "queens count 8 --device 0 --time-limit 0.1s & queens info; wait $!";
+    run(&here, both)
+        .code(3)
+        .stdout(contains("0: pthread").and(contains("hangs.icd gave no answer")))
+        .stderr(contains("while an OpenCL driver was loading"));
+}
+
+#[test]
+fn a_driver_that_hangs_in_a_count_does_not_outlast_a_stop() {
+    let Some(here) = with_pocl_and("stalls") else { return };
+    let start = "env --default-signal=INT queens count 8 --device gpu 2> told & until grep -sq stalls told; do sleep 0.01; done";
+    let stopped = format!(
+        "queens count 8 --device gpu --time-limit 1s & limited=$!; {start}; kill $!; wait $! || echo $?; wait $limited"
+    );
+    run(&here, &stopped).code(3).stdout("3\n").stderr(contains("did not let the work stop"));
+    // The process that drives the device is paused, so only the second Ctrl-C can end it.
+    let interrupted = format!(
+        "rm told; {start}; kill -STOP $(cat /proc/$!/task/$!/children); while kill -INT $! 2> /dev/null; do sleep 0.1; done; wait $!"
+    );
+    run(&here, &interrupted).code(130);
+}
+
+#[test]
 fn pocl_without_its_linker_or_its_cache() {
     let Some(here) = with_pocl_and("") else { return };
     let unlinked = |command| run(&here, &format!("POCL_CACHE_DIR=$PWD PATH= $(which queens) {command}"));

@@ -81,6 +81,41 @@ fn conflicts_are_all_named_and_an_audit_settles_them() {
 }
 
 #[test]
+fn the_output_of_a_merge_holds_exactly_what_it_reported() {
+    let here = Sandbox::new();
+    // A position has no published total to show a wrong record.
+    const COUNT: &str = "count 12 --queen a2 --method parity -q";
+    here.run(&format!("{COUNT} --checkpoint good")).success().stdout("806\n");
+    let bad = with_wrong_subtotal(&here.read("good"), 8);
+    here.write("bad", &bad);
+    let wrong = records(&bad)[0].split(' ').take(2).collect::<Vec<_>>().join("=");
+
+    here.run("merge bad --output all -q").success().stdout("814\n");
+    here.run(&format!("merge bad --drop {wrong} --output all -q")).code(3);
+    assert_eq!(records(&here.read("all")).len(), records(&bad).len() - 1);
+    here.run(&format!("{COUNT} --checkpoint all")).success().stdout("806\n");
+
+    // A record that only the output has is reported, conflicts, and can be dropped like any other.
+    here.bash("cp bad all; head -n 1 good > none").success();
+    here.run("merge none --output all -q").success().stdout("814\n");
+    here.run("merge good --output all").code(1).stderr(contains("records conflict"));
+    here.run(&format!("merge good --drop {wrong} --output all -q")).success().stdout("806\n");
+    here.run("merge all -q").success().stdout("806\n");
+}
+
+#[test]
+fn an_output_that_has_grown_since_it_was_read_is_left_alone() {
+    let here = Sandbox::new();
+    here.bash("queens count 12 --shard 0/2 --checkpoint half; queens merge half --output all || true")
+        .success();
+    let merge = Checkpoints::read_with_output(&[here.path("half")], &here.path("all")).unwrap();
+    here.run("count 12 --checkpoint all").success();
+    let grown = here.read("all");
+    assert!(merge.save(here.path("all")).unwrap_err().to_string().contains("gained records"));
+    assert_eq!(here.read("all"), grown);
+}
+
+#[test]
 fn a_finished_checkpoint_does_not_pose_as_a_recount() {
     let here = Sandbox::new();
     let text = count_on(&here, "alpha", "--kernel portable");

@@ -310,6 +310,11 @@ fn the_resume_command_names_the_same_file() {
             .code(3);
         let told = String::from_utf8(run.get_output().stderr.clone()).unwrap();
         let command = told.lines().find_map(|line| line.split_once("run again: ")).unwrap().1;
+        // The limit was too short for one unit, so a longer one is offered. Here the short one will do again.
+        let (start, rest) = command.split_once("--time-limit ").unwrap();
+        let (seconds, rest) = rest.split_once("s ").unwrap();
+        assert!(seconds.parse::<f64>().unwrap() >= 1.0, "{command}");
+        let command = &format!("{start}--time-limit 0.01s {rest}");
         assert!(!told.contains('\x1b') && shell(command, folder.path()).status.code() == Some(3), "{told}");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1, "{command}");
     }

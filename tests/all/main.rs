@@ -11,6 +11,7 @@ mod devices;
 mod docs;
 mod drivers;
 mod evidence;
+mod failing_system;
 mod files;
 mod interface;
 mod interruptions;

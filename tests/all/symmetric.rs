@@ -131,3 +131,20 @@ fn a_bfile_has_the_sequences_own_indices() {
         assert_eq!(value, crate::common::q(n.parse().unwrap()).to_string());
     }
 }
+
+#[cfg(feature = "cli")]
+#[test]
+fn a_b_file_is_ascii_and_says_when_it_is_not_whole() {
+    let here = crate::common::Sandbox::new();
+    let bfile = |arguments: &str| {
+        let run = here.run(&format!("count {arguments} --format bfile")).success();
+        String::from_utf8(run.get_output().stdout.clone()).unwrap()
+    };
+    for whole in ["0..4", "0..4 --unique", "1..4 --branches 1", "0..3 --levels"] {
+        assert!(!bfile(whole).contains("not a whole"), "{whole}");
+    }
+    assert!(bfile("1..4").contains("begins at index 1, and the sequence begins at 0"));
+    assert!(bfile("4 --branches 1").contains("begins at index 7, and the sequence begins at 1"));
+    let named = bfile("8 --checkpoint größe");
+    assert!(named.is_ascii() && named.contains(r"gr\xc3\xb6") && named.ends_with("\n8 92\n"), "{named}");
+}

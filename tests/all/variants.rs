@@ -276,3 +276,14 @@ fn the_program_names_the_variant_and_refuses_what_it_lacks() {
         "{skipped}"
     );
 }
+
+#[test]
+fn past_its_size_a_variant_is_not_advised_to_try_a_position() {
+    for variant in [Variant::Toroidal, Variant::Superqueens] {
+        let counted = Count::new(35).variant(variant).run().map(drop);
+        let listed = List::new(35).variant(variant).run(|_| std::ops::ControlFlow::Break(())).map(drop);
+        for refusal in [counted, listed].map(|refused| refused.unwrap_err().to_string()) {
+            assert_eq!(refusal, format!("the {variant} variant is searched up to N = 32, not 35"));
+        }
+    }
+}

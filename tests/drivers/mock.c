@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define IS(fault) (strcmp(FAULT, fault) == 0)
 
@@ -31,6 +32,7 @@ static int list(unsigned room, void **out, unsigned *count) {
 
 static int devices(void *platform, uint64_t kinds, unsigned room, void **out, unsigned *count) {
     if (IS("aborts")) fputs("the mock gives up\n", stderr), abort();
+    while (IS("hangs")) pause();
     return IS("fails") ? -6 : IS("empty") || !(kinds & 4) ? -1 : list(room, out, count);
 }
 
@@ -46,7 +48,11 @@ static int device_info(void *device, unsigned what, size_t room, void *out, size
 }
 
 // LLVM ends a process in this way, and 1 would pass for a failed check.
-static void create_context(void) { exit(1); }
+static void create_context(void) {
+    if (IS("stalls")) fputs("the mock stalls\n", stderr);
+    while (IS("stalls")) pause();
+    exit(1);
+}
 
 void *clGetExtensionFunctionAddress(const char *name) {
     void *first[] = {list, platform_info, devices, device_info, create_context};

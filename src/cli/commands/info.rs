@@ -27,7 +27,7 @@ pub struct InfoCommand {
 
 impl InfoCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
-        let Survey { devices, problems: driver_problems, .. } = Drivers::find().tried();
+        let Survey { devices, problems: driver_problems, .. } = Drivers::survey();
         let info = Info {
             machine: Machine::detect(),
             kernels: Kernel::available(),

@@ -31,7 +31,7 @@ pub struct MergeCommand {
     /// Checkpoints in any order, from any mix of shard counts
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// Also write all the records to this one checkpoint, or add them to it
+    /// Also write all the records to this one checkpoint; if it exists, it is merged too
     #[arg(long, value_name = "FILE")]
     output: Option<PathBuf>,
     /// Leave out the records that give these units these subtotals, which `queens audit` has found wrong
@@ -62,9 +62,13 @@ fn record(text: &str) -> Result<(usize, u128), &'static str> {
 
 /// Reads `files`, and passes their warnings on.
 pub fn read(files: &[PathBuf]) -> anyhow::Result<Checkpoints> {
-    let checkpoints = Checkpoints::read(files)?;
-    checkpoints.warnings().iter().for_each(|warning| tell(format_args!("warning: {warning}")));
-    Ok(checkpoints)
+    Ok(Checkpoints::read(files).inspect(tell_warnings)?)
+}
+
+fn tell_warnings(checkpoints: &Checkpoints) {
+    for warning in checkpoints.warnings() {
+        tell(format_args!("warning: {warning}"));
+    }
 }
 
 /// Names every conflict, and says whether there is any.
@@ -82,7 +86,10 @@ impl MergeCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
         let writes = self.output.is_some() || self.plotting.plot.is_some();
         ensure!(writes || !self.plotting.overwrite, "--overwrite is given, but no file is written");
-        let mut checkpoints = read(&self.files)?;
+        let mut checkpoints = match &self.output {
+            Some(output) => Checkpoints::read_with_output(&self.files, output).inspect(tell_warnings)?,
+            None => read(&self.files)?,
+        };
         distinct(&self.drop)
             .into_iter()
             .try_for_each(|&(unit, subtotal)| checkpoints.discard(unit, subtotal))?;
@@ -101,13 +108,12 @@ impl MergeCommand {
             return Ok(Exit::CheckFailed);
         }
         match &self.output {
-            // A checkpoint is only ever added to.
-            Some(path) if Checkpoints::is_part_of_one(path) => checkpoints.save(path)?,
-            Some(path) => self
-                .plotting
-                .protection(self.files.clone())
-                .claim(path)?
-                .save_by(|new| checkpoints.save(new))?,
+            // A checkpoint needs no --overwrite, since it loses no record that --drop does not name.
+            Some(path) if Checkpoints::is_part_of_one(path)? => checkpoints.save(path)?,
+            Some(path) => {
+                let claim = self.plotting.protection(self.files.clone()).claim(path)?;
+                claim.save(checkpoints.to_text()?.as_bytes())?;
+            }
             None => {}
         }
         let label = "The symmetric solutions".to_owned();

@@ -1,5 +1,7 @@
 //! `queens sbatch`, and the line that submits its script.
 
+use std::io::{self, Write};
+
 use clap::Args;
 use queens::{Estimate, Shard};
 
@@ -18,9 +20,28 @@ pub struct SbatchCommand {}
 
 impl SbatchCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
-        to_stdout(|out| out.write_all(include_bytes!("../../../scripts/count.sbatch")));
+        to_stdout(|out| write_with_unix_line_ends(include_str!("../../../scripts/count.sbatch"), out));
         Ok(Exit::Done)
     }
+}
+
+/// Slurm refuses a script whose lines end in CRLF, as they may in a checkout on Windows.
+fn write_with_unix_line_ends(script: &str, out: &mut dyn Write) -> io::Result<()> {
+    script.lines().try_for_each(|line| writeln!(out, "{line}"))
+}
+
+/// The memory to ask Slurm for, in MiB, for a count that is planned to take `planned` MiB.
+fn mebibytes_to_ask(planned: u64, has_devices: bool, has_own_cap: bool) -> u64 {
+    /// For the program itself, and what its allocator keeps.
+    const LEAST: u64 = 256;
+    const FOR_A_DRIVER: u64 = 2048;
+    let for_the_count = match (has_own_cap, has_devices) {
+        (true, _) => planned + LEAST.max(planned / 32),
+        // The default cap is a share of what the job may use: a half, or with devices three quarters.
+        (false, false) => 2 * planned,
+        (false, true) => planned * 3 / 2,
+    };
+    for_the_count.max(LEAST) + if has_devices { FOR_A_DRIVER } else { 0 }
 }
 
 /// The lines that submit all the siblings of `shard`, with these further `options` of `count`. There
@@ -37,9 +58,8 @@ pub fn lines(estimate: &Estimate, shard: Shard, options: &[String]) -> Vec<Strin
         0 => String::new(),
         gpus => format!(" --ntasks=1 --gpus-per-task={gpus}"),
     };
-    // The default cap is half of what the job may use. With devices it is more, and a driver needs room too.
-    let planned = estimate.memory.div_ceil(1 << 20);
-    let mebibytes = if gpus.is_empty() { (2 * planned).max(256) } else { (planned * 3 / 2).max(256) + 2048 };
+    let has_own_cap = options.iter().any(|word| word == "--memory");
+    let mebibytes = mebibytes_to_ask(estimate.memory.div_ceil(1 << 20), !gpus.is_empty(), has_own_cap);
     let needs = format!(
         "--cpus-per-task={}{gpus} --mem={mebibytes}M --time={}:{:02}:00",
         estimate.threads,
@@ -57,4 +77,17 @@ pub fn lines(estimate: &Estimate, shard: Shard, options: &[String]) -> Vec<Strin
         )
     };
     (0..shard.of()).step_by(LONGEST_ARRAY as usize).map(line).collect()
+}
+
+#[test]
+fn a_script_that_was_checked_out_with_crlf_is_printed_with_lf() {
+    let mut printed = Vec::new();
+    write_with_unix_line_ends("#!/bin/sh\r\n\r\ntrue\r\n", &mut printed).unwrap();
+    assert_eq!(printed, b"#!/bin/sh\n\ntrue\n");
+}
+
+#[test]
+fn only_the_default_cap_needs_twice_its_memory() {
+    let asked = |has_own_cap| mebibytes_to_ask(320 << 10, false, has_own_cap) >> 10;
+    assert_eq!((asked(true), asked(false)), (330, 640));
 }

@@ -123,6 +123,7 @@ impl Printout for Status<'_> {
             None if states.contains_key(&ShardState::Running) => {
                 "unknown until a running shard finishes a unit".to_owned()
             }
+            None if states.contains_key(&ShardState::Unknown) => "unknown".to_owned(),
             None => "unknown, since nothing is running".to_owned(),
         };
         let left = self.cpu_left.map_or_else(String::new, |left| format!(", about {} left", hours(left)));

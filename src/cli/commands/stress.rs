@@ -12,7 +12,7 @@ use crate::cli::{
     args::{self, Reporting, Watching, choice},
     exit::Exit,
     output::{
-        Block, Printout, csv,
+        Block, Format, Printout, csv,
         files::{Folder, Protection},
         json,
         streams::tell,
@@ -90,18 +90,22 @@ impl StressCommand {
         progress.end();
         let found = found?;
         let saved = folder.map_or(Ok(()), |folder| save(&folder, &found));
-        if !found.pinned {
-            tell("warning: this system does not let threads be pinned, so no CPU can be named");
+        // The table says this itself, and so does the JSON.
+        if self.reporting.quiet || self.reporting.format == Format::Csv {
+            for sentence in &found.not_tested {
+                tell(format_args!("note: {sentence}"));
+            }
         }
         let has_failed = !found.faults.is_empty();
         self.reporting.print(&found, outcome(has_failed, found.finished));
         let exit = Exit::of_checks(has_failed, saved.err())?;
         if exit == Exit::Done && !found.finished {
-            let is_stopped = stress.cancel.is_cancelled();
-            tell(if is_stopped {
+            tell(if stress.cancel.is_cancelled() {
                 "incomplete: stopped before the time limit"
-            } else {
+            } else if found.results.iter().any(|row| row.rounds == 0) {
                 "incomplete: some CPU finished no round in that time"
+            } else {
+                "incomplete: this system does not list all its CPUs, so not all could be tested"
             });
             return Ok(Exit::Incomplete);
         }
@@ -170,6 +174,7 @@ impl Printout for Findings {
         let faults = self.faults.iter().map(|fault| Block::Line(describe(fault)));
         [Block::headed(self.results.iter().map(cells)), Block::Gap, Block::Line(summary)]
             .into_iter()
+            .chain(self.not_tested.iter().cloned().map(Block::Line))
             .chain(faults)
     }
 }

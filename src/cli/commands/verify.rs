@@ -22,9 +22,9 @@ Examples:
   queens verify
   queens verify 16..21
 
-With --device, each device is verified too. In a given range the devices, or else the fastest method,
-count every N, and the others stop at about 20 s a count. The report says what was skipped, and
-why. The status is 1 on a mismatch, even if it is stopped.")]
+With --device, each device is verified too. In a given range the devices, or else the method that
+`queens count` takes, count every N, and the others stop at about 20 s a count. The report says what
+was skipped, and why. The status is 1 on a mismatch, even if it is stopped.")]
 pub struct VerifyCommand {
     /// A board size or an inclusive range A..B [default: as far as each method is quick]
     #[arg(value_name = "N", allow_negative_numbers = true)]

@@ -1,6 +1,10 @@
 //! Figures in words.
 
-use std::{borrow::Cow, ffi::OsStr, time::SystemTime};
+use std::{
+    borrow::Cow,
+    ffi::{OsStr, OsString},
+    time::SystemTime,
+};
 
 use queens::{Comparison, DeviceTime};
 
@@ -34,17 +38,32 @@ pub fn runs_of(numbers: &[usize]) -> String {
     numbers.chunk_by(|a, b| a.checked_add(1) == Some(*b)).map(run).collect::<Vec<_>>().join(",")
 }
 
+/// The words after the program's name in the command that started this process.
+pub fn arguments() -> &'static [OsString] {
+    crate::cli::ARGUMENTS.get().map_or(&[], Vec::as_slice)
+}
+
 /// The command that started this process, quoted for a shell.
 pub fn command_line() -> String {
-    format!("queens {}", shell_words(crate::cli::ARGUMENTS.get().into_iter().flatten()))
+    format!("queens {}", shell_words(arguments()))
+}
+
+/// The command that started this process, quoted for a shell in ASCII alone.
+pub fn ascii_command_line() -> String {
+    format!("queens {}", quote_all(arguments(), |c| c.is_control() || !c.is_ascii()))
 }
 
 /// `words` as a shell would read them back. One that a terminal could not show takes the form `$'...'`.
 pub fn shell_words(words: impl IntoIterator<Item = impl AsRef<OsStr>>) -> String {
+    quote_all(words, char::is_control)
+}
+
+/// Quotes `words` for a shell, and spells out the bytes of any that has a character which `needs_escape`.
+fn quote_all(words: impl IntoIterator<Item = impl AsRef<OsStr>>, needs_escape: fn(char) -> bool) -> String {
     let quote = |word: &OsStr| {
         let plain = word
             .to_str()
-            .filter(|text| !text.contains(char::is_control))
+            .filter(|text| !text.contains(needs_escape))
             .and_then(|text| shlex::try_quote(text).ok());
         plain.map_or_else(|| format!("$'{}'", word.as_encoded_bytes().escape_ascii()), Cow::into_owned)
     };

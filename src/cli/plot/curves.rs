@@ -8,11 +8,15 @@ use super::{
     axis::{Axis, Scale},
     page::{Area, COLOURS, FONT, GRID, chart, page_with_notes},
 };
-use crate::cli::output::words::printable;
+use crate::cli::output::words::{distinct, printable};
 
+/// How many different markers there are.
+pub const MARKERS: usize = 5;
 const GREY: RGBColor = RGBColor(130, 130, 130);
 const PLOT_WIDTH: u32 = 720;
 const LEGEND_LINE: i32 = 22;
+/// The plot of one of several panels, without its title and its legend.
+const PANEL_SIZE: (u32, u32) = (420, 280);
 
 pub struct Chart {
     pub title: String,
@@ -25,7 +29,9 @@ pub struct Chart {
 
 pub struct Curve {
     pub name: String,
-    /// Both count from 0, and come round again.
+    /// The title of its own small plot, which curves with the same title share; `None` if the chart is one plot.
+    pub panel: Option<String>,
+    /// Both count from 0, and come round again after [`COLOURS`] and [`MARKERS`].
     pub colour: usize,
     pub marker: usize,
     pub points: Vec<Point>,
@@ -46,7 +52,7 @@ impl Curve {
 
     /// The corners of its marker, in pixels: a disc, two triangles, a diamond or a square.
     fn marker(&self) -> Vec<(i32, i32)> {
-        const SHAPES: [(u8, f64, f64); 5] =
+        const SHAPES: [(u8, f64, f64); MARKERS] =
             [(12, 0.0, 4.0), (3, 0.5, 6.0), (4, 0.125, 5.0), (3, 0.0, 6.0), (4, 0.0, 6.0)];
         let (corners, turn, radius) = SHAPES[self.marker % SHAPES.len()];
         let corner = |index: u8| {
@@ -71,17 +77,51 @@ impl Chart {
             return Ok(None);
         };
         // A letter is about 8 pixels wide.
-        let width = PLOT_WIDTH + 85 + 8 * longest.clamp(24, 120) as u32;
-        let height = 480.max(100 + LEGEND_LINE as u32 * (self.curves.len() as u32 + 3));
-        let page = page_with_notes(&self.title, notes, (width, height), |area| {
+        let legend_width = 85 + 8 * longest.clamp(24, 120) as u32;
+        let panels = distinct(self.curves.iter().filter_map(|curve| curve.panel.as_deref()));
+        if !panels.is_empty() {
+            return self.draw_panels(&panels, legend_width, notes).map(Some);
+        }
+        let curves: Vec<&Curve> = self.curves.iter().collect();
+        let size = (PLOT_WIDTH + legend_width, 480.max(100 + LEGEND_LINE as u32 * (curves.len() as u32 + 3)));
+        let page = page_with_notes(&self.title, notes, size, |area| {
             let (plot, legend) = area.split_horizontally(PLOT_WIDTH);
-            self.plot(&plot)?;
-            self.legend(&legend)
+            self.plot(&plot, &curves)?;
+            self.legend(&legend, &curves, true)
         });
         page.map(Some)
     }
 
-    fn plot(&self, area: &Area) -> anyhow::Result<()> {
+    /// Draws small multiples: a plot for each of the `panels`, all on the same axes, each above its own legend.
+    fn draw_panels(&self, panels: &[&str], legend_width: u32, notes: &[String]) -> anyhow::Result<String> {
+        const TITLE_HEIGHT: u32 = 30;
+        let curves_of = |panel: &str| {
+            Vec::from_iter(self.curves.iter().filter(|curve| curve.panel.as_deref() == Some(panel)))
+        };
+        let longest_title =
+            panels.iter().map(|panel| panel.chars().count()).max().unwrap_or(0).min(120) as u32;
+        let width = PANEL_SIZE.0.max(legend_width + 60).max(85 + 9 * longest_title);
+        let columns = if panels.len() == 4 { 2 } else { panels.len().min((1400 / width).max(1) as usize) };
+        let rows = panels.len().div_ceil(columns);
+        let most_curves = panels.iter().map(|panel| curves_of(panel).len()).max().unwrap_or(0) as u32;
+        let height = TITLE_HEIGHT + PANEL_SIZE.1 + LEGEND_LINE as u32 * (most_curves + 1);
+        // The lines that mean the same in every panel are explained once, below them all.
+        let shared_legend = 3 * LEGEND_LINE as u32;
+        let size = (35 + width * columns as u32, 92 + height * rows as u32 + shared_legend);
+        page_with_notes(&self.title, notes, size, |area| {
+            let (grid, below) = area.split_vertically(height * rows as u32);
+            for (panel, cell) in panels.iter().zip(grid.split_evenly((rows, columns))) {
+                cell.draw_text(&printable(panel), &(FONT, 17).into(), (75, 8))?;
+                let (plot, legend) = cell.margin(TITLE_HEIGHT, 0, 0, 15).split_vertically(PANEL_SIZE.1);
+                self.plot(&plot, &curves_of(panel))?;
+                self.legend(&legend.margin(0, 0, 57, 0), &curves_of(panel), false)?;
+            }
+            self.legend(&below.margin(0, 0, 57, 0), &[], true)
+        })
+    }
+
+    /// Plots some of the `curves`, on axes that fit them all.
+    fn plot(&self, area: &Area, curves: &[&Curve]) -> anyhow::Result<()> {
         let ends = |point: &Point| point.bar.map(|end| (point.at.0, end));
         let mut all: Vec<(f64, f64)> = self
             .curves
@@ -102,7 +142,7 @@ impl Chart {
             .y_label_formatter(&Axis::label);
         mesh.label_style((FONT, 15)).bold_line_style(GRID).draw()?;
         chart.draw_series(LineSeries::new(ideal, GREY))?;
-        for curve in &self.curves {
+        for curve in curves {
             let (colour, marker) = (curve.colour(), curve.marker());
             chart.draw_series(LineSeries::new(
                 curve.points.iter().map(|point| point.at),
@@ -124,18 +164,21 @@ impl Chart {
         Ok(())
     }
 
-    /// It stands beside the plot, where it hides no data.
-    fn legend(&self, area: &Area) -> anyhow::Result<()> {
+    /// Names the `curves`, and if asked the other lines too. It stands apart from the plot, where it hides no data.
+    fn legend(&self, area: &Area, curves: &[&Curve], with_other_lines: bool) -> anyhow::Result<()> {
         let mut lines = (0..).map(|line| 12 + LEGEND_LINE * line);
         let mut entry = |name: &str| -> anyhow::Result<[(i32, i32); 3]> {
             let middle = lines.next().unwrap_or_default();
             area.draw_text(&printable(name), &(FONT, 15).into(), (56, middle - 6))?;
             Ok([(18, middle), (33, middle), (48, middle)])
         };
-        for curve in &self.curves {
+        for curve in curves {
             let key = entry(&curve.name)?;
             area.draw(&PathElement::new(key, curve.colour().stroke_width(2)))?;
             area.draw(&(EmptyElement::at(key[1]) + Polygon::new(curve.marker(), curve.colour())))?;
+        }
+        if !with_other_lines {
+            return Ok(());
         }
         if self.ideal.is_some() {
             area.draw(&PathElement::new(entry("ideal")?, GREY))?;

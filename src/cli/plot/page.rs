@@ -37,7 +37,10 @@ pub fn page_with_notes(
 ) -> anyhow::Result<String> {
     const LINE: u32 = 17;
     let header = 48 + LINE * notes.len().max(2) as u32;
-    let size = (size.0, size.1 + header - (48 + 2 * LINE));
+    // The page is widened for its text, up to a point. A letter is about half as wide as its font is high.
+    let widest_note = notes.iter().map(|note| note.chars().count()).max().unwrap_or(0);
+    let text_width = 40 + (10 * title.chars().count()).max(13 * widest_note / 2).min(1400) as u32;
+    let size = (size.0.max(text_width), size.1 + header - (48 + 2 * LINE));
     let mut svg = String::new();
     {
         let root = SVGBackend::with_string(&mut svg, size).into_drawing_area();

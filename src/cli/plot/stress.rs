@@ -36,6 +36,7 @@ pub fn draw(found: &Findings) -> anyhow::Result<Option<String>> {
     };
     let curve = |(place, (worker, row)): (usize, (usize, &CpuFindings))| Curve {
         name: row.cpu.map_or_else(|| format!("worker {}", worker + 1), |cpu| format!("CPU {cpu}")),
+        panel: None,
         colour: place,
         marker: place / COLOURS.len(),
         points: row.speeds.chunks(row.speeds.len().div_ceil(MOST_POINTS)).map(point).collect(),

@@ -7,14 +7,15 @@ use super::{
     axis::Axis,
     page::{COLOURS, FONT, chart, page_with_notes, whole},
 };
+use crate::cli::output::words::printable;
 
 /// Neighbouring tasks take the first two in turn.
 const LEGEND: [(&str, RGBColor); 3] =
     [("a task, or several short ones", COLOURS[0]), ("the next one", COLOURS[5]), ("idle", WHITE)];
 
-pub fn draw(timeline: &Timeline, notes: &[String]) -> anyhow::Result<String> {
+pub fn draw(timeline: &Timeline, algorithm: &str, notes: &[String]) -> anyhow::Result<String> {
     let workers = timeline.workers.len();
-    let title = format!("Workers' tasks in one run of N = {}", timeline.n);
+    let title = format!("Workers' tasks in one run of N = {}, by {}", timeline.n, printable(algorithm));
     let height = (170 + 4 * workers as u32).clamp(480, 1200);
     page_with_notes(&title, notes, (760, height), |area| {
         let (legend, plot) = area.split_vertically(24);

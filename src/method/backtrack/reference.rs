@@ -6,7 +6,7 @@ use super::cost;
 use crate::{
     Cancel, Error,
     board::{Position, members},
-    method::backend::{Backend, Batch, Counter},
+    method::backend::{Backend, Batch, Counter, ScalarRoute},
     search,
     units::seeds::Seeds,
 };
@@ -33,6 +33,12 @@ impl RowByRow {
                 .collect()
         });
         if pieces.is_empty() { vec![seed] } else { pieces }
+    }
+}
+
+impl ScalarRoute for RowByRow {
+    fn description(&self) -> &'static str {
+        "a scalar row-by-row search"
     }
 }
 

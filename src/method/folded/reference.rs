@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use crate::{
     Cancel, Error, Square, Turn,
     board::all_lines,
-    method::backend::{Backend, Batch, Counter},
+    method::backend::{Backend, Batch, Counter, ScalarRoute},
     search::orbits::Orbits,
     units::folded::{HalfTurnUnits, LinePairing},
 };
@@ -70,6 +70,12 @@ impl OrbitByOrbit {
 
     fn row_sets(&self, unit: usize) -> impl Iterator<Item = u32> {
         HalfTurnUnits { n: self.n }.row_sets(unit)
+    }
+}
+
+impl ScalarRoute for OrbitByOrbit {
+    fn description(&self) -> &'static str {
+        "a scalar search of orbits"
     }
 }
 

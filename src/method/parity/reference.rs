@@ -7,7 +7,7 @@ use super::cost;
 use crate::{
     Cancel, Error, Square,
     board::{Position, Taken, members},
-    method::backend::{Backend, Batch, Counter},
+    method::backend::{Backend, Batch, Counter, ScalarRoute},
     units::parity::{LineSet, Part, RowPlace, Shapes, Tile, Tiles},
 };
 
@@ -19,6 +19,12 @@ pub(crate) struct ColourByColour {
 impl ColourByColour {
     pub fn new(tiles: &Arc<Tiles>) -> ColourByColour {
         ColourByColour { tiles: Arc::clone(tiles), seconds: cost::scalar_seconds(tiles) }
+    }
+}
+
+impl ScalarRoute for ColourByColour {
+    fn description(&self) -> &'static str {
+        "a scalar search of each colour"
     }
 }
 
@@ -68,6 +74,12 @@ impl PlaceByPlace {
         let rows = self.0.get(unit);
         let placed = rows.ps.iter().flat_map(|&p| rows.places(p).into_iter().map(move |place| (p, place)));
         placed.flat_map(|(p, place)| (0..rows.qs_in(place).count()).map(move |v| (p, place, v))).collect()
+    }
+}
+
+impl ScalarRoute for PlaceByPlace {
+    fn description(&self) -> &'static str {
+        "a scalar search of each colour"
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::text::{Parsed, Spot, refuse};
 use super::token::{Kind, Kind::*, Token, Tokens};
-use crate::MAX_BOARD_N;
+use crate::{MAX_BOARD_N, platform::address_space};
 
 const QUOTES: [char; 2] = ['"', '\''];
 
@@ -40,6 +40,13 @@ impl<'a> Statements<'a> {
         // Only the first separator of each kind can show that a list has rows.
         let mut separators = Vec::new();
         while let Some(token) = self.tokens.next() {
+            if statement.tokens.len() == statement.tokens.capacity() {
+                // The tokens are about to double, and each may become a queen that is checked and reported.
+                let bytes = 2 * statement.tokens.len() as u64 * 256;
+                if let Err(error) = address_space::require(bytes, "a board of this length") {
+                    refuse!(token.at(), "{error}");
+                }
+            }
             let (in_object, rest) = (self.objects & 1 == 1, self.tokens.rest);
             let in_list = self.depth > 0 && !in_object;
             let last = statement.tokens.last().map(|last| last.kind);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::Error;
+use crate::{Error, platform::address_space};
 
 /// The most input that is read.
 pub const MAX_INPUT_BYTES: usize = 256 << 20;
@@ -18,8 +18,14 @@ pub(super) fn decode(input: &[u8]) -> Result<Cow<'_, str>, Error> {
         let most = MAX_INPUT_BYTES >> 20;
         return Err(Error::invalid(format!("the input is over {most} MiB, the most that is read; split it")));
     }
+    // A byte may become three of UTF-8, and each cleaning below makes one more copy.
+    let room_for_a_copy = |bytes: usize| address_space::require(bytes as u64, "decoding this input");
+    if std::str::from_utf8(input).is_err() {
+        room_for_a_copy(4 * input.len())?;
+    }
     let mut text = encoding_rs::UTF_8.decode(input).0;
     if text.contains(INVISIBLE) {
+        room_for_a_copy(2 * text.len())?;
         text = text.replace(INVISIBLE, "").into();
     }
     // These codes open a string for the terminal, and stripping one could take boards with it.
@@ -28,6 +34,7 @@ pub(super) fn decode(input: &[u8]) -> Result<Cow<'_, str>, Error> {
         return Err(Error::invalid("the input is not text in UTF-8; save it as plain text or CSV, in UTF-8"));
     }
     if text.contains('\x1b') {
+        room_for_a_copy(2 * text.len())?;
         text = text.split_inclusive(LINE_ENDS).flat_map(anstream::adapter::strip_str).collect();
     }
     Ok(text)

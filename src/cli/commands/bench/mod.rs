@@ -22,7 +22,7 @@ use crate::cli::{
     exit::Exit,
     output::{
         Block, Format, Printout, csv,
-        files::{Folder, Protection},
+        files::{Folder, Protection, exists},
         json, markdown, print,
         streams::tell,
         words::{command_line, distinct},
@@ -141,9 +141,11 @@ impl BenchCommand {
 
     /// A partial benchmark replaces only a partial one. Otherwise it goes into a folder within.
     fn place_for(&self, benchmark: &Benchmark, folder: Folder) -> anyhow::Result<Folder> {
-        let is_taken = folder.path.join(benchmarks::FILE).exists()
-            && !benchmarks::read(&folder.path).is_ok_and(|earlier| earlier.partial);
-        if !(benchmark.partial && is_taken) {
+        if !benchmark.partial || !exists(&folder.path.join(benchmarks::FILE))? {
+            return Ok(folder);
+        }
+        // One that cannot be read may be complete, so it is kept too.
+        if benchmarks::read(&folder.path).is_ok_and(|earlier| earlier.partial) {
             return Ok(folder);
         }
         let within = folder.path.join("partial");
@@ -168,7 +170,7 @@ impl BenchCommand {
         let resolved = |kernel: &Kernel| if self.kernel.len() > 1 { kernel.resolve() } else { Ok(*kernel) };
         let kernels = distinct(self.kernel.iter().map(resolved).collect::<Result<Vec<_>, _>>()?);
         let setup = Setup {
-            cpus: if self.pin { machine.affinity.clone() } else { Vec::new() },
+            cpus: if self.pin { machine.cpus_to_pin()? } else { Vec::new() },
             cancel,
             ..Setup::default()
         };

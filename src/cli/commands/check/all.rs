@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use anyhow::{bail, ensure};
-use queens::{Board, List, MAX_N, Solution, Variant};
+use queens::{Board, List, MAX_N, Solution, Variant, plumbing::require_address_space};
 
 /// The solutions among some boards of one size.
 pub struct Collection {
@@ -43,6 +43,13 @@ impl Collection {
             );
         }
         if is_solution {
+            if self.boards.len() == self.boards.capacity() {
+                // Both lists double, and sorting them takes two more numbers for each board.
+                let bytes = 2 * self.boards.len() as u64 * (u64::from(n) + 3 * size_of::<u64>() as u64);
+                require_address_space(bytes, "keeping these solutions for --all")?;
+                self.boards.reserve(1);
+                self.columns.reserve_exact((self.boards.capacity() - self.boards.len()) * n as usize);
+            }
             self.boards.push(number);
             match self.by_class {
                 true => self.columns.extend(

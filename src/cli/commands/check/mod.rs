@@ -105,8 +105,13 @@ impl CheckCommand {
     /// The bytes to check, or a hint if the name of the file looks like a board.
     fn input(&self) -> anyhow::Result<Vec<u8>> {
         let text = self.file.to_string_lossy();
+        // Windows allows no name with some of a board's characters, and any other error comes up again on reading.
+        let is_absent = || match self.file.try_exists() {
+            Ok(exists) => !exists,
+            Err(cause) => cause.kind() == std::io::ErrorKind::InvalidFilename,
+        };
         let is_a_board = || self.marks.reader(None).finished(true).read_one(text.as_bytes()).is_ok();
-        if self.file != std::path::Path::new("-") && !self.file.exists() && is_a_board() {
+        if self.file != std::path::Path::new("-") && is_absent() && is_a_board() {
             bail!(
                 "there is no file called {text:?}; to check that board, give it on standard input with -, as in: echo {} | queens check -",
                 shell_words([&self.file])

@@ -8,7 +8,8 @@ pub fn ratio(text: &str) -> Result<f64, String> {
     ratio.ok_or_else(|| "give a ratio above zero, such as 0.8".to_owned())
 }
 
-/// It passes only if every row of the first run was judged in every other.
+/// It passes only if every row of the first run was judged in every other, and has a ratio of at least `least`.
+/// A wide interval never helps a row to pass: it only keeps a slow one from being called slow for sure.
 pub fn judge(report: &CompareReport, least: f64) -> Exit {
     let partial =
         report.runs.iter().filter(|run| run.partial).map(|run| format!("{} is a partial run", run.name));
@@ -25,6 +26,11 @@ pub fn judge(report: &CompareReport, least: f64) -> Exit {
                 ));
                 has_failed = true;
             }
+            Some(high) if row.ratio < least => unjudged.push(format!(
+                "{what} has a ratio of {:.3}, below {least}, but the runs are so noisy that it may be up to {high:.3}; \
+                 make more runs (bench --runs) on a quiet machine",
+                row.ratio
+            )),
             Some(_) => {}
         }
     }

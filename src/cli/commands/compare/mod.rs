@@ -15,7 +15,7 @@ use crate::cli::{
     exit::Exit,
     output::{
         Format, Printout,
-        files::Protection,
+        files::{Protection, exists, is_folder},
         markdown, print,
         streams::tell,
         words::{distinct, printable, shell_words},
@@ -43,7 +43,7 @@ pub struct CompareCommand {
     /// Replace the files that are there
     #[arg(long)]
     overwrite: bool,
-    /// Give status 1 if some row's ratio is below this beyond its noise, and 2 if that cannot be told
+    /// Pass only if every row's ratio is at least this. The status is 1 if one is below it beyond its noise, and 2 if that cannot be told
     #[arg(long, value_name = "RATIO", value_parser = gate::ratio)]
     fail_below: Option<f64>,
     /// The form of the output
@@ -112,7 +112,7 @@ impl CompareCommand {
     }
 
     fn save(&self, folder: &Path, runs: &[NamedRun], report: &CompareReport) -> anyhow::Result<()> {
-        if folder.join(benchmarks::FILE).exists() {
+        if exists(&folder.join(benchmarks::FILE))? {
             bail!(
                 "{} holds a benchmark, whose plots these would replace; choose another folder",
                 folder.display()
@@ -131,7 +131,7 @@ impl CompareCommand {
 /// Replaces the plots in a run's own folder. A timeline that the JSON cannot give again is left.
 fn redraw(NamedRun { path, run, .. }: &NamedRun, protection: &Protection) -> anyhow::Result<()> {
     let folder = match path.parent() {
-        _ if path.is_dir() => path,
+        _ if is_folder(path)? => path,
         Some(parent) if path.ends_with(benchmarks::FILE) => &Path::new(".").join(parent),
         _ => {
             tell("note: this run has no folder of its own; give --output-dir for its plots");

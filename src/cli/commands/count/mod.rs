@@ -2,7 +2,7 @@
 
 mod report;
 
-use std::time::Duration;
+use std::{ffi::OsString, time::Duration};
 
 use anyhow::ensure;
 use clap::Args;
@@ -16,7 +16,7 @@ use crate::cli::{
     output::{
         print,
         streams::tell,
-        words::{command_line, distinct, percent, span},
+        words::{arguments, distinct, percent, shell_words, span},
     },
     plot::{breakdown, file::Plotting},
     progress::Progress,
@@ -82,7 +82,7 @@ impl CountCommand {
 
         let mut results = Vec::new();
         let counted = sizes.range.clone().try_for_each(|n| {
-            let report = self.count(&request(n), can_be_saved, &mut progress)?;
+            let report = self.count(&request(n), can_be_saved, &mut progress, stop)?;
             // The plot comes first, so that a reader who holds up the report does not hold it up too.
             let plotted = plot.iter().try_for_each(|plot| plot.save(breakdown::draw(&report)?.as_bytes()));
             match &mut output {
@@ -106,6 +106,7 @@ impl CountCommand {
         request: &Count,
         can_be_saved: bool,
         progress: &mut Progress,
+        stop: &Stop,
     ) -> Result<Report, queens::Error> {
         let (n, shard) = (request.n(), self.request.shard);
         let name = shard.map_or_else(|| format!("N = {n}"), |shard| format!("shard {shard} of N = {n}"));
@@ -122,7 +123,7 @@ impl CountCommand {
                 tell(format_args!(
                     "{name} is {} done; {}",
                     percent(progress.done),
-                    self.what_is_saved(stopped, can_be_saved)
+                    self.what_is_saved(stopped, can_be_saved, stop)
                 ));
             }
             Err(_) => {}
@@ -130,7 +131,7 @@ impl CountCommand {
         counted
     }
 
-    fn what_is_saved(&self, stopped: Option<(usize, Duration)>, can_be_saved: bool) -> String {
+    fn what_is_saved(&self, stopped: Option<(usize, Duration)>, can_be_saved: bool, stop: &Stop) -> String {
         let saved = match (&self.request.checkpoint, stopped) {
             (None, _) => {
                 return format!(
@@ -147,7 +148,17 @@ impl CountCommand {
                 format!("the total is saved in {}, and the symmetric counts start afresh", path.display())
             }
         };
-        format!("{saved}; to resume, run again: {}", command_line())
+        let mut words = arguments().to_vec();
+        if let (Some(limit), Some((0, unit_time))) = (self.time_limit, stopped) {
+            // A unit's time is only roughly known, and a limit that has just run out was too short whatever it says.
+            let has_run_out = stop.elapsed() >= limit;
+            let enough =
+                unit_time.saturating_mul(3).max(if has_run_out { limit.saturating_mul(2) } else { limit });
+            if enough > limit {
+                replace_time_limit(&mut words, enough);
+            }
+        }
+        format!("{saved}; to resume, run again: queens {}", shell_words(words))
     }
 
     fn tell_notes(&self, report: &Report) {
@@ -175,6 +186,18 @@ impl CountCommand {
             tell(format_args!(
                 "shard {shard} is done; `queens merge{options} FILE...` adds it to the others"
             ));
+        }
+    }
+}
+
+/// Gives `--time-limit` among the program's `arguments` a new value, in whole seconds.
+fn replace_time_limit(arguments: &mut [OsString], limit: Duration) {
+    let value = format!("{}s", limit.as_secs_f64().ceil());
+    for at in 0..arguments.len() {
+        if arguments[at].as_encoded_bytes().starts_with(b"--time-limit=") {
+            arguments[at] = format!("--time-limit={value}").into();
+        } else if at > 0 && arguments[at - 1] == "--time-limit" {
+            arguments[at] = value.clone().into();
         }
     }
 }
