@@ -41,6 +41,8 @@ pub struct Checkpoints {
     warnings: Vec<String>,
     /// Each unit and subtotal whose records were left out.
     discarded: Vec<(usize, u128)>,
+    /// The file that was read as the output of this merge, whether or not it was there.
+    output: Option<PathBuf>,
 }
 
 impl Checkpoints {
@@ -78,7 +80,7 @@ impl Checkpoints {
             )
         }));
         let costs = method::modelled_seconds(&units);
-        Ok(Checkpoints { ledger, costs, units, activity, warnings, discarded: Vec::new() })
+        Ok(Checkpoints { ledger, costs, units, activity, warnings, discarded: Vec::new(), output: None })
     }
 
     /// Reads `paths` for a merge that will be [saved](Checkpoints::save) as `output`. If that is already a
@@ -91,7 +93,7 @@ impl Checkpoints {
         if !paths.contains(&output) && checkpoint::begins_one(output)? {
             paths.push(output);
         }
-        Checkpoints::read(&paths)
+        Ok(Checkpoints { output: Some(output.to_owned()), ..Checkpoints::read(&paths)? })
     }
 
     /// Whether the file at `path` begins as a checkpoint does, or as the list of runs of an older one.
@@ -210,7 +212,8 @@ impl Checkpoints {
     /// [discarded](Checkpoints::discard).
     ///
     /// # Errors
-    /// If records conflict; if the file holds anything else, is in use, or has gained records since it was read; or
+    /// If records conflict; if the file holds anything else, is in use, or has a damaged line; if it was
+    /// [read as the output](Checkpoints::read_with_output) and has gained records since; or
     /// if it cannot be written. It is then left untouched.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
         let (path, header) = (path.as_ref(), Header::new(&self.units, Share::WHOLE));
@@ -219,7 +222,7 @@ impl Checkpoints {
             all.remove(unit, subtotal);
         }
         all.add_all(&self.ledger);
-        if self.ledger.has_read(path) && all.all().count() > self.ledger.all().count() {
+        if self.output.as_deref() == Some(path) && all.all().count() > self.ledger.all().count() {
             return Err(Error::checkpoint(path, "it has gained records since it was read; merge again"));
         }
         all.check()?;

@@ -11,8 +11,6 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use same_file::Handle;
-
 use super::{
     contents::Contents,
     header::Header,
@@ -136,8 +134,7 @@ impl Appender {
     }
 
     fn has_its_name(&self) -> Result<bool, Error> {
-        let own = self.unless_gone(self.file.try_clone().and_then(Handle::from_file))?;
-        Ok(own.is_some() && own == self.unless_gone(Handle::from_path(&self.path))?)
+        Ok(self.unless_gone(lock::is_named(&self.file, &self.path))? == Some(true))
     }
 
     /// What the system found out about the file, or `None` if it says that the file is gone. Over NFS, an open

@@ -39,7 +39,7 @@ pub(crate) struct Contents {
     /// Each with its line number.
     pub records: Vec<(usize, Record)>,
     /// The lines that fail their checksum, apart from a torn last one.
-    damaged: Vec<usize>,
+    pub(super) damaged: Vec<usize>,
     /// The bytes to keep: all but a torn last line.
     pub(super) sound_bytes: u64,
     /// Whether those lack only their last newline.

@@ -211,11 +211,6 @@ impl Ledger {
         }
     }
 
-    /// Whether some of these records were read from `path`.
-    pub fn has_read(&self, path: &Path) -> bool {
-        self.files.iter().any(|file| file == path)
-    }
-
     /// The text of a checkpoint with this `header` and all these records. No count wrote it as it ran, and its runs
     /// say so.
     pub fn to_text(&self, header: &Header) -> String {

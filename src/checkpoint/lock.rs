@@ -9,11 +9,15 @@ use std::{
     time::{Duration, Instant},
 };
 
+use same_file::Handle;
 /// Closing the file would not do: a child process that is being started shares its lock.
 pub(super) use system::release;
 
 use super::contents;
-use crate::{Error, platform::files::is_ordinary_file};
+use crate::{
+    Error,
+    platform::files::{if_found, is_ordinary_file},
+};
 
 const PATIENCE: Duration = Duration::from_secs(1);
 
@@ -25,7 +29,7 @@ pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
     // A writer that was killed holds it until its memory is freed, and on some systems `is_held` takes it for a moment.
     let began = Instant::now();
     let opened = loop {
-        match system::open(File::options().read(true).write(true).create(true).truncate(false), path) {
+        match open_under_its_name(path) {
             Err(TryLockError::WouldBlock) if began.elapsed() < PATIENCE => std::thread::sleep(PATIENCE / 50),
             opened => break opened,
         }
@@ -36,6 +40,19 @@ pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
         }
         TryLockError::Error(cause) => Error::io("open and lock", path, cause),
     })
+}
+
+/// Opens and locks the file at `path`. A merge may replace it between those two steps, and then the lock is on a file
+/// that no one will read again. That counts as the file being in use, so that the caller tries again.
+fn open_under_its_name(path: &Path) -> Result<File, TryLockError> {
+    let file = system::open(File::options().read(true).write(true).create(true).truncate(false), path)?;
+    if is_named(&file, path).map_err(TryLockError::Error)? { Ok(file) } else { Err(TryLockError::WouldBlock) }
+}
+
+/// Whether `path` leads to the open `file`.
+pub(super) fn is_named(file: &File, path: &Path) -> io::Result<bool> {
+    let own = Handle::from_file(file.try_clone()?)?;
+    Ok(if_found(Handle::from_path(path))? == Some(own))
 }
 
 /// Whether some process has `path` open in that way.

@@ -21,7 +21,7 @@ impl Rewrite<'_> {
     /// Takes hold of `path`, and gives the records that a file there has.
     ///
     /// # Errors
-    /// If that file is in use, or is anything but a checkpoint with this `header`. It is left untouched.
+    /// If that file is in use, has a damaged line, or is anything but a checkpoint with this `header`. It is left untouched.
     pub fn begin<'a>(path: &'a Path, header: &Header) -> Result<(Rewrite<'a>, Ledger), Error> {
         if !contents::exists(path)? {
             lock::create_folder_of(path)?;
@@ -30,6 +30,11 @@ impl Rewrite<'_> {
         let mut rewrite = Rewrite { path, earlier: None };
         let contents = Contents::of_locked(path, rewrite.earlier.insert(lock::open_alone(path)?))?;
         contents.expect(header, path)?;
+        if let Some(line) = contents.damaged.first() {
+            let problem =
+                format!("line {line} is damaged, and writing the file anew would lose it; name a new file");
+            return Err(Error::checkpoint(path, problem));
+        }
         Ok((rewrite, Ledger::of(path, &contents)))
     }
 

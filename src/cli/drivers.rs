@@ -58,7 +58,10 @@ impl Drivers {
     pub fn run(arguments: &[OsString], time_limit: Option<Duration>, stop: &Stop) -> anyhow::Result<Exit> {
         let deadline =
             time_limit.and_then(|limit| Instant::now().checked_add(limit.saturating_add(DRIVER_PATIENCE)));
-        let drivers = Drivers::find(TO_LIST_FOR_WORK, deadline);
+        // A driver that hangs is waited for twice, and should leave the others some of the time.
+        let patience = time_limit
+            .map_or(TO_LIST_FOR_WORK, |limit| (limit / 4).clamp(TO_LIST_FOR_INFO, TO_LIST_FOR_WORK));
+        let drivers = Drivers::find(patience, deadline);
         if drivers.is_out_of_time() {
             tell(
                 "incomplete: the time limit ran out while an OpenCL driver was loading; `queens info` names it",

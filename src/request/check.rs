@@ -2,7 +2,7 @@
 
 use super::asked::{Goal, Request};
 use crate::{
-    Board, Devices, Error, Kernel, MAX_N, Method, Setup, Shard, Variant,
+    Board, Devices, Error, Kernel, MAX_N, Method, Setup, Shard, Square, Variant,
     board::{all_lines, check_searchable},
 };
 
@@ -67,6 +67,10 @@ impl Request {
             board.variant().check_size(*n)?;
         } else {
             board.variant().check_size(*n)?;
+            refuse(
+                self.is_too_large_even_as_a_position(&board, purpose),
+                format!("N runs from 0 to {MAX_N} for this count, not {n}"),
+            )?;
             check_searchable(*n)?;
         }
         self.check_goal(&board, &wants)?;
@@ -80,6 +84,18 @@ impl Request {
             ),
         )?;
         Ok(board)
+    }
+
+    /// Whether its empty `board` is too large, and giving it a queen would not help. Advice to try a position would
+    /// then lead to another refusal.
+    fn is_too_large_even_as_a_position(&self, board: &Board, purpose: Purpose) -> bool {
+        if board.n() <= MAX_N {
+            return false;
+        }
+        let mut position = board.clone();
+        position.add_queen(Square::new(0, 0)).is_ok()
+            && position.is_wide()
+            && Request { position: Some(position), ..self.clone() }.check(purpose).is_err()
     }
 
     /// Refuses it unless it would still pass in shards, and so with a checkpoint.

@@ -13,7 +13,7 @@ use std::{
 
 use super::Solutions;
 use crate::{
-    Board, Cancel, Error, Solution, Turn, Variant,
+    Board, Cancel, Error, MAX_N, Solution, Turn, Variant,
     board::{Position, check_searchable},
     platform::{
         pool::{Pool, TICK, lock},
@@ -179,6 +179,12 @@ impl List {
     fn board(&self) -> Result<Board, Error> {
         if self.position.is_none() {
             self.variant.check_size(self.n)?;
+            if self.unique && self.n > MAX_N {
+                return Err(Error::invalid(format!(
+                    "N runs from 0 to {MAX_N} for distinct solutions, not {}",
+                    self.n
+                )));
+            }
             check_searchable(self.n)?;
         }
         let board = Board::of_request(self.n, self.position.as_ref(), self.variant)?;

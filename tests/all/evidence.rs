@@ -104,15 +104,16 @@ fn the_output_of_a_merge_holds_exactly_what_it_reported() {
 }
 
 #[test]
-fn an_output_that_has_grown_since_it_was_read_is_left_alone() {
+fn an_output_that_has_grown_since_it_was_read_or_is_damaged_is_left_alone() {
     let here = Sandbox::new();
-    here.bash("queens count 12 --shard 0/2 --checkpoint half; queens merge half --output all || true")
-        .success();
+    here.run("count 12 --shard 0/2 --checkpoint half").success();
     let merge = Checkpoints::read_with_output(&[here.path("half")], &here.path("all")).unwrap();
     here.run("count 12 --checkpoint all").success();
     let grown = here.read("all");
     assert!(merge.save(here.path("all")).unwrap_err().to_string().contains("gained records"));
     assert_eq!(here.read("all"), grown);
+    here.write("all", &format!("{grown}1 2 3\n"));
+    here.run("merge half --output all").code(2).stderr(contains("would lose it"));
 }
 
 #[test]

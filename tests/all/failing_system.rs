@@ -78,6 +78,19 @@ fn no_failing_look_loses_a_record_or_its_run() {
 }
 
 #[test]
+fn a_file_that_is_replaced_just_before_it_is_locked_is_opened_again() {
+    let here = with_failing_calls();
+    let shards = "for i in 0 1; do queens count 12 --shard $i/2 --checkpoint $i; done; queens merge 0 --output all || true";
+    here.bash(shards).success();
+    here.bash(
+        "BEFORE_LOCK='queens merge 1 --output all' LD_PRELOAD=$PWD/failing.so queens merge 0 --output all",
+    )
+    .code(2)
+    .stderr(contains("gained records"));
+    here.run("merge all -q").success().stdout("14200\n");
+}
+
+#[test]
 fn a_lock_that_cannot_be_looked_at_leaves_the_state_unknown() {
     let here = with_failing_calls();
     here.bash(

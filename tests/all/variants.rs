@@ -278,7 +278,10 @@ fn the_program_names_the_variant_and_refuses_what_it_lacks() {
 }
 
 #[test]
-fn past_its_size_a_variant_is_not_advised_to_try_a_position() {
+fn a_position_is_advised_only_where_it_would_be_taken() {
+    let advises = |count: Count| count.run().unwrap_err().to_string().contains("position");
+    assert!(advises(Count::new(35)));
+    assert!(!advises(Count::new(35).squares()) && !advises(Count::new(35).checkpoint("never made")));
     for variant in [Variant::Toroidal, Variant::Superqueens] {
         let counted = Count::new(35).variant(variant).run().map(drop);
         let listed = List::new(35).variant(variant).run(|_| std::ops::ControlFlow::Break(())).map(drop);

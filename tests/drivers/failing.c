@@ -2,6 +2,7 @@
 //
 // FAIL_AT=K gives EIO for the K-th look at a file, and says "injected" on stderr. FAIL_LOCKS keeps locks from being
 // looked at. FAIL_AFFINITY refuses to list the CPUs, as Linux does when they outnumber the caller's 1,024 bits.
+// BEFORE_LOCK is a shell command that runs once, between the opening of a checkpoint and its locking.
 
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -11,7 +12,7 @@
 #include <unistd.h>
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
-enum { F_OFD_GETLK_COMMAND = 36 };
+enum { F_OFD_GETLK_COMMAND = 36, F_OFD_SETLK_COMMAND = 37 };
 
 static int fails(const char *path) {
     static _Atomic int looks;
@@ -36,6 +37,11 @@ char *realpath(const char *path, char *resolved) {
 }
 
 int fcntl(int file, int command, void *argument) {
+    const char *meddling = getenv("BEFORE_LOCK");
+    if (command == F_OFD_SETLK_COMMAND && meddling) {
+        char *line = strdup(meddling);
+        if (unsetenv("BEFORE_LOCK") || system(line)) abort();
+    }
     if (command == F_OFD_GETLK_COMMAND && getenv("FAIL_LOCKS")) return errno = ENOLCK, -1;
     return REAL(fcntl)(file, command, argument);
 }

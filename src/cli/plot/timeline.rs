@@ -11,7 +11,7 @@ use crate::cli::output::words::printable;
 
 /// Neighbouring tasks take the first two in turn.
 const LEGEND: [(&str, RGBColor); 3] =
-    [("a task, or several short ones", COLOURS[0]), ("the next one", COLOURS[5]), ("idle", WHITE)];
+    [("a task, or several short ones", COLOURS[0]), ("the next one", COLOURS[5]), ("no task", WHITE)];
 
 pub fn draw(timeline: &Timeline, algorithm: &str, notes: &[String]) -> anyhow::Result<String> {
     let workers = timeline.workers.len();
