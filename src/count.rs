@@ -45,6 +45,11 @@ pub fn count(n: u32) -> Result<u128, Error> {
 #[must_use]
 pub struct Count(Request);
 
+/// `path` from the root. One that cannot be made so, such as an empty one, is refused when it is opened.
+fn anchored(path: PathBuf) -> PathBuf {
+    std::path::absolute(&path).unwrap_or(path)
+}
+
 impl Count {
     /// A count of the `n` x `n` board, with every choice left automatic.
     pub fn new(n: u32) -> Count {
@@ -100,9 +105,10 @@ impl Count {
         Count(Request { division: Some(split), ..self.0 })
     }
 
-    /// Records each finished unit in this file, and skips those that it already has.
+    /// Records each finished unit in this file, and skips those that it already has. A relative path is taken from
+    /// the present folder, and does not follow a later change of that.
     pub fn checkpoint(self, path: impl Into<PathBuf>) -> Count {
-        Count(Request { checkpoint: Some(path.into()), ..self.0 })
+        Count(Request { checkpoint: Some(anchored(path.into())), ..self.0 })
     }
 
     /// Counts only this shard's units. It needs a checkpoint, which [`Checkpoints`](crate::Checkpoints) adds to the others.
@@ -113,7 +119,7 @@ impl Count {
     /// Leaves out the units that this checkpoint holds, and those of any others that are named so. The shards
     /// are then of the rest, and must all begin from the same records. It needs a checkpoint of its own.
     pub fn skip(mut self, path: impl Into<PathBuf>) -> Count {
-        self.0.skip.push(path.into());
+        self.0.skip.push(anchored(path.into()));
         self.0.shard.get_or_insert(Shard::WHOLE);
         self
     }
@@ -244,6 +250,16 @@ impl Count {
     /// If the request is refused.
     pub fn forecast(&self) -> Result<Duration, Error> {
         run::forecast(&self.0)
+    }
+
+    /// The forecast above which a user should be warned that the count will take long. It is short for a position
+    /// past [`MAX_N`](crate::MAX_N), of which nothing can be saved.
+    pub fn long_forecast(&self) -> Duration {
+        if self.0.position.as_ref().is_some_and(Board::is_wide) {
+            Duration::from_mins(1)
+        } else {
+            Duration::from_hours(12)
+        }
     }
 
     /// The cost of what a run would count now: a shard's units alone, and not those that the checkpoint

@@ -2,11 +2,15 @@
 
 use std::{fmt, io, panic::AssertUnwindSafe, path::Path};
 
+use crate::Numbering;
+
 /// Why a request was refused or failed. The message names the cause and, if there is one, the remedy.
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    /// The message with rows and columns counted from 0, if it names any.
+    message_from_zero: Option<Box<str>>,
     /// The line and the column of the input.
     place: Option<(usize, usize)>,
     doubtful_mark: Option<char>,
@@ -56,6 +60,15 @@ impl Error {
         self.kind
     }
 
+    /// The message, with the rows and columns of squares numbered in this way. The lines and columns of a text always
+    /// count from 1.
+    pub fn message(&self, numbering: Numbering) -> String {
+        match (&self.message_from_zero, numbering, self.place) {
+            (Some(message), Numbering::FromZero, None) => message.to_string(),
+            _ => self.to_string(),
+        }
+    }
+
     /// The line, from 1, at which a board could not be read.
     pub fn line(&self) -> Option<usize> {
         self.place.map(|(line, _)| line)
@@ -77,11 +90,17 @@ impl Error {
 
     fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let message = message.into();
-        Self { kind, message, place: None, doubtful_mark: None, source: None }
+        Self { kind, message, message_from_zero: None, place: None, doubtful_mark: None, source: None }
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, message)
+    }
+
+    /// Invalid input, with a `message` that names rows or columns.
+    pub(crate) fn invalid_squares(message: impl Fn(Numbering) -> String) -> Self {
+        let message_from_zero = Some(message(Numbering::FromZero).into());
+        Self { message_from_zero, ..Self::invalid(message(Numbering::FromOne)) }
     }
 
     pub(crate) fn unsupported(message: impl Into<String>) -> Self {

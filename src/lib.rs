@@ -20,7 +20,7 @@
 //! serialized, `benchmark` measures how a machine scales, and `stress` looks for a bad core.
 //!
 //! The library never prints, and never exits the process. Rows and columns count from 0 here, and
-//! from 1 in all text.
+//! from 1 in all text unless another [`Numbering`] is asked for.
 
 #[cfg(feature = "cli")]
 extern crate self as queens;
@@ -40,6 +40,7 @@ mod estimate;
 mod fields;
 mod method;
 pub mod notation;
+mod numbering;
 mod platform;
 mod progress;
 pub mod published;
@@ -63,6 +64,7 @@ pub use checkpoint::{Conflict, LedgerEntry, Run};
 pub use count::{Count, count};
 pub use error::{Error, ErrorKind};
 pub use estimate::Estimate;
+pub use numbering::Numbering;
 pub use platform::{
     cancel::Cancel,
     device::{Device, DeviceTime, Survey},
@@ -87,7 +89,9 @@ pub mod plumbing {
     pub use crate::platform::{
         address_space::require as require_address_space,
         files::{StagedFile, if_found, is_ordinary_file},
+        fork::has_inherited_drivers,
     };
+    pub use crate::progress::span;
 }
 
 /// Runs the README's Rust examples as doc tests.

@@ -83,6 +83,18 @@ impl<'a> Meter<'a> {
     }
 }
 
+/// Seconds in the largest unit that suits them.
+pub fn span(seconds: f64) -> String {
+    const YEAR: f64 = 365.25 * 86_400.0;
+    const UNITS: [(f64, &str); 4] = [(YEAR, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
+    match UNITS.iter().find(|(unit, _)| seconds >= 2.0 * unit) {
+        Some(_) if seconds >= 1e9 * YEAR => format!("{:.0e} years", seconds / YEAR),
+        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
+        None if seconds.fract() == 0.0 => format!("{seconds} s"),
+        None => format!("{seconds:.3} s"),
+    }
+}
+
 /// A duration that saturates, since a forecast can be astronomical.
 pub(crate) fn seconds(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)

@@ -8,16 +8,19 @@ from dataclasses import dataclass
 SHORTEST, LONGEST = 0.5, 10.0
 
 
-@dataclass
+@dataclass(eq=False)
 class Batch:
+    """Some units that one worker counts in one call."""
+
     units: list[int]
     cost: float
     """Its seconds on one core, by the library's model."""
     not_on: str | None
     """The host that has counted it already."""
-    failures: int = 0
-    declined: int = 0
-    """How often, since any batch was last counted."""
+    rounds: int = 0
+    """How often it has been sent out and has come back uncounted."""
+    send_at: float = 0.0
+    """The time before which it is not sent again, by `time.monotonic`."""
 
 
 class Backlog:

@@ -1,11 +1,13 @@
 """Lists, solves and checks boards."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, Self, Unpack
+from typing import Any, Literal, Self
 
 from . import _native
-from ._options import Position, board_of
+from ._arguments import board_of, columns_of
+from ._options import Queens, Squares, Variant, explains_keywords
+from ._warnings import warn
 
 
 class Solution(tuple[int, ...]):
@@ -58,32 +60,61 @@ class Verdict:
         printer.text((self._drawing or "") + self._sentence)
 
 
-def solutions(n: int, *, unique: bool = False, **position: Unpack[Position]) -> Iterator[Solution]:
-    """The solutions in order, found as they are asked for. With `unique`, only the least of each class."""
-    board = board_of(n, position)
-    search = board.solutions(unique)
+@explains_keywords
+def solutions(
+    n: int,
+    *,
+    unique: bool = False,
+    board: str | None = None,
+    queens: Queens = (),
+    blocked: Squares = (),
+    variant: Variant = "plain",
+) -> Iterator[Solution]:
+    """The solutions in order, found as they are asked for."""
+    position = board_of(n, board=board, queens=queens, blocked=blocked, variant=variant)
+    search = position.solutions(unique)
+    if reason := position.why_ruled_out():
+        warn(reason)
 
     def in_growing_runs() -> Iterator[Solution]:
         most = 1
         while found := search.take(most):
-            yield from (Solution._completing(board, columns) for columns in found)
+            yield from (Solution._completing(position, columns) for columns in found)
             most = min(2 * most, 1024)
 
     return in_growing_runs()
 
 
-def solve(n: int, **position: Unpack[Position]) -> Solution | None:
+@explains_keywords
+def solve(
+    n: int,
+    *,
+    board: str | None = None,
+    queens: Queens = (),
+    blocked: Squares = (),
+    variant: Variant = "plain",
+) -> Solution | None:
     """One solution, if there is any: by construction for an empty board, and by search for a position."""
-    board = board_of(n, position)
-    columns = board.solve()
-    return None if columns is None else Solution._completing(board, columns)
+    position = board_of(n, board=board, queens=queens, blocked=blocked, variant=variant)
+    columns = position.solve()
+    if reason := position.why_ruled_out():
+        warn(reason)
+    return None if columns is None else Solution._completing(position, columns)
 
 
-def check(
-    board: str | Iterable[int], *, variant: Literal["plain", "toroidal", "superqueens"] = "plain"
-) -> Verdict:
-    """Checks the columns of a board's queens, or its text in any notation that the program reads."""
+@explains_keywords
+def check(board: str | Iterable[int] | Mapping[int, int], *, variant: Variant = "plain") -> Verdict:
+    """Says whether `board` is a solution, and if not, why not. It is one of these:
+
+    - text, in any notation that the program reads;
+    - the column of each row's queen, from the top row down, as a sequence, an iterator or an array of one
+      dimension;
+    - a mapping of every row to its queen's column.
+
+    Anything else is a `TypeError`. That includes a set, which has no order, and bytes, which may be text or
+    columns.
+    """
     if isinstance(board, str):
-        return Verdict(*_native.Board(None, board=board, variant=variant).check())
-    queens = list(enumerate(board))
+        return Verdict(*board_of(None, board=board, variant=variant).check())
+    queens = list(enumerate(columns_of(board)))
     return Verdict(*_native.Board(len(queens), queens=queens, variant=variant).check())

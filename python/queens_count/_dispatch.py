@@ -1,23 +1,34 @@
-"""Hands out a count's units to an executor, and keeps the records that come back."""
+"""Hands out a count's units to an executor, and keeps the records that come back.
+
+An executor cannot be told where a batch goes, and some of its workers may be unable to count it. Three rules
+get each batch to one that can, without knowing how the executor chooses:
+
+1. A worker that does not count a batch keeps its slot for a growing time, so the others get most of the work.
+2. When batches are too few to keep every worker busy, one that comes back goes out again in a doubling number
+   of copies. Once they outnumber the slots that cannot count it, one reaches a slot that can.
+3. The count is given up only after a stated time without progress, which `Patience` watches.
+"""
 
 import itertools
 import secrets
-from collections import Counter
-from concurrent.futures import CancelledError, Executor, Future
-from contextlib import closing, suppress
-from queue import Empty, SimpleQueue
+import time
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
+from contextlib import closing
 from typing import Any
 
 from . import _native
 from ._batches import Backlog, Batch
+from ._link import Link
+from ._patience import Patience, error_for
 from ._progress import Progress
-from ._worker import Job, Outcome, count_batch
+from ._stop_flag import StopFlag
+from ._worker import Job, Order, Outcome, Reason, Setback, count_batch
 
-ATTEMPTS, ROUNDS = 3, 8
 FEWEST_IN_FLIGHT, MOST_IN_FLIGHT = 64, 4096
 TICK_SECONDS = 0.1
-# A worker that declines waits so long, so that it takes few batches from those that can count them.
-DECLINING_SECONDS = 0.5
+# The longest that a worker keeps a batch without counting it, and the longest that the caller waits to send
+# one again.
+LONGEST_HOLD_SECONDS = 5.0
 
 
 def count_on(
@@ -29,112 +40,156 @@ def count_on(
     twice: bool,
     in_flight: int | None,
 ) -> Any:
-    # A pool forks at its first call. An open checkpoint's lock would then outlive a killed caller.
-    first_call = executor.submit(int)
-    try:
-        with closing(request.journal()) as journal:
-            job = Job(secrets.token_hex(8), journal.header(), hardware)
-            dispatcher = Dispatcher(executor, job, journal, progress, in_flight)
+    with closing(Link(executor)) as link, closing(request.journal()) as journal:
+        job = Job(journal.header(), hardware, StopFlag.new(), secrets.token_hex(8))
+        with closing(Dispatcher(link, job, journal, progress, in_flight)) as dispatcher:
+            # With `twice`, what one host has counted is then wanted from another.
             while backlog := Backlog(journal.bundles(twice)):
                 dispatcher.work_off(backlog)
-            return journal.finish(progress)
-    finally:
-        first_call.cancel()
+        return journal.finish(progress)
 
 
 class Dispatcher:
     def __init__(
-        self,
-        executor: Executor,
-        job: Job,
-        journal: _native.Journal,
-        progress: Progress,
-        in_flight: int | None,
+        self, link: Link, job: Job, journal: _native.Journal, progress: Progress, in_flight: int | None
     ) -> None:
-        self._executor, self._job, self._journal, self._progress = executor, job, journal, progress
-        self._limit = in_flight
-        self._under_way: dict[Future[Outcome], Batch] = {}
-        self._ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
-        self._attempts = itertools.count()
-        # Those that have counted a batch.
-        self._workers: set[str] = set()
-        # Who has declined how many, since a batch was last counted.
-        self._declining: Counter[str] = Counter()
-        self._warnings: set[str] = set()
+        self._link, self._job, self._journal, self._progress = link, job, journal, progress
+        self._in_flight = in_flight
+        self._began = time.monotonic()
+        self._order_numbers = itertools.count()
+        self._patience = Patience()
+        # Each batch that is under way, with its copies that are out. One without any waits to be sent.
+        self._copies: dict[Batch, set[Future[Outcome]]] = {}
+        self._out: dict[Future[Outcome], Batch] = {}
+        self._unsent: list[Batch] = []
+        self._has_spare_copies = False
+        # The host and the thread of each worker that has answered.
+        self._slots: set[tuple[str, int]] = set()
+        self._hosts_with_records: set[str] = set()
+        # Those that have failed a check of their own results, and so are not believed again.
+        self._shunned_hosts: frozenset[str] = frozenset()
+        self._warned_of: set[object] = set()
 
     def work_off(self, backlog: Backlog) -> None:
         whole = self._journal.seconds() or 1.0
-        try:
-            while backlog or self._under_way:
-                # An executor does not say how many workers it has, so the limit follows those that are seen.
-                limit = self._limit or min(max(2 * len(self._workers), FEWEST_IN_FLIGHT), MOST_IN_FLIGHT)
-                while backlog and len(self._under_way) < limit:
-                    self._submit(backlog.take(limit))
-                self._progress.show(min(max(1 - backlog.cost / whole, 0.0), 0.999))
-                for warning in self._journal.tend():
-                    self._progress.warn(warning)
-                with suppress(Empty):
-                    self._receive(self._ended.get(timeout=TICK_SECONDS), backlog)
-        finally:
-            self._abandon()
+        while backlog or self._copies:
+            self._patience.check(self._out)
+            limit = self._in_flight or self._usual_limit()
+            while backlog and len(self._copies) < limit:
+                batch = backlog.take(limit)
+                self._copies[batch] = set()
+                self._unsent.append(batch)
+            self._send_those_due()
+            self._progress.show(min(max(1 - backlog.cost / whole, 0.0), 0.999))
+            for warning in self._journal.tend():
+                self._progress.warn(warning)
+            future = self._link.next_ended(TICK_SECONDS)
+            # Any other is a spare copy of a batch that is counted.
+            if future is not None and future in self._out:
+                self._receive(future, backlog)
 
-    def _submit(self, batch: Batch) -> None:
-        pause = DECLINING_SECONDS if self._workers else 0.0
-        future = self._executor.submit(
-            count_batch, self._job, batch.units, batch.not_on, pause, next(self._attempts)
-        )
-        self._under_way[future] = batch
-        future.add_done_callback(self._ended.put)
+    def close(self) -> None:
+        """Stops the batches that are still out, and keeps the records of those that have come back."""
+        if self._out or self._has_spare_copies:
+            self._job.stop.set()
+        self._link.withdraw(self._out, wait_seconds=1.0)
+        for future in self._out:
+            if future.done() and not future.cancelled() and future.exception() is None:
+                outcome = future.result()
+                if outcome.records and outcome.host not in self._shunned_hosts:
+                    self._journal.append(outcome.records)
+
+    def _usual_limit(self) -> int:
+        """An executor does not say how many workers it has, so the limit follows those that have answered."""
+        return min(max(2 * len(self._slots), FEWEST_IN_FLIGHT), MOST_IN_FLIGHT)
+
+    def _longest_hold(self) -> float:
+        """A batch that is held is not being counted, which bounds the hold in two ways."""
+        # The last batches must not lengthen the whole count by much.
+        for_the_end = max((time.monotonic() - self._began) / 100, 0.05)
+        # If no worker can count, every batch must be turned away within some seconds, for the count to be
+        # given up.
+        for_giving_up = 10.0 * max(len(self._slots), 1) / max(len(self._out), len(self._copies))
+        return min(for_the_end, for_giving_up, LONGEST_HOLD_SECONDS)
+
+    def _send_those_due(self) -> None:
+        now = time.monotonic()
+        due = [batch for batch in self._unsent if batch.send_at <= now]
+        self._unsent = [batch for batch in self._unsent if batch.send_at > now]
+        for batch in due:
+            not_on = self._shunned_hosts.union([] if batch.not_on is None else [batch.not_on])
+            for _ in range(self._copies_to_send(batch)):
+                order = Order(next(self._order_numbers), batch.units, not_on, self._longest_hold())
+                future = self._link.send(count_batch, self._job, order)
+                self._copies[batch].add(future)
+                self._out[future] = batch
+
+    def _copies_to_send(self, batch: Batch) -> int:
+        # With more batches than slots every worker has work, and a copy would only take a turn from another
+        # batch.
+        if len(self._copies) > max(len(self._slots), 1):
+            return 1
+        return max(min(1 << min(batch.rounds, 12), self._usual_limit() // len(self._copies)), 1)
 
     def _receive(self, future: Future[Outcome], backlog: Backlog) -> None:
-        batch = self._under_way.pop(future)
+        batch = self._out.pop(future)
+        self._copies[batch].remove(future)
         try:
             outcome = future.result()
-        except _native.MismatchError:
+        except BrokenExecutor:
             raise
         except (Exception, CancelledError) as error:
-            batch.failures += 1
-            if batch.failures == ATTEMPTS:
-                raise RuntimeError(
-                    f"the batch of unit {batch.units[0]} failed {ATTEMPTS} times: {error!r}"
-                ) from error
-            self._submit(batch)
-            return
-        if outcome.records is None:
-            self._declined(batch, outcome.worker, outcome.refusal)
-            return
-        self._journal.append(outcome.records)
-        backlog.settle(batch, outcome.seconds)
-        self._workers.add(outcome.worker)
-        self._declining.clear()
-        for other in self._under_way.values():
-            other.declined = 0
-        self._warn_once(*outcome.warnings)
-
-    def _declined(self, batch: Batch, worker: str, refusal: str | None) -> None:
-        batch.declined += 1
-        self._declining[worker] += 1
-        # An executor cannot be told where a batch goes, so any other worker must have had its chances.
-        has_gone_round = self._declining.total() >= ROUNDS * len(self._workers.union(self._declining))
-        if has_gone_round and all(other.declined >= ATTEMPTS for other in (batch, *self._under_way.values())):
-            raise ValueError(
-                refusal
-                or f"no worker is on another host than {batch.not_on}, to count its units again; "
-                "if the hosts have one name, give each its own in QUEENS_HOST"
+            # No worker held this batch, so the wait that grows is here.
+            batch.send_at = time.monotonic() + min(
+                TICK_SECONDS * (1 << min(batch.rounds, 12)), LONGEST_HOLD_SECONDS
             )
-        if refusal:
-            self._warn_once(refusal)
-        self._submit(batch)
+            if future.cancelled():
+                setback = Setback(
+                    Reason.CANCELLED, "the executor cancelled a batch, as when it loses its scheduler"
+                )
+            else:
+                setback = Setback(Reason.FAILED, f"the executor could not run a batch: {error!r}")
+            self._take_back(batch, None, setback)
+            return
+        self._slots.add((outcome.host, outcome.thread))
+        if outcome.setback is not None:
+            self._take_back(batch, outcome.host, outcome.setback)
+        elif outcome.host in self._shunned_hosts:
+            self._take_back(batch, outcome.host, Setback(Reason.DECLINED, f"{outcome.host} is not believed"))
+        else:
+            self._keep(batch, outcome, backlog)
 
-    def _warn_once(self, *texts: str) -> None:
-        for text in set(texts) - self._warnings:
-            self._warnings.add(text)
+    def _keep(self, batch: Batch, outcome: Outcome, backlog: Backlog) -> None:
+        self._journal.append(outcome.records)
+        self._hosts_with_records.add(outcome.host)
+        self._patience.note_progress()
+        backlog.settle(batch, outcome.seconds)
+        spare_copies = self._copies.pop(batch)
+        for future in spare_copies:
+            del self._out[future]
+            self._has_spare_copies = True
+        self._link.withdraw(spare_copies)
+        for text in outcome.warnings:
+            self._warn_once(text, text)
+
+    def _take_back(self, batch: Batch, host: str | None, setback: Setback) -> None:
+        """Notes that a copy of `batch` was not counted. `host` is None if no worker answered."""
+        if setback.reason is Reason.FORKED:
+            raise error_for(setback)
+        text = f"{setback.text}; such batches are handed out again"
+        if setback.reason is Reason.MISCOUNTED and host is not None:
+            if host in self._hosts_with_records:
+                raise error_for(setback, "some units of this count are in doubt, so audit its checkpoint: ")
+            self._shunned_hosts |= {host}
+            text += ", and any units that this host counted in an earlier call need an audit"
+        if setback.reason is not Reason.DECLINED:
+            self._warn_once((host, setback.reason), text)
+        self._patience.note(setback)
+        if not self._copies[batch]:
+            batch.rounds += 1
+            self._unsent.append(batch)
+
+    def _warn_once(self, subject: object, text: str) -> None:
+        if subject not in self._warned_of:
+            self._warned_of.add(subject)
             self._progress.warn(text)
-
-    def _abandon(self) -> None:
-        """Withdraws the batches that have not begun, and keeps those that have come back."""
-        futures, self._under_way = self._under_way, {}
-        ended = [future for future in futures if not future.cancel() and future.done()]
-        for future in ended:
-            if future.exception() is None and (records := future.result().records):
-                self._journal.append(records)

@@ -1,62 +1,121 @@
-"""The keywords that several functions share."""
+"""The keywords that several functions share: their types, and what `help` says of them."""
 
-from collections.abc import Iterable, Mapping
+import inspect
+import textwrap
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Executor
 from os import PathLike
-from typing import Any, Literal, TypeAlias, TypedDict
-
-from . import _native
+from typing import Any, Literal, TypeAlias, TypedDict, TypeVar
 
 Square: TypeAlias = str | tuple[int, int]
 """A name in chess, with "a1" at the bottom left; or a row and a column, with (0, 0) at the top left."""
 
+Queens: TypeAlias = str | Iterable[Square] | Mapping[int, int]
+Squares: TypeAlias = str | Iterable[Square]
+Variant: TypeAlias = Literal["plain", "toroidal", "superqueens"]
+Method: TypeAlias = Literal["auto", "parity", "shapes", "folded", "backtrack", "naive"]
+Kernel: TypeAlias = Literal["auto", "portable", "avx2", "avx512", "neon"]
 Turn: TypeAlias = Literal["half", "quarter"]
 File: TypeAlias = str | PathLike[str]
 
+EXPLANATIONS = {
+    "symmetric": 'Takes only the solutions that a "half" or a "quarter" turn of the board leaves unchanged.',
+    "unique": "Gives only the least solution of each class under the eight symmetries of the board.",
+    "all": "Goes on past the first solution, to the end of the search.",
+    "budget": (
+        "About how many seconds to spend on samples. By default it is 5, rising to 45 for the largest boards."
+    ),
+    "seed": "The seed by which the samples are drawn.",
+    "board": "The text of a position, in any notation that the program reads.",
+    "queens": (
+        'Squares that must have a queen. Each is a name such as "a1", which is the bottom left, or a row '
+        'and a column such as (0, 3). One string such as "a1,c2" will do too, and so will a mapping of rows'
+        " to columns."
+    ),
+    "blocked": "Squares that must stay empty: names, pairs of a row and a column, or one string of names.",
+    "variant": (
+        'How queens attack: "plain"; "toroidal", where diagonals wrap around the edges; or "superqueens", '
+        "which also move as knights."
+    ),
+    "method": 'How to count: "parity", "shapes", "folded", "backtrack" or "naive". "auto" takes the fastest.',
+    "kernel": (
+        'The instruction set: "portable", "avx2", "avx512" or "neon". "auto" takes the widest that the CPU '
+        "has."
+    ),
+    "threads": (
+        "How many threads count. By default there is one for each core, or on an executor one for each batch."
+    ),
+    "device": 'What counts: "cpu", "gpu", or the number of an OpenCL device in `queens info`.',
+    "memory": (
+        "A cap in bytes, which on an executor is for each batch. By default it is 1 GiB a thread and at "
+        "least 4, but no more than half of the machine's memory."
+    ),
+    "checkpoint": (
+        "A file that saves each finished unit, and from which a later call resumes. A relative path is "
+        "taken from the folder that is current at the call, and ~ is the home folder."
+    ),
+    "progress": "Whether long work shows a bar. By default it does in a terminal or a notebook.",
+    "executor": (
+        "A `concurrent.futures.Executor`, such as Dask's. It counts the units in batches, while this "
+        "process hands them out and writes the checkpoint."
+    ),
+    "twice": "Has the executor count each unit on two different hosts, as evidence for a record.",
+    "in_flight": (
+        "The most batches that the executor has at once. By default it is twice the number of its workers, "
+        "from 64 to 4,096."
+    ),
+}
 
+_Documented = TypeVar("_Documented", bound=Callable[..., Any])
+
+
+def explains_keywords(documented: _Documented) -> _Documented:
+    """Adds the explanation of each keyword of a function, or each key of a `TypedDict`, to its docstring."""
+    if isinstance(documented, type):
+        names = list(documented.__annotations__)
+    else:
+        parameters = inspect.signature(documented).parameters.values()
+        names = [parameter.name for parameter in parameters if parameter.kind is parameter.KEYWORD_ONLY]
+    entries = [
+        textwrap.fill(f"{name}: {EXPLANATIONS[name]}", 100, initial_indent="    ", subsequent_indent=" " * 8)
+        for name in names
+    ]
+    documented.__doc__ = "\n".join([inspect.cleandoc(documented.__doc__ or ""), "", "Keywords:", *entries])
+    return documented
+
+
+@explains_keywords
 class Position(TypedDict, total=False):
-    """What is on the board before the search.
+    """The keywords that say what is on the board before the search, as a type for a dict of them."""
 
-    board: The text of a board, in any notation that the program reads.
-    queens, blocked: Squares that must have a queen, and that must stay empty; or their names, as in "a1,c2".
-    variant: How queens attack.
-    """
-
-    board: str
-    queens: str | Iterable[Square]
-    blocked: str | Iterable[Square]
-    variant: Literal["plain", "toroidal", "superqueens"]
+    board: str | None
+    queens: Queens
+    blocked: Squares
+    variant: Variant
 
 
 class Hardware(TypedDict, total=False):
+    """The keywords that say what a count, or each batch of it, runs on."""
+
     threads: int | None
-    kernel: Literal["auto", "portable", "avx2", "avx512", "neon"]
+    kernel: Kernel
     device: str | int
     memory: int | None
 
 
+@explains_keywords
 class CountOptions(Position, Hardware, total=False):
-    """A `Position`, and how it is counted.
+    """The keywords that `estimate` and the counts share, as a type for a dict of them."""
 
-    method, kernel: As in the program; by default the fastest.
-    threads: By default every core; on an executor, one for each batch.
-    device: "cpu", "gpu", or an OpenCL device's number in `queens info`.
-    memory: A cap in bytes; on an executor, for each batch.
-    checkpoint: A file that saves each finished unit, and from which the count resumes.
-    progress: Whether long work shows a bar; by default it does in a terminal or a notebook.
-    """
-
-    method: Literal["auto", "parity", "shapes", "folded", "backtrack", "naive"]
+    method: Method
     checkpoint: File | None
     progress: bool | None
 
 
+@explains_keywords
 class RunOptions(CountOptions, total=False):
-    """`CountOptions`, and where the work is done.
-
-    executor: Counts the units in batches, while this process hands them out and writes the checkpoint.
-    twice: Whether it counts each unit on two hosts.
-    in_flight: The most batches that it has at once; by default twice its workers, from 64 to 4,096.
+    """The keywords that `count`, `count_unique`, `branches` and `squares` share, as a type for a dict of
+    them.
     """
 
     executor: Executor | None
@@ -67,16 +126,3 @@ class RunOptions(CountOptions, total=False):
 def only(kind: type, options: Mapping[str, Any]) -> dict[str, Any]:
     """Those of the `options` that are keywords of this `kind`."""
     return {name: value for name, value in options.items() if name in kind.__annotations__}
-
-
-def board_of(n: int, position: Mapping[str, Any]) -> _native.Board:
-    def listed(squares: str | Iterable[Square]) -> list[Square]:
-        return list(squares.replace(",", " ").split() if isinstance(squares, str) else squares)
-
-    squares: dict[str, Any] = {name: listed(position.get(name, ())) for name in ("queens", "blocked")}
-    return _native.Board(n, **{**position, **squares})
-
-
-def refuse_others(kind: type, options: Mapping[str, Any]) -> None:
-    if unknown := options.keys() - kind.__annotations__:
-        raise TypeError(f"unexpected keyword {min(unknown)!r}; there are: {', '.join(kind.__annotations__)}")

@@ -1,46 +1,93 @@
 """Shows how long work is going."""
 
+import functools
 import sys
-import warnings
-from typing import Self
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, Self
+
+from ._warnings import warn
 
 DELAY_SECONDS = 1
+FORM = "{desc}: {percentage:5.1f}% |{bar:25}| {elapsed}, {remaining} left"
+# What a stderr raises that is closed, is None, or lacks a method that files have.
+STREAM_ERRORS = (AttributeError, OSError, ValueError)
+
+
+def _is_watched() -> bool:
+    """Whether a person sees stderr, in a notebook or a terminal."""
+    try:
+        return "ipykernel" in sys.modules or sys.stderr.isatty()
+    except STREAM_ERRORS:
+        return False
+
+
+@functools.cache
+def _bar_class() -> Any:
+    # The `queens` command imports this module too, and should start quickly.
+    from tqdm import tqdm
+
+    class Bar(tqdm):  # type: ignore[type-arg]
+        # The bar needs no thread to watch it, and a process with threads is unsafe to fork.
+        monitor_interval = 0
+
+    # tqdm's own lock is one of `multiprocessing`, and making it would fix the start method of the whole
+    # process.
+    Bar.set_lock(threading.RLock())
+    return Bar
 
 
 class Progress:
-    """A bar that appears after a delay, and is cleared at the end."""
+    """A bar that appears after a delay, and is cleared at the end.
+
+    If stderr fails, the work goes on without it.
+    """
 
     def __init__(self, label: str, wanted: bool | None) -> None:
-        # The `queens` command imports this module too, and should start quickly.
-        from tqdm import tqdm
-
-        if wanted is None:
-            wanted = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
-        form = "{desc}: {percentage:5.1f}% |{bar:25}| {elapsed}, {remaining} left"
-        self._bar = tqdm(
-            desc=label,
-            total=1,
-            bar_format=form,
-            delay=DELAY_SECONDS,
-            smoothing=0,
-            miniters=0,
-            leave=False,
-            disable=not wanted,
-        )
+        self._bar: Any = None
         self._done: float | None = None
+        if _is_watched() if wanted is None else wanted:
+            with self._drawing():
+                self._bar = _bar_class()(
+                    desc=label,
+                    total=1,
+                    bar_format=FORM,
+                    delay=DELAY_SECONDS,
+                    smoothing=0,
+                    miniters=0,
+                    leave=False,
+                )
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._bar.close()
+        if self._bar is not None:
+            with self._drawing():
+                self._bar.close()
 
     def show(self, done: float) -> None:
+        if self._bar is None:
+            return
         if self._done is None or done < self._done:
             # What earlier runs or stages did says nothing of this one's pace.
             self._bar.initial = done
         self._done = done
-        self._bar.update(done - self._bar.n)
+        with self._drawing():
+            self._bar.update(done - self._bar.n)
 
     def warn(self, text: str) -> None:
-        warnings.warn(text, RuntimeWarning, stacklevel=1)
+        warn(text)
+
+    def poll(self) -> None:
+        """Work in the caller's own process is stopped by Ctrl-C, so there is nothing to look for."""
+
+    @contextmanager
+    def _drawing(self) -> Iterator[None]:
+        try:
+            yield
+        except STREAM_ERRORS:
+            if self._bar is not None:
+                self._bar.disable = True
+            self._bar = None

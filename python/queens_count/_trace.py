@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal, Unpack
+from typing import Literal
 
-from ._options import Position, board_of
+from ._arguments import board_of
+from ._options import Queens, Squares, Variant, explains_keywords
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,18 @@ class Step:
         return self._sentence
 
 
-def trace(n: int, *, all: bool = False, **position: Unpack[Position]) -> Iterator[Step]:
-    """The steps of the row-by-row search as they are asked for: to its first solution, or `all` of them."""
-    search = board_of(n, position).trace()
+@explains_keywords
+def trace(
+    n: int,
+    *,
+    all: bool = False,
+    board: str | None = None,
+    queens: Queens = (),
+    blocked: Squares = (),
+    variant: Variant = "plain",
+) -> Iterator[Step]:
+    """The steps of the row-by-row search up to its first solution, found as they are asked for."""
+    search = board_of(n, board=board, queens=queens, blocked=blocked, variant=variant).trace()
 
     def steps() -> Iterator[Step]:
         while fields := search.take():

@@ -8,7 +8,7 @@ use std::{
 
 use pyo3::prelude::*;
 use queens::{
-    Cancel, List, Solution, Square, TraceStep, Variant,
+    Cancel, List, Numbering, Solution, Square, TraceStep, Variant,
     notation::{Notation, Reader, Writer, draw_attacks},
 };
 
@@ -33,8 +33,30 @@ fn square(given: &Bound<PyAny>, n: u32) -> PyResult<Square> {
     }
 }
 
+/// The one board in `text`, and what the user should hear about how it was read.
+fn read(reader: &Reader, text: &str) -> Result<(queens::Board, Vec<String>), queens::Error> {
+    let document = reader.open(text.as_bytes())?;
+    let mut boards = document.boards();
+    let board = boards.only()?;
+    let mut notes = Vec::new();
+    if boards.skipped().lines > 0 {
+        notes.push(format!("in the board's text, {}", boards.skipped()));
+    }
+    if let Some(row) = board.wholly_blocked_row() {
+        notes.push(format!(
+            "all of row {row} is blocked, so there is no solution; if # is an empty square there, write a dot instead"
+        ));
+    }
+    Ok((board, notes))
+}
+
 #[pyclass(frozen, module = "queens_count._native")]
-pub struct Board(pub queens::Board);
+pub struct Board {
+    pub board: queens::Board,
+    /// What the program would note about the text that it was read from.
+    #[pyo3(get)]
+    notes: Vec<String>,
+}
 
 #[pymethods]
 impl Board {
@@ -47,23 +69,29 @@ impl Board {
         blocked: Vec<Bound<PyAny>>,
         variant: Option<&str>,
     ) -> PyResult<Board> {
-        let board = match (n, board) {
-            (Some(Whole(n)), Some(text)) => Reader::new().size(n).read_one(text.as_bytes()),
-            (Some(Whole(n)), None) => queens::Board::new(n),
-            (None, text) => Reader::new().finished(true).read_one(text.unwrap_or_default().as_bytes()),
-        };
-        let mut board = board.or_raise()?.with_variant(choice(variant)?);
+        let (board, notes) = match (n, board) {
+            (Some(Whole(n)), Some(text)) => read(&Reader::new().size(n), text),
+            (Some(Whole(n)), None) => queens::Board::new(n).map(|board| (board, Vec::new())),
+            (None, text) => read(&Reader::new().finished(true), text.unwrap_or_default()),
+        }
+        .or_raise()?;
+        let mut board = board.with_variant(choice(variant)?);
         for given in &queens {
             board.add_queen(square(given, board.n())?).or_raise()?;
         }
         for given in &blocked {
             board.block(square(given, board.n())?).or_raise()?;
         }
-        Ok(Board(board))
+        Ok(Board { board, notes })
+    }
+
+    /// Why no solution is searched for, if a theorem says that there is none.
+    fn why_ruled_out(&self) -> Option<&'static str> {
+        self.board.variant().why_ruled_out(self.board.n())
     }
 
     fn solve(&self, py: Python) -> PyResult<Option<Vec<u32>>> {
-        let (board, cancel) = (&self.0, Cancel::new());
+        let (board, cancel) = (&self.board, Cancel::new());
         let is_plain = board.is_empty() && board.variant() == Variant::Plain;
         let solve =
             |_: &mut dyn FnMut(_)| if is_plain { queens::solve(board.n()) } else { board.complete(&cancel) };
@@ -71,14 +99,14 @@ impl Board {
     }
 
     fn solutions(&self, unique: bool) -> PyResult<Solutions> {
-        let (board, cancel) = (&self.0, Cancel::new());
+        let (board, cancel) = (&self.board, Cancel::new());
         let list = List::new(board.n()).position(board.clone()).unique(unique).cancel(cancel.clone());
         Ok(Solutions { left: list.solutions().or_raise()?.into(), cancel })
     }
 
     /// The search runs on a thread, a few steps ahead of its reader, and ends when that is dropped.
     fn trace(&self) -> PyResult<Steps> {
-        let (board, (sender, steps)) = (self.0.clone(), mpsc::sync_channel(64));
+        let (board, (sender, steps)) = (self.board.clone(), mpsc::sync_channel(64));
         board.trace(|_| ControlFlow::Break(())).or_raise()?;
         let send = move |step| sender.send(step).map_or(ControlFlow::Break(()), ControlFlow::Continue);
         thread::Builder::new().spawn(move || board.trace(send))?;
@@ -87,15 +115,22 @@ impl Board {
 
     /// Whether it is a solution; its attacks and missing queens; and those as a sentence and a drawing.
     fn check(&self) -> (bool, Vec<(Pair, Pair)>, u32, String, Option<String>) {
-        let verdict = self.0.check();
+        let verdict = self.board.check();
         let attacks = verdict.attacks.iter().map(|&(a, b)| (pair(a), pair(b))).collect();
-        (verdict.is_solution(), attacks, verdict.missing, verdict.to_string(), draw_attacks(&self.0))
+        (
+            verdict.is_solution(),
+            attacks,
+            verdict.missing,
+            verdict.sentence(Numbering::FromZero),
+            draw_attacks(&self.board),
+        )
     }
 
     /// The solution with these `columns`, on this position.
     fn write(&self, columns: Vec<u32>, notation: &str) -> PyResult<String> {
         let notation: Notation = notation.parse().or_raise()?;
-        let mut writer = Writer::new(Vec::new(), notation, self.0.n()).or_raise()?.position(self.0.clone());
+        let mut writer =
+            Writer::new(Vec::new(), notation, self.board.n()).or_raise()?.position(self.board.clone());
         writer.write(&Solution::from_columns(columns).or_raise()?)?;
         Ok(String::from_utf8_lossy(&writer.finish()?).into_owned())
     }

@@ -6,7 +6,7 @@ use pyo3::{
     exceptions::{PyOverflowError, PyRuntimeError, PyValueError},
     prelude::*,
 };
-use queens::ErrorKind;
+use queens::{ErrorKind, Numbering};
 
 pyo3::create_exception!(
     queens_count,
@@ -24,7 +24,7 @@ impl<T> Raise<T> for Result<T, queens::Error> {
     fn or_raise(self) -> PyResult<T> {
         self.map_err(|error| match error.kind() {
             ErrorKind::Invalid | ErrorKind::Unsupported | ErrorKind::Checkpoint => {
-                PyValueError::new_err(error.to_string())
+                PyValueError::new_err(error.message(Numbering::FromZero))
             }
             ErrorKind::Io => {
                 let cause = error.source().and_then(|cause| cause.downcast_ref::<io::Error>());

@@ -1,9 +1,12 @@
 //! Counts, estimates and merges.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use pyo3::{exceptions::PyValueError, prelude::*, types::PyDict};
-use queens::{Cancel, Checkpoints, Goal, Report, Split};
+use queens::{Cancel, Checkpoints, Event, Goal, Method, Report, Split, plumbing::span};
 
 use crate::{
     boards::Board,
@@ -13,7 +16,19 @@ use crate::{
 };
 
 /// What a report's goal asked for, if it agrees with the published values.
-pub fn answer<'py>(py: Python<'py>, report: Report) -> PyResult<Bound<'py, PyAny>> {
+/// The `watcher` is warned of what the program would note about it.
+pub fn answer<'py>(
+    report: Report,
+    checkpoint: Option<&Path>,
+    watcher: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let py = watcher.py();
+    if let Some(reason) = report.variant.why_ruled_out(report.n).filter(|_| report.method != Method::Naive) {
+        watcher.call_method1("warn", (reason,))?;
+    }
+    if let Some(note) = checkpoint.and_then(|path| report.note_if_was_complete(path)) {
+        watcher.call_method1("warn", (note,))?;
+    }
     let Report { solutions, unique, branches, squares, .. } = report.checked().or_raise()?;
     match (branches, squares) {
         (Some(branches), _) => {
@@ -26,7 +41,10 @@ pub fn answer<'py>(py: Python<'py>, report: Report) -> PyResult<Bound<'py, PyAny
 }
 
 #[pyclass(frozen, module = "queens_count._native")]
-pub struct Count(queens::Count);
+pub struct Count {
+    request: queens::Count,
+    checkpoint: Option<PathBuf>,
+}
 
 #[pymethods]
 impl Count {
@@ -50,14 +68,22 @@ impl Count {
                 None => return Err(PyValueError::new_err("a table of branches is of 1 or 2 rows")),
             },
         };
-        let count = queens::Count::new(board.0.n()).position(board.0.clone()).goal(goal);
+        let count = queens::Count::new(board.board.n()).position(board.board.clone()).goal(goal);
         let count = count.setup(setup.0.clone()).method(choice(method)?);
-        Ok(Count(checkpoint.into_iter().fold(count, queens::Count::checkpoint)))
+        Ok(Count { request: checkpoint.iter().fold(count, queens::Count::checkpoint), checkpoint })
     }
 
-    fn run<'py>(&self, py: Python<'py>, watcher: &Bound<PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    fn run<'py>(&self, py: Python<'py>, watcher: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let (count, cancel) = self.cancellable();
-        answer(py, wait_for(py, &cancel, Some(watcher), |observe| count.run_with(observe))?)
+        let report = wait_for(py, &cancel, Some(watcher), |observe| {
+            count.run_with(|event| match event {
+                Event::Started { forecast, .. } if forecast > count.long_forecast() => {
+                    observe(Event::Warning(long_work_warning(&count, forecast)));
+                }
+                other => observe(other),
+            })
+        })?;
+        answer(report, self.checkpoint.as_deref(), watcher)
     }
 
     fn estimate<'py>(
@@ -86,15 +112,24 @@ impl Count {
 
     fn journal(&self, py: Python) -> PyResult<Journal> {
         let (count, cancel) = self.cancellable();
-        Ok(Journal::new(py.detach(|| count.journal()).or_raise()?, cancel))
+        Ok(Journal::new(py.detach(|| count.journal()).or_raise()?, self.checkpoint.clone(), cancel))
     }
 }
 
 impl Count {
     fn cancellable(&self) -> (queens::Count, Cancel) {
         let cancel = Cancel::new();
-        (self.0.clone().cancel(cancel.clone()), cancel)
+        (self.request.clone().cancel(cancel.clone()), cancel)
     }
+}
+
+fn long_work_warning(count: &queens::Count, forecast: Duration) -> String {
+    let advice = if count.can_be_saved() {
+        "; see `estimate`, and the keywords `checkpoint` and `executor`"
+    } else {
+        ", and nothing is saved if it is stopped"
+    };
+    format!("this would take roughly {}{advice}", span(forecast.as_secs_f64().round()))
 }
 
 /// The total of some checkpoints, if they have it, and the share that is done.
@@ -110,7 +145,7 @@ pub fn merge(
             Some(output) => Checkpoints::read_with_output(&files, output)?,
             None => Checkpoints::read(&files)?,
         };
-        checkpoints.warnings().iter().cloned().map(queens::Event::Warning).for_each(&mut *observe);
+        checkpoints.warnings().iter().cloned().map(Event::Warning).for_each(&mut *observe);
         output.iter().try_for_each(|path| checkpoints.save(path))?;
         let report = checkpoints.merge(Goal::Solutions, observe)?.report.map(Report::checked).transpose()?;
         Ok((report.map(|report| report.solutions), checkpoints.share_done()))

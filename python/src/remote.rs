@@ -1,5 +1,7 @@
 //! The two ends of a count on an executor.
 
+use std::path::PathBuf;
+
 use pyo3::{exceptions::PyValueError, prelude::*};
 use queens::Cancel;
 
@@ -13,6 +15,9 @@ use crate::{
 pub struct Journal {
     /// `None` once its file is closed.
     open: Option<queens::Journal>,
+    checkpoint: Option<PathBuf>,
+    /// Whether every unit had a record when it was opened, and none has been added since.
+    was_complete: bool,
     cancel: Cancel,
 }
 
@@ -21,8 +26,8 @@ fn closed() -> PyErr {
 }
 
 impl Journal {
-    pub fn new(journal: queens::Journal, cancel: Cancel) -> Journal {
-        Journal { open: Some(journal), cancel }
+    pub fn new(journal: queens::Journal, checkpoint: Option<PathBuf>, cancel: Cancel) -> Journal {
+        Journal { was_complete: journal.pending().is_empty(), open: Some(journal), checkpoint, cancel }
     }
 
     fn with<T: Send>(
@@ -53,6 +58,7 @@ impl Journal {
     }
 
     fn append(&mut self, py: Python, records: &str) -> PyResult<()> {
+        self.was_complete = false;
         self.with(py, |journal| journal.append(records))
     }
 
@@ -60,9 +66,11 @@ impl Journal {
         self.with(py, queens::Journal::tend)
     }
 
-    fn finish<'py>(&mut self, py: Python<'py>, watcher: &Bound<PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    fn finish<'py>(&mut self, py: Python<'py>, watcher: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
         let journal = self.open.take().ok_or_else(closed)?;
-        answer(py, wait_for(py, &self.cancel, Some(watcher), |observe| journal.finish(observe))?)
+        let mut report = wait_for(py, &self.cancel, Some(watcher), |observe| journal.finish(observe))?;
+        report.was_complete = self.was_complete;
+        answer(report, self.checkpoint.as_deref(), watcher)
     }
 
     /// Saves, and unlocks the file at once, though a traceback may keep this object alive.
@@ -89,6 +97,11 @@ impl Worker {
     #[staticmethod]
     fn host() -> String {
         queens::Worker::host()
+    }
+
+    #[staticmethod]
+    fn has_inherited_drivers() -> bool {
+        queens::plumbing::has_inherited_drivers()
     }
 
     fn count(&self, py: Python, units: Vec<usize>, watcher: &Bound<PyAny>) -> PyResult<String> {

@@ -54,3 +54,8 @@ def with_wrong_subtotal(text):
     return "".join(earlier) + seal(
         " ".join([unit, str(int(subtotal) + 8), *rest]), text[: text.index("shard=")]
     )
+
+
+def need(device):
+    if device != "cpu" and "QUEENS_NEED_OPENCL" not in os.environ and "0: " not in program("info"):
+        pytest.skip("there is no OpenCL device")

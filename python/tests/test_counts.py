@@ -1,16 +1,22 @@
+import inspect
+import io
 import os
 import pty
+import pydoc
+import re
 import signal
 import subprocess
 import sys
 import termios
 import threading
+import warnings
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from conftest import program, records, until, with_wrong_subtotal
+from conftest import need, program, records, until, with_wrong_subtotal
 
 import queens_count as queens
 from queens_count import _progress
@@ -51,11 +57,84 @@ def test_bad_input_is_a_value_error(n, options, cause):
 
 
 def test_no_keyword_is_ignored():
-    for call in (queens.count, queens.estimate, queens.solve):
-        with pytest.raises(TypeError, match="thread"):
+    for call in (queens.count, queens.estimate, queens.solve, queens.solutions, queens.trace):
+        with pytest.raises(
+            TypeError, match=f"^{call.__name__}.. got an unexpected keyword argument 'thread'"
+        ):
             call(8, thread=1)
     with pytest.raises(TypeError, match="executor"):
         queens.estimate(8, executor=None)
+
+
+@pytest.mark.parametrize(
+    ("function", "kind"),
+    [
+        *[
+            (count, queens.RunOptions)
+            for count in (queens.count, queens.count_unique, queens.branches, queens.squares)
+        ],
+        (queens.estimate, queens.CountOptions),
+        *[(search, queens.Position) for search in (queens.solve, queens.solutions, queens.trace)],
+    ],
+)
+def test_help_shows_and_explains_every_keyword(function, kind):
+    parameters = inspect.signature(function).parameters
+    assert {name: parameters[name].annotation for name in kind.__annotations__} == kind.__annotations__
+    for documented in (function, kind):
+        shown = pydoc.render_doc(documented)
+        assert all(re.search(rf"   {name}: [A-Z].* ", shown) for name in kind.__annotations__)
+
+
+def test_a_path_is_resolved_once_at_the_call(monkeypatch, tmp_path):
+    class MovingPool(ThreadPoolExecutor):
+        def submit(self, *arguments):
+            os.chdir(tmp_path / "figures")
+            return super().submit(*arguments)
+
+    Path("figures").mkdir()
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    with MovingPool(1) as pool:
+        queens.count(12, executor=pool, checkpoint="c")
+    queens.count(12, checkpoint="~/runs/c")
+    assert queens.merge(tmp_path / "c", "~/runs/c", output="~/all") == 14_200
+    assert (os.listdir(), sorted(os.listdir(tmp_path / "home"))) == ([], ["all", "runs"])
+
+
+def test_a_count_of_years_is_warned_of_before_it_starts():
+    with warnings.catch_warnings(action="error"), pytest.raises(RuntimeWarning, match="would take roughly"):
+        queens.count(29, method="backtrack")
+
+
+class WithoutIsatty:
+    def write(self, text):
+        return len(text)
+
+
+def closed_stream():
+    with io.StringIO() as stream:
+        return stream
+
+
+@pytest.mark.parametrize(
+    "stderr", [None, WithoutIsatty(), closed_stream()], ids=lambda stream: type(stream).__name__
+)
+@pytest.mark.parametrize("progress", [None, True])
+def test_a_count_needs_no_stderr(monkeypatch, stderr, progress):
+    monkeypatch.setattr(_progress, "DELAY_SECONDS", 0)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stderr", stderr)
+        assert queens.count(7, progress=progress) == 40
+
+
+def test_a_count_leaves_the_start_method_open():
+    code = """if True:
+        import multiprocessing, queens_count, sys
+        queens_count.count(7, progress=False), queens_count.count(7, progress=True)
+        multiprocessing.set_start_method("spawn")
+        sys.stderr.close()
+        queens_count.count(6, variant="toroidal")
+    """
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_an_estimate_is_of_what_is_left():
@@ -89,11 +168,6 @@ def test_a_damaged_line_is_a_warning():
     Path("c").write_text(Path("c").read_text() + "1 2 3\n")
     with pytest.warns(RuntimeWarning, match="damaged"):
         assert queens.count(12, checkpoint="c") == 14_200
-
-
-def need(device):
-    if device != "cpu" and "QUEENS_NEED_OPENCL" not in os.environ and "0: " not in program("info"):
-        pytest.skip("there is no OpenCL device")
 
 
 def test_the_command_starts_itself_again_for_a_device():

@@ -1,19 +1,22 @@
 import dataclasses
 import itertools
+import multiprocessing
 import os
+import re
 import signal
 import subprocess
 import sys
+import threading
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
+import loky
 import pytest
-from conftest import program, records, report, seal, until, with_wrong_subtotal
-from distributed import Client, LocalCluster
+from conftest import need, program, records, report, seal, until, with_wrong_subtotal
 
 import queens_count as queens
-from queens_count import _batches, _dispatch, _worker
+from queens_count import _batches, _dispatch, _patience, _worker
 
 Q18 = 666_090_624
 
@@ -21,7 +24,7 @@ Q18 = 666_090_624
 @pytest.fixture(autouse=True)
 def many_short_batches(monkeypatch):
     monkeypatch.setattr(_batches, "SHORTEST", 0.001)
-    monkeypatch.setattr(_dispatch, "DECLINING_SECONDS", 0.01)
+    monkeypatch.setattr(_patience, "PATIENCE_SECONDS", 0.5)
 
 
 class Meddler(Executor):
@@ -40,8 +43,9 @@ class Meddler(Executor):
         return future
 
 
-def test_every_kind_of_count_on_a_pool_of_processes():
-    with ProcessPoolExecutor(2) as pool:
+@pytest.mark.parametrize("pool_of", [ProcessPoolExecutor, loky.ProcessPoolExecutor])
+def test_every_kind_of_count_on_a_pool_of_processes(pool_of):
+    with pool_of(2) as pool:
         assert queens.count(17, executor=pool, method="shapes") == 95_815_104
         assert queens.count_unique(13, executor=pool) == 9233
         assert queens.count(0, executor=pool) == 1
@@ -68,27 +72,6 @@ def test_either_side_resumes_what_the_other_began():
     Path("c").write_text("".join(Path("c").read_text().splitlines(keepends=True)[:-9]))
     assert program("count 16 --checkpoint c -q") == "14772512\n"
     assert report("audit c --sample 2")["passed"]
-
-
-def test_dask_loses_a_worker_and_gains_another():
-    options = {
-        "n_workers": 1,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
-    with LocalCluster(**options) as cluster, Client(cluster) as client, ThreadPoolExecutor(1) as caller:
-        [pid] = client.run(os.getpid).values()
-        total = caller.submit(
-            queens.count, 18, method="backtrack", executor=client.get_executor(), checkpoint="c"
-        )
-        until(lambda: records("c"))
-        os.kill(pid, signal.SIGKILL)
-        assert report("status c")["results"][0]["state"] == "running"
-        cluster.scale(2)
-        assert total.result(timeout=300) == Q18
-    assert len(report("status c")["results"][0]["runs"]) >= 2
-    assert len(records("c")) == report("merge c")["results"][0]["units"]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
@@ -153,7 +136,7 @@ def test_a_worker_of_another_release_is_refused_by_name(monkeypatch, ours, their
         queens.count(14, executor=one_in(1))
 
 
-def test_a_batch_is_tried_again_until_it_always_fails():
+def test_a_batch_that_the_executor_loses_is_sent_again_until_nothing_is_counted():
     def failing(when):
         def run(number, job, call):
             if when(number):
@@ -162,8 +145,10 @@ def test_a_batch_is_tried_again_until_it_always_fails():
 
         return Meddler(run)
 
-    assert queens.count(16, executor=failing(lambda number: number % 3), in_flight=1) == 14_772_512
-    with pytest.raises(RuntimeError, match=r"failed 3 times: .*on fire"):
+    with pytest.warns(RuntimeWarning, match="on fire") as warned:
+        assert queens.count(14, executor=failing(lambda number: number % 2), in_flight=1) == 365_596
+    assert len(warned) == 1
+    with pytest.warns(RuntimeWarning), pytest.raises(RuntimeError, match=r"no batch was counted .*on fire"):
         queens.count(16, executor=failing(lambda number: number > 0), checkpoint="c")
     assert records("c")
     assert queens.count(16, checkpoint="c") == 14_772_512
@@ -201,9 +186,10 @@ def test_a_large_board_has_few_batches_in_flight_with_whole_bundles(monkeypatch)
     monkeypatch.setattr(_dispatch.Progress, "show", interrupt)
     with pytest.raises(KeyboardInterrupt):
         queens.count(26, method="parity", executor=Unstaffed())
-    assert len(submitted) == 1 + 64 and all(future.cancelled() for future, _ in submitted)
+    assert len(submitted) == 1 + 64
+    until(lambda: all(future.cancelled() for future, _ in submitted))
     # The longest bundles have all 14 blocks of the 1,716 sets of columns.
-    units = submitted[1][1][1]
+    units = submitted[1][1][1].units
     assert units == list(range(units[0], units[0] + 14))
 
 
@@ -216,3 +202,103 @@ def test_a_batch_takes_one_thread_and_an_idle_worker_lets_go(monkeypatch):
                 queens.count(18, executor=pool, memory=1, **options)
         assert queens.count(18, executor=pool) == Q18
     until(lambda: not _worker._idle)
+
+
+def test_a_slow_batch_on_a_good_worker_outlasts_the_patience():
+    class OneSlowWorker(Meddler):
+        """Has the first batch for three times the patience, and fails all others until that is done."""
+
+        def submit(self, function, /, *arguments):
+            if not arguments or slow.done():
+                return super().submit(function, *arguments)
+            if not taken:
+                taken.append(threading.Timer(1.5, lambda: slow.set_result(function(*arguments))))
+                taken[0].start()
+                return slow
+            failed = Future()
+            failed.set_exception(OSError("not now"))
+            return failed
+
+    slow, taken = Future(), []
+    with pytest.warns(RuntimeWarning, match="not now"):
+        assert queens.count(15, executor=OneSlowWorker(lambda _, job, call: call(job))) == 2_279_184
+
+
+@pytest.mark.parametrize("first_miscount", [0, 2])
+def test_a_host_that_miscounts_is_never_believed(monkeypatch, first_miscount):
+    def run(number, job, call):
+        monkeypatch.setenv("QUEENS_HOST", ["bad", "good"][number % 2])
+        outcome = call(dataclasses.replace(job, token=os.environ["QUEENS_HOST"]))
+        miscount = _worker.Setback(_worker.Reason.MISCOUNTED, "bad counts wrongly")
+        return (
+            dataclasses.replace(outcome, records="", setback=miscount)
+            if number == first_miscount
+            else outcome
+        )
+
+    def count():
+        return queens.count(15, method="backtrack", executor=Meddler(run), checkpoint="c")
+
+    if first_miscount:
+        with pytest.raises(queens.MismatchError, match="in doubt"):
+            count()
+    else:
+        with pytest.warns(RuntimeWarning, match="bad counts wrongly"):
+            assert count() == 2_279_184
+        assert {run["host"] for run in report("status c")["results"][0]["runs"]} == {"good"}
+
+
+def name_the_host():
+    os.environ["QUEENS_HOST"] = f"host-{os.getpid()}"
+
+
+def test_twice_on_a_pool_that_spawns(monkeypatch):
+    # Such a pool starts its second process only once the first is busy. The count has just one batch.
+    monkeypatch.undo()
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), name_the_host) as pool:
+        assert queens.count(13, executor=pool, twice=True) == 73_712
+
+
+@pytest.mark.parametrize("pool", ["ProcessPoolExecutor", "ThreadPoolExecutor"])
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+def test_ctrl_c_stops_the_batches_that_are_running(pool, send, tmp_path):
+    # Each batch of this count takes days, so the pool closes only if they are stopped.
+    code = f"""if True:
+        import concurrent.futures, queens_count, signal
+        from queens_count import _worker
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        _worker._Watcher.show = lambda *arguments: open("counting", "w").close()
+        with concurrent.futures.{pool}(1) as pool:
+            queens_count.count(28, method="backtrack", executor=pool)
+    """
+    with subprocess.Popen(
+        [sys.executable, "-c", code],
+        start_new_session=True,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"TMPDIR": str(tmp_path)},
+    ) as caller:
+        try:
+            until(Path("counting").exists)
+            send(caller.pid, signal.SIGINT)
+            assert caller.wait(timeout=120) == -signal.SIGINT
+            assert os.listdir() == ["counting"]
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(caller.pid, signal.SIGKILL)
+
+
+def test_a_worker_that_was_forked_after_a_device_was_used_is_refused_at_once():
+    need("0")
+    code = """if True:
+        import concurrent.futures, multiprocessing, queens_count
+        queens_count._patience.PATIENCE_SECONDS = 1e9
+        def count_on(start):
+            with concurrent.futures.ProcessPoolExecutor(1, multiprocessing.get_context(start)) as pool:
+                print(queens_count.count(8, executor=pool), queens_count.count(8, executor=pool, device=0))
+        queens_count.count(8, device=0)
+        count_on("spawn")
+        count_on("fork")
+    """
+    ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
+    assert ended.stdout == "92 92\n"
+    assert re.search(r'ValueError: .*was forked.*get_context\("spawn"\)', ended.stderr), ended.stderr

@@ -112,6 +112,13 @@ impl Board {
         self.queens.is_empty() && self.blocked.is_empty()
     }
 
+    /// The first row in which every square is blocked, if there is one. Such a board has no solution, and may be a
+    /// drawing in which `#` was meant as an empty square.
+    pub fn wholly_blocked_row(&self) -> Option<u32> {
+        let mut rows = self.blocked.chunk_by(|a, b| a.row == b.row);
+        rows.find(|row| row.len() == self.n as usize).map(|row| row[0].row)
+    }
+
     /// Whether it is a position that is too large for all but the [wide search](crate::search::wide).
     pub(crate) fn is_wide(&self) -> bool {
         (MAX_N + 1..=MAX_POSITION_N).contains(&self.n) && !self.is_empty()
@@ -123,7 +130,9 @@ impl Board {
         if verdict.attacks.is_empty() {
             return Ok(());
         }
-        Err(Error::invalid(format!("the given queens attack each other: {}", verdict.describe_attacks())))
+        Err(Error::invalid_squares(|numbering| {
+            format!("the given queens attack each other: {}", verdict.describe_attacks(numbering))
+        }))
     }
 
     /// Puts a queen on `square`, whether or not she is attacked there.
@@ -145,11 +154,14 @@ impl Board {
 
 /// Adding squares in order takes constant time each.
 fn mark(n: u32, square: Square, marked: &mut Vec<Square>, excluded: &[Square]) -> Result<(), Error> {
+    let refuse = |problem: &str| {
+        Err(Error::invalid_squares(|numbering| format!("{} {problem}", square.row_and_column(numbering))))
+    };
     if square.row >= n || square.column >= n {
-        return Err(Error::invalid(format!("{square} is off the {n} x {n} board")));
+        return refuse(&format!("is off the {n} x {n} board"));
     }
     if excluded.binary_search(&square).is_ok() {
-        return Err(Error::invalid(format!("{square} cannot both hold a queen and be blocked")));
+        return refuse("cannot both hold a queen and be blocked");
     }
     if marked.last() < Some(&square) {
         marked.push(square);

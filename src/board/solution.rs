@@ -108,7 +108,9 @@ impl TryFrom<&Board> for Solution {
     fn try_from(board: &Board) -> Result<Solution, Error> {
         let verdict = board.check();
         if !verdict.is_solution() {
-            return Err(Error::invalid(format!("this is {verdict}")));
+            return Err(Error::invalid_squares(|numbering| {
+                format!("this is {}", verdict.sentence(numbering))
+            }));
         }
         Ok(Solution { columns: board.queens.iter().map(|queen| queen.column).collect() })
     }

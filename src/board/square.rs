@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Error;
+use crate::{Error, Numbering};
 
 /// A square, counted from 0 at the top left. It is displayed counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,14 +44,18 @@ impl Square {
     }
 
     /// Its name in messages, in both notations.
-    pub(crate) fn describe(self, n: u32) -> String {
-        format!("{} ({self})", self.algebraic(n))
+    pub(crate) fn describe(self, n: u32, numbering: Numbering) -> String {
+        format!("{} ({})", self.algebraic(n), self.row_and_column(numbering))
+    }
+
+    pub(crate) fn row_and_column(self, numbering: Numbering) -> String {
+        format!("row {}, column {}", numbering.of(self.row), numbering.of(self.column))
     }
 }
 
 impl fmt::Display for Square {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "row {}, column {}", u64::from(self.row) + 1, u64::from(self.column) + 1)
+        f.write_str(&self.row_and_column(Numbering::FromOne))
     }
 }
 

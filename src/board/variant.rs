@@ -46,6 +46,13 @@ impl Variant {
         self == Variant::Toroidal && n > 0 && (n.is_multiple_of(2) || n.is_multiple_of(3))
     }
 
+    /// What to tell the user if that theorem, and no search, gives the answer for `n`.
+    pub fn why_ruled_out(self, n: u32) -> Option<&'static str> {
+        self.rules_out(n).then_some(
+            "by Pólya's theorem a torus whose size shares a factor with 6 has no solution, so none is searched for",
+        )
+    }
+
     /// Refuses a search past the vector code's size, unless it is of the plain variant.
     pub(crate) fn check_size(self, n: u32) -> Result<(), Error> {
         if self != Variant::Plain && n > MAX_N {

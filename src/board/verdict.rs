@@ -3,6 +3,7 @@
 use std::{collections::HashMap, fmt};
 
 use super::{Board, Crossing, Square, Variant, knight_moves_down};
+use crate::Numbering;
 
 /// What [`Board::check`] found. It displays as a sentence.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,31 +27,37 @@ impl Verdict {
     }
 
     /// The first few attacks, in words.
-    pub(crate) fn describe_attacks(&self) -> String {
+    pub(crate) fn describe_attacks(&self, numbering: Numbering) -> String {
         const SHOWN: usize = 10;
-        let describe =
-            |(a, b): &(Square, Square)| format!("{} attacks {}", a.describe(self.n), b.describe(self.n));
+        let describe = |(a, b): &(Square, Square)| {
+            format!("{} attacks {}", a.describe(self.n, numbering), b.describe(self.n, numbering))
+        };
         let mut parts: Vec<String> = self.attacks.iter().take(SHOWN).map(describe).collect();
         if self.attacks.len() > SHOWN {
             parts.push(format!("and {} more", self.attacks.len() - SHOWN));
         }
         parts.join("; ")
     }
+
+    /// The sentence that it displays as, with rows and columns numbered in this way.
+    pub fn sentence(&self, numbering: Numbering) -> String {
+        let kind = if self.variant == Variant::Plain { String::new() } else { format!("{} ", self.variant) };
+        if self.is_solution() {
+            return format!("a {kind}solution for N = {}", self.n);
+        }
+        let separator = if self.attacks.is_empty() { "" } else { "; " };
+        let missing = match self.missing {
+            0 => String::new(),
+            1 => format!("{separator}1 queen is missing"),
+            missing => format!("{separator}{missing} queens are missing"),
+        };
+        format!("not a {kind}solution for N = {}: {}{missing}", self.n, self.describe_attacks(numbering))
+    }
 }
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let kind = if self.variant == Variant::Plain { String::new() } else { format!("{} ", self.variant) };
-        if self.is_solution() {
-            return write!(f, "a {kind}solution for N = {}", self.n);
-        }
-        write!(f, "not a {kind}solution for N = {}: {}", self.n, self.describe_attacks())?;
-        let separator = if self.attacks.is_empty() { "" } else { "; " };
-        match self.missing {
-            0 => Ok(()),
-            1 => write!(f, "{separator}1 queen is missing"),
-            missing => write!(f, "{separator}{missing} queens are missing"),
-        }
+        f.write_str(&self.sentence(Numbering::FromOne))
     }
 }
 

@@ -181,10 +181,8 @@ impl VariantChoice {
     /// Says so, once, if a theorem and no search gives the answer for `n`.
     pub fn tell_if_ruled_out(&self, n: u32) {
         static ONCE: Once = Once::new();
-        if self.variant.rules_out(n) {
-            ONCE.call_once(|| tell(
-                "note: by Pólya's theorem a torus whose size shares a factor with 6 has no solution, so none is searched for",
-            ));
+        if let Some(reason) = self.variant.why_ruled_out(n) {
+            ONCE.call_once(|| tell(format_args!("note: {reason}")));
         }
     }
 }

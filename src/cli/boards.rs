@@ -48,16 +48,9 @@ pub fn name_of(path: &Path) -> String {
 }
 
 /// Says which lines of an input were not read as boards.
-pub fn tell_skipped(path: &Path, Skipped { lines, first, .. }: &Skipped) {
-    let shown: Vec<String> = first.iter().map(|(line, text)| format!("line {line}, {text:?}")).collect();
-    let more = if *lines > first.len() as u64 { "; ..." } else { "" };
-    if *lines > 0 {
-        let plural = if *lines == 1 { "" } else { "s" };
-        tell(format_args!(
-            "note: {}: skipped {lines} line{plural} as prose: {}{more}",
-            name_of(path),
-            shown.join("; ")
-        ));
+pub fn tell_skipped(path: &Path, skipped: &Skipped) {
+    if skipped.lines > 0 {
+        tell(format_args!("note: {}: {skipped}", name_of(path)));
     }
 }
 
@@ -112,12 +105,11 @@ impl PositionOptions {
         let board = boards.only();
         tell_skipped(path, boards.skipped());
         let board = board.with_context(|| name_of(path))?;
-        let mut rows = board.blocked().chunk_by(|a, b| a.row == b.row);
-        if let Some(row) = rows.find(|row| row.len() == board.n() as usize) {
+        if let Some(row) = board.wholly_blocked_row() {
             tell(format_args!(
                 "note: {}: all of row {} is blocked, so there is no solution; if # is an empty square there, say so with --mark '#=empty'",
                 name_of(path),
-                row[0].row + 1
+                row + 1
             ));
         }
         Ok(board)

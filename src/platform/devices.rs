@@ -82,7 +82,9 @@ impl Devices {
         }
         match self {
             _ if !usable.is_empty() => Ok(usable),
-            Devices::Gpus if found.contains(DRIVER_ADVICE) => Err(Error::unsupported(found)),
+            Devices::Gpus if found.contains(DRIVER_ADVICE) || super::fork::has_inherited_drivers() => {
+                Err(Error::unsupported(found))
+            }
             Devices::Gpus => Err(Error::unsupported(format!(
                 "there is no usable GPU: {found}. If yours is not among these, {DRIVER_ADVICE}"
             ))),

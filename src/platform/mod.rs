@@ -6,6 +6,7 @@ pub(crate) mod clock;
 pub(crate) mod device;
 pub(crate) mod devices;
 pub(crate) mod files;
+pub(crate) mod fork;
 pub(crate) mod limits;
 pub(crate) mod machine;
 #[cfg(feature = "opencl")]

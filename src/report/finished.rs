@@ -1,6 +1,6 @@
 //! A finished count.
 
-use std::time::Duration;
+use std::{path::Path, time::Duration};
 
 use super::{
     branches::{self, Branch},
@@ -160,6 +160,25 @@ impl Report {
             devices: Vec::new(),
             lost_seconds: 0.0,
         })
+    }
+
+    /// What to tell the user if this run counted nothing, because its `checkpoint` was complete.
+    pub fn note_if_was_complete(&self, checkpoint: &Path) -> Option<String> {
+        if !self.was_complete {
+            return None;
+        }
+        let mut counters: Vec<String> = Vec::new();
+        for counter in self.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)) {
+            if !counters.contains(&counter) {
+                counters.push(counter);
+            }
+        }
+        let who =
+            if counters.is_empty() { "runs that it does not name".to_owned() } else { counters.join(", ") };
+        Some(format!(
+            "{} was complete, so nothing was counted now; it was counted by {who}",
+            checkpoint.display()
+        ))
     }
 
     /// Adds the distinct solutions, from the total and the same board's `symmetric` counts.

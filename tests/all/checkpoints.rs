@@ -418,3 +418,33 @@ fn a_journal_checks_what_workers_send() {
             && Count::new(8).journal().unwrap().finish(|_| {}).is_err()
     );
 }
+
+/// The working folder belongs to the whole process, so this test changes it in a copy of that.
+#[test]
+fn a_relative_checkpoint_does_not_follow_the_working_folder() {
+    const NAME: &str = "checkpoints::a_relative_checkpoint_does_not_follow_the_working_folder";
+    if std::env::var_os("QUEENS_TEST_IS_ALONE").is_some() {
+        fs::create_dir("figures").unwrap();
+        let moves_away = |event| {
+            if matches!(event, queens::Event::Started { .. }) {
+                std::env::set_current_dir("figures").unwrap();
+            }
+        };
+        Count::new(12).checkpoint("c").run_with(moves_away).unwrap();
+        return;
+    }
+    let folder = tempdir().unwrap();
+    let mut alone = std::process::Command::new(std::env::current_exe().unwrap());
+    assert!(
+        alone
+            .args(["--exact", NAME])
+            .env("QUEENS_TEST_IS_ALONE", "1")
+            .current_dir(&folder)
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    assert_eq!(Checkpoints::read(&[folder.path().join("c")]).unwrap().solutions(), Some(q(12)));
+    assert_eq!(folder.path().join("figures").read_dir().unwrap().count(), 0);
+}

@@ -6,19 +6,8 @@ use std::{
     time::SystemTime,
 };
 
+pub use queens::plumbing::span;
 use queens::{Comparison, DeviceTime};
-
-/// Seconds in the largest unit that suits them.
-pub fn span(seconds: f64) -> String {
-    const YEAR: f64 = 365.25 * 86_400.0;
-    const UNITS: [(f64, &str); 4] = [(YEAR, "years"), (86_400.0, "days"), (3600.0, "h"), (60.0, "min")];
-    match UNITS.iter().find(|(unit, _)| seconds >= 2.0 * unit) {
-        Some(_) if seconds >= 1e9 * YEAR => format!("{:.0e} years", seconds / YEAR),
-        Some((unit, name)) => format!("{:.1} {name}", seconds / unit),
-        None if seconds.fract() == 0.0 => format!("{seconds} s"),
-        None => format!("{seconds:.3} s"),
-    }
-}
 
 /// Less than the whole is never rounded up to it.
 pub fn percent(share: f64) -> String {

@@ -27,6 +27,16 @@ pub struct Skipped {
     pub first: Vec<(usize, String)>,
 }
 
+impl std::fmt::Display for Skipped {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let shown: Vec<String> =
+            self.first.iter().map(|(line, text)| format!("line {line}, {text:?}")).collect();
+        let more = if self.lines > self.first.len() as u64 { "; ..." } else { "" };
+        let plural = if self.lines == 1 { "" } else { "s" };
+        write!(f, "skipped {} line{plural} as prose: {}{more}", self.lines, shown.join("; "))
+    }
+}
+
 /// A number of solutions that a file states, and that is not the number of its boards.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]

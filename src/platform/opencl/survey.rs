@@ -10,6 +10,7 @@ use opencl3::{
 
 use crate::platform::{
     device::{DRIVER_ADVICE, Device, Survey},
+    fork,
     pool::lock,
 };
 
@@ -19,6 +20,10 @@ pub(crate) fn survey() -> Survey {
 
 /// There is a handle for each device.
 pub(super) fn with_handles() -> (Survey, Vec<device::Device>) {
+    // This comes before the lock, which a fork may have copied while it was held.
+    if let Err(problem) = fork::claim_drivers() {
+        return (Survey { devices: Vec::new(), problems: vec![problem] }, Vec::new());
+    }
     // Some loaders set themselves up on the first call, without a lock of their own.
     static LOADING: Mutex<()> = Mutex::new(());
     let _loading = lock(&LOADING);

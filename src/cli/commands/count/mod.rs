@@ -16,7 +16,7 @@ use crate::cli::{
     output::{
         print,
         streams::tell,
-        words::{arguments, distinct, percent, shell_words, span},
+        words::{arguments, percent, shell_words, span},
     },
     plot::{breakdown, file::Plotting},
     progress::Progress,
@@ -74,7 +74,10 @@ impl CountCommand {
         let mut output = self.reporting.output(request(sizes.largest()).sequence(), sizes.largest())?;
         let mut progress = self.watching.start(self.reporting.quiet);
         let can_be_saved = !sizes.is_range && request(sizes.largest()).can_be_saved();
-        progress.long_work = Some(long_work(position.as_ref(), can_be_saved));
+        progress.long_work = Some((
+            request(sizes.largest()).long_forecast(),
+            advice_on_long_work(position.as_ref(), can_be_saved),
+        ));
         if sizes.is_range {
             // Whatever the last board would be refused for, or warned of, comes before the first.
             progress.warn_if_long(request(sizes.largest()).forecast()?);
@@ -165,17 +168,10 @@ impl CountCommand {
         if report.method != Method::Naive {
             self.request.rules.tell_if_ruled_out(report.n);
         }
-        if let Some(path) = self.request.checkpoint.as_ref().filter(|_| report.was_complete) {
-            let counters = distinct(report.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)));
-            let who = if counters.is_empty() {
-                "runs that it does not name".to_owned()
-            } else {
-                counters.join(", ")
-            };
-            tell(format_args!(
-                "note: {} was complete, so nothing was counted now; it was counted by {who}",
-                path.display()
-            ));
+        if let Some(note) =
+            self.request.checkpoint.as_ref().and_then(|path| report.note_if_was_complete(path))
+        {
+            tell(format_args!("note: {note}"));
         }
         // Even a quiet shard says where the classes that were asked for come from.
         if let Scope::Shard(shard) = report.scope
@@ -202,14 +198,13 @@ fn replace_time_limit(arguments: &mut [OsString], limit: Duration) {
     }
 }
 
-/// From what forecast a count gets a warning, and the advice that goes with it.
-fn long_work(position: Option<&Board>, can_be_saved: bool) -> (Duration, String) {
+/// What follows the warning that a count will take long.
+fn advice_on_long_work(position: Option<&Board>, can_be_saved: bool) -> String {
     if position.is_some_and(|board| board.n() > MAX_N) {
-        let advice = format!(
+        return format!(
             ", and nothing is saved if it is stopped: past N = {MAX_N} solutions are counted one by one, which suits only crowded positions"
         );
-        return (Duration::from_secs(60), advice);
     }
     let saving = if can_be_saved { ", and --checkpoint and --shard" } else { "" };
-    (Duration::from_hours(12), format!("; see `queens estimate`{saving}"))
+    format!("; see `queens estimate`{saving}")
 }
