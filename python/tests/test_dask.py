@@ -18,7 +18,7 @@ from distributed import Client, LocalCluster
 import queens_count as queens
 from queens_count import _batches, _patience
 
-Q16, Q18 = 14_772_512, 666_090_624
+Q16, Q20 = 14_772_512, 39_029_188_884
 
 
 @contextmanager
@@ -110,10 +110,10 @@ def test_with_no_worker_that_can_count_the_cause_is_raised(three_workers, roles,
 @contextmanager
 def under_way(client, monkeypatch, n):
     """Gives the future of a count that has saved some units."""
-    monkeypatch.setattr(_batches, "SHORTEST", 0.001)
+    monkeypatch.setattr(_batches, "SHORTEST", 0.05)
     monkeypatch.setattr(_batches, "LONGEST", 0.1)
     caller = ThreadPoolExecutor(1)
-    total = caller.submit(queens.count, n, method="backtrack", executor=client.get_executor(), checkpoint="c")
+    total = caller.submit(queens.count, n, method="shapes", executor=client.get_executor(), checkpoint="c")
     until(lambda: records("c"))
     yield total
     caller.shutdown()
@@ -122,11 +122,11 @@ def under_way(client, monkeypatch, n):
 def test_dask_loses_a_worker_and_gains_another(monkeypatch):
     with cluster_of(1) as (cluster, client):
         [pid] = client.run(os.getpid).values()
-        with under_way(client, monkeypatch, 18) as total:
+        with under_way(client, monkeypatch, 20) as total:
             os.kill(pid, signal.SIGKILL)
             assert report("status c")["results"][0]["state"] == "running"
             cluster.scale(2)
-            assert total.result(timeout=300) == Q18
+            assert total.result(timeout=300) == Q20
     assert len(report("status c")["results"][0]["runs"]) >= 2
     assert len(records("c")) == report("merge c")["results"][0]["units"]
 
@@ -139,7 +139,7 @@ def assert_broken_and_saved(total):
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_a_closed_cluster_ends_the_count(monkeypatch):
-    with cluster_of(1) as (cluster, client), under_way(client, monkeypatch, 21) as total:
+    with cluster_of(1) as (cluster, client), under_way(client, monkeypatch, 24) as total:
         cluster.close()
         assert_broken_and_saved(total)
 
@@ -164,7 +164,7 @@ def test_a_killed_scheduler_ends_the_count(monkeypatch, patience):
             # Dask tries to reconnect for as long as this timeout, which by default is 30 s.
             with (
                 Client(scheduler_file="up.json", timeout=3) as client,
-                under_way(client, monkeypatch, 21) as total,
+                under_way(client, monkeypatch, 24) as total,
             ):
                 scheduler.kill()
                 assert_broken_and_saved(total)

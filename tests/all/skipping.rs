@@ -98,7 +98,7 @@ fn only_sound_files_of_the_same_count_are_skipped() {
     for (options, status, cause) in [
         ("13 --skip twelve --checkpoint new", 2, "cannot be skipped"),
         ("12 --method backtrack --skip twelve --checkpoint new", 2, "cannot be skipped"),
-        ("12 --skip absent --checkpoint new", 2, "cannot open absent"),
+        ("12 --skip absent --checkpoint new", 2, "absent: No such file"),
         ("12 --skip twelve --skip wrong --checkpoint new", 1, "conflict"),
         ("12 --skip twelve", 2, "needs a checkpoint"),
     ] {
