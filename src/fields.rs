@@ -99,9 +99,14 @@ fn report(report: &Report) -> Value {
                 table(Some(report)),
                 devices,
                 last,
+                position_size(report.given_queens, report.blocked_squares),
             ])
         }
     }
+}
+
+fn position_size(given_queens: usize, blocked_squares: usize) -> Value {
+    json!({ "given_queens": given_queens, "blocked_squares": blocked_squares })
 }
 
 fn turns(report: &Report) -> Value {
@@ -200,7 +205,8 @@ fn merge(Merge { checkpoints, report, evidence }: &Merge) -> Value {
         "cpu_seconds": checkpoints.cpu().as_secs_f64(),
     });
     let last = json!({ "variant": checkpoints.board().variant(), "share_counted_twice": evidence.counted_twice, "share_counted_apart": evidence.counted_apart, "turn": checkpoints.turn() });
-    let row = joined([state, total(report.as_ref()), table(report.as_ref()), last]);
+    let position = position_size(checkpoints.board().queens().len(), checkpoints.board().blocked().len());
+    let row = joined([state, total(report.as_ref()), table(report.as_ref()), last, position]);
     let unfinished = Value::from_iter(checkpoints.unfinished_shards().iter().map(Shard::to_string));
     joined([
         json!({ "results": [row], "unfinished_shards": unfinished }),

@@ -102,8 +102,8 @@ def one_of_three_fails(runs: int, folder: Path) -> Iterator[tuple[bool, float]]:
     """The figure is the speed as a share of that of two good workers alone, timed in alternation."""
     with cluster_of("good", "good") as sound, cluster_of("good", "failer", "good") as marred:
         for _ in range(runs):
-            alone, expected, _ = timed(20, sound.get_executor())
-            seconds, total, warned = timed(20, marred.get_executor())
+            alone, expected, _ = timed(21, sound.get_executor())
+            seconds, total, warned = timed(21, marred.get_executor())
             yield total == expected and warned == 1 and alone / seconds >= 0.8, alone / seconds
 
 

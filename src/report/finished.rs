@@ -61,7 +61,11 @@ pub struct Report {
     pub goal: Goal,
     /// Which solutions were counted.
     pub scope: Scope,
-    /// How many there are.
+    /// How many queens the position has from the start.
+    pub given_queens: usize,
+    /// How many of its squares are blocked.
+    pub blocked_squares: usize,
+    /// How many solutions there are.
     pub solutions: u128,
     /// For [`Goal::Branches`].
     pub branches: Option<Vec<Branch>>,
@@ -137,6 +141,8 @@ impl Report {
                 (None, _) if board.is_empty() => Scope::Board,
                 (None, _) => Scope::Position,
             },
+            given_queens: board.queens().len(),
+            blocked_squares: board.blocked().len(),
             solutions: units.solutions(records().map(|record| (record.unit, record.subtotal))),
             branches: if let Goal::Branches(split) = goal { branches(split) } else { None },
             first_row: published::first_row(board.n()).and_then(|_| {

@@ -127,7 +127,8 @@ impl OpenCount<'_> {
             Meter::start(schedule.forecast(), schedule.cost(), worker.schedule(&done).cost(), observe);
         let (mut worker_time, mut cost, mut saved_units) = (vec![Duration::ZERO; schedule.workers], 0.0, 0);
         // While this thread prepares the count, all the workers wait for it.
-        let mut lost_seconds = Reading::now().lost_since(&began) * schedule.workers as f64;
+        let prepared = Reading::now();
+        let mut lost_seconds = prepared.lost_since(&began) * schedule.workers as f64;
         let worked = worker.work(&schedule, &mut meter, |step| {
             if let Some(step) = step {
                 for span in step.spans {
@@ -140,6 +141,8 @@ impl OpenCount<'_> {
             }
             journal.tend()
         });
+        // Where every core has a worker, this thread takes its time from them. That is our own cost, and no loss to others.
+        lost_seconds -= Reading::now().cpu_since(&prepared);
         // A failure to save outranks being cancelled, which promises that the work is saved.
         meter.warn(journal.sync()?);
         if let Err(error) = worked {

@@ -26,20 +26,27 @@ fn check_refuses_a_spoilt_board_and_tells_what_it_skipped() {
 }
 
 #[test]
-fn check_holds_a_stated_total_against_the_boards() {
-    let check = |text: String| queens("check - -q").write_stdin(text).assert();
+fn a_stated_total_is_judged_only_with_all() {
+    let check = |text: String, options| queens(&format!("check - -q {options}")).write_stdin(text).assert();
     let all = stdout(&mut queens("list 7 --format perm"));
-    let first = |boards: usize| all.split_inclusive('\n').take(boards).collect::<String>();
-    check(format!("{all}Total solutions: 40\n")).success().stderr(contains("states").not());
-    check(format!("Found 41 solutions\n{all}"))
-        .code(1)
-        .stdout("40\n")
-        .stderr(contains("line 1 states a total of 41"));
-    check(format!("{}40 solutions\n", first(39))).code(1).stderr(contains("the boards number 39"));
-    check(format!("{}39 solutions\n", first(3))).code(1);
-    for excerpt in [first(3), first(39) + "...\n"] {
-        check(format!("{excerpt}40\n")).success().stderr(contains("states a total of 40"));
+    for total in ["Total solutions: 40", "40 solutions", "40"] {
+        check(format!("{all}{total}\n"), "--all").success().stderr(contains("states").not());
+        let wrong = format!("{all}{}\n", total.replace("40", "41"));
+        check(wrong.clone(), "").success().stderr(contains("states").not());
+        check(wrong, "--all").code(1).stdout("40\n").stderr(contains("line 41 states a total of 41"));
     }
+}
+
+#[test]
+fn the_report_of_a_position_says_how_it_was_read() {
+    let count = |options: &str| {
+        let mut count = queens(&format!("count --board - {options}"));
+        count.write_stdin("n=8\nqueen 1: a1, queen 2: b5\n# blocked: h1\nblocked: h2\n");
+        count
+    };
+    assert!(stdout(&mut count("")).contains("The position has 2 given queens and 1 blocked square."));
+    let row = crate::common::json(&mut count(""))["results"][0].take();
+    assert!(row["given_queens"] == 2 && row["blocked_squares"] == 1 && row["solutions"] == "1", "{row}");
 }
 
 #[test]

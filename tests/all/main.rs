@@ -20,6 +20,7 @@ mod notation;
 mod options;
 mod skipping;
 mod solutions;
+mod splices;
 mod stress;
 mod symmetric;
 mod tables;

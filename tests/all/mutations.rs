@@ -222,6 +222,7 @@ impl Notation {
 }
 
 struct File {
+    is_position: bool,
     notation: Notation,
     wrapper: Wrapper,
     boards: Vec<Vec<Vec<String>>>,
@@ -249,6 +250,14 @@ impl File {
         // A word with a line to itself is a remark.
         if self.wrapper[1].contains('\n') && !self.wrapper[0].contains('[') {
             boards.iter_mut().for_each(|rows| rows[0].retain(|token| !WORDS.contains(&token.as_str())));
+        }
+        // A word before the items of a line is the program's own, unless this is a position.
+        if !self.is_position && !matches!(self.notation, Notation::Drawing(_)) {
+            for rows in &mut boards {
+                if rows[0].first().is_some_and(|first| WORDS.contains(&first.as_str())) {
+                    rows[0].remove(0);
+                }
+            }
         }
         let (mut models, origins): (Vec<_>, Vec<_>) =
             boards.iter().map(|rows| self.notation.model(rows, self.size)).collect::<Option<_>>()?;
@@ -303,9 +312,11 @@ fn valid_file(random: &mut Rng, solutions: &[Solution], is_position: bool) -> (F
     ];
     let notation = notations[random.usize(..notations.len() - usize::from(is_position))];
     let is_list = matches!(notation, Notation::Squares | Notation::Pairs { .. });
-    let wrappers = notation.wrappers().into_iter().filter(|wrapper| !is_position || wrapper[0] != "@\t");
+    // A position has no log, so there "Answer:" is an unknown label.
+    let wrappers =
+        notation.wrappers().into_iter().filter(|wrapper| !is_position || wrapper[0] != "Answer: @\n");
     let wrapper = random.choice(wrappers.collect::<Vec<_>>()).unwrap();
-    let boards = if is_position { 1 } else { random.usize(1..=3) + usize::from(wrapper[0] == "@\t") };
+    let boards = if is_position { 1 } else { random.usize(1..=3) };
     let mut models: Vec<Model> =
         (0..boards).map(|_| Model::of(&Board::from(random.choice(solutions).unwrap()))).collect();
     let n = models[0].n;
@@ -321,6 +332,7 @@ fn valid_file(random: &mut Rng, solutions: &[Solution], is_position: bool) -> (F
         models[0].queens = kept.into_iter().collect();
     }
     let file = File {
+        is_position,
         notation,
         wrapper,
         boards: models.iter().map(|model| notation.tokens(model)).collect(),
@@ -333,8 +345,8 @@ fn valid_file(random: &mut Rng, solutions: &[Solution], is_position: bool) -> (F
 }
 
 /// The boards, and whether any stated total is their number.
-fn read(file: &File, is_position: bool) -> Result<(Vec<Model>, bool), queens::Error> {
-    let text = file.text();
+fn read(file: &File) -> Result<(Vec<Model>, bool), queens::Error> {
+    let (text, is_position) = (file.text(), file.is_position);
     let document = Reader::new().finished(!is_position).open(text.as_bytes())?;
     let mut boards = document.boards();
     let read = if is_position { vec![boards.only()?] } else { boards.by_ref().collect::<Result<_, _>>()? };
@@ -349,8 +361,10 @@ fn try_mutations(files: u32) {
         let (is_position, solutions) = (random.bool(), random.choice(&solutions).unwrap());
         let (mut file, models) = valid_file(&mut random, solutions, is_position);
         assert_eq!(file.model().as_ref(), Some(&models), "the model of:\n{}", file.text());
-        let unspoilt = read(&file, is_position).map_err(|error| error.to_string());
-        assert_eq!(unspoilt, Ok((models, true)), "{}", file.text());
+        let unspoilt = read(&file).map_err(|error| error.to_string());
+        if unspoilt != Ok((models, true)) {
+            wrong.push(format!("{}is valid, and gave {unspoilt:?}", file.text()));
+        }
 
         // Tokens of a board that is one larger, so that some are off this one.
         let n = solutions[0].n() as i32 + 1;
@@ -364,7 +378,7 @@ fn try_mutations(files: u32) {
         let total_holds = file.total.is_none_or(|total| total == file.boards.len());
         let passes =
             |models: &[Model], total_holds: bool| total_holds && models.iter().all(Model::is_solution);
-        match (read(&file, is_position), file.model()) {
+        match (read(&file), file.model()) {
             (Err(_), _) => refused += 1,
             (Ok((read, holds)), Some(truth)) if read == truth && holds == total_holds => exact += 1,
             // The verdict on the file is the true one, though its boards were told apart in another way.
@@ -375,6 +389,12 @@ fn try_mutations(files: u32) {
             {
                 failed += 1;
             }
+            // A remark ends a list whose first items are a whole smaller board, unless N is stated.
+            (Ok((read, _)), Some(truth))
+                if file.size.is_none()
+                    && file.wrapper[1].contains('\n')
+                    && read.iter().any(|board| board.n < truth[0].n && board.is_solution())
+                    && WORDS.iter().any(|word| file.text().contains(word)) => {}
             (Ok(read), truth) => wrong.push(format!("{}gave {read:?}\nand not {truth:?}", file.text())),
         }
     }

@@ -20,6 +20,12 @@ fn read_all(input: &[u8]) -> Result<Vec<Board>, String> {
     boards.map_err(|error| error.to_string())
 }
 
+/// Fails with all the `faults`, so that one run shows them all.
+fn assert_none(faults: impl Iterator<Item = impl std::fmt::Debug>) {
+    let faults: Vec<String> = faults.map(|fault| format!("{fault:?}")).collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
 /// Each is the solution b4 d3 a2 c1.
 const FORMS: &[&str] = &[
     ". Q . .\n. . . Q\nQ . . .\n. . Q .\n",
@@ -94,7 +100,7 @@ const FORMS: &[&str] = &[
     "2. 4. 1. 3.\n",
     "[1] 2 4 1 3\n",
     "- 2 4 1 3\n",
-    "#1 2 4 1 3\n",
+    "1\t2 4 1 3\n",
     "x = <2, 4, 1, 3>\n",
     "Homework 2013\n2 4 1 3\nElapsed: 0:00:00.001\n",
     "{queen(1,2), queen(2,4), queen(3,1), queen(4,3)}\n",
@@ -122,7 +128,6 @@ const FORMS: &[&str] = &[
     "[(0, 1), (1, 3), (2, 0), (3, 2)]\n",
     "[[1, 2], [2, 4], [3, 1], [4, 3]]\n",
     "(0,1) (1,3)\n(2,0) (3,2)\n",
-    "1 2\n2 4\n3 1\n4 3\n",
     "Queen 1: (1, 2)\nQueen 2: (2, 4)\nQueen 3: (3, 1)\nQueen 4: (4, 3)\n",
     "b = array2d(1..4, 1..4, [0, 1, 0, 0, 0, 0, 0, 1, 1, 0, 0, 0, 0, 0, 1, 0]);\n",
     "[0 1 0 0\n 0 0 0 1\n 1 0 0 0\n 0 0 1 0]\n",
@@ -140,9 +145,18 @@ const FORMS: &[&str] = &[
     "...\n...\n2 4 1 3\n",
     "Enter the number of queens: 4\n********\n2 4 1 3\n********\ntrue.\n",
     "2 4 1 3\nTotal solutions for N = 4: 1\n",
-    ",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n",
+    "n = 4\n,Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n",
     "{\"queens\": [\"b4\", \"d3\", \"a2\", \"c1\"], \"n\": 4.0, \"seconds\": 0.25}\n",
-    "[{'n': 4, 'solution': [2, 4, 1, 3]}]\n",
+    "[{\"n\": 4, \"solution\": [2, 4, 1, 3]}]\n",
+    "+-+-+-+-+\n| |Q| | |\n+-+-+-+-+\n| | | |Q|\n+-+-+-+-+\n|Q| | | |\n+-+-+-+-+\n| | |Q| |\n+-+-+-+-+\n",
+    "[[' ' 'Q' ' ' ' ']\n [' ' ' ' ' ' 'Q']\n ['Q' ' ' ' ' ' ']\n [' ' ' ' 'Q' ' ']]\n",
+    "['.Q..' '...Q' 'Q...' '..Q.']\n",
+    "\t. Q . .\n\t. . . Q\n\tQ . . .\n\t. . Q .\n",
+    "// 1 2 3 4\n% a1 b2\n; queens: a1\n-- Q3/Q3/Q3/Q3\n# 4 3 2 1\n2 4 1 3\n",
+    "....\n.Q..\n...Q\nQ...\n..Q.\n....\n",
+    "queen 1: b4, queen 2: d3\nqueen 3: a2, queen 4: c1\n",
+    "[\"2 4 1 3\"]\n",
+    "[2,\n % 3,\n 4,\n 1, 3]\n",
     "queens: b4 d3\n  a2 c1\n",
     "Homework Q1\nsolutions: 2 4 1 3\n",
     "array([1, 3, 0, 2], dtype=int32)\n",
@@ -208,10 +222,7 @@ fn every_form_however_it_is_saved() {
         .flat_map(|form| savings(form))
         .chain(CASED_FORMS.iter().map(|form| form.as_bytes().to_vec()));
     let misread = inputs.filter(|input| read_all(input) != expected);
-    let failures: Vec<String> = misread
-        .map(|input| format!("{:?}: {:?}", String::from_utf8_lossy(&input), read_all(&input)))
-        .collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n"));
+    assert_none(misread.map(|input| (String::from_utf8_lossy(&input).into_owned(), read_all(&input))));
     assert_eq!(
         read_all(b"Dame f\xfcr Dame\n\xb7Q\xb7\xb7\n\xb7\xb7\xb7Q\nQ\xb7\xb7\xb7\n\xb7\xb7Q\xb7"),
         expected
@@ -224,7 +235,12 @@ fn positions_with_empty_rows_and_blocked_squares() {
         ". . . .\n. . . Q\n# . . .\n. . . .\n",
         "----\n---Q\n#---\n----\n",
         ",,,\n,,,Q\n#,,,\n,,,\n",
-        ",,,,\n,,,Q,\n#,,,,\n,,,,\n",
+        "n = 4\n,,,,\n,,,Q,\n#,,,,\n,,,,\n",
+        "Puzzle for Friday:\n....\n...Q\n#...\n....\n",
+        ";;;\n;;;Q\n#;;;\n;;;\n",
+        "n,4\nqueens,d3\nblocked,a2\n",
+        "n = 4\n# queens: a1\nqueens: d3\n// blocked: c1\n% b1\n; b2\n-- b3\n#a2\n",
+        "4 x 4\nqueen 1: d3\n- blocked: [a2]\n",
         "\t\t\t\n\t\t\tQ\n#\t\t\t\n\t\t\t\n",
         "| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
         "0000\n0001\n#000\n0000\n",
@@ -240,10 +256,13 @@ fn positions_with_empty_rows_and_blocked_squares() {
         "n=4, queens: d3, forbidden: a2\n",
         "{\"blocked_squares\": [\"a2\"], \"queens\": [\"d3\"], \"n\": 4, \"name\": \"mine\"}\n",
     ];
-    for input in forms.into_iter().flat_map(savings) {
-        let read = Reader::new().read_one(&input).map_err(|error| error.to_string());
-        assert_eq!(read, Ok(board(4, "d3", "a2")), "{:?}", String::from_utf8_lossy(&input));
-    }
+    let readings = forms.into_iter().flat_map(savings).map(|input| {
+        (
+            String::from_utf8_lossy(&input).into_owned(),
+            Reader::new().read_one(&input).map_err(|error| error.to_string()),
+        )
+    });
+    assert_none(readings.filter(|(_, read)| *read != Ok(board(4, "d3", "a2"))));
     assert_eq!(Reader::new().read_one(b",,,\nQ,,,\n,,,\n\n,,,\n").unwrap(), board(4, "a3", ""));
     assert_eq!(Reader::new().read_one(b",,\n,,\n,,\n").unwrap(), board(3, "", ""));
 }
@@ -260,81 +279,77 @@ fn a_doubtful_mark_is_named() {
 
 #[test]
 fn what_cannot_be_read_gets_its_place_and_cause() {
+    const NO_BOARD: &str =
+        "holds squares or a run of numbers or marks, but is not a board as a whole; expected";
     let cases = [
-        (".Q..\n...Q\nQ..\n..Q.", "line 3, column 4: this row has 3 squares"),
-        (".Q..\n...Q.\nQ...\n..Q.", "line 2, column 5: this row has 5 squares"),
+        (".Q..\n...Q\nQ..\n..Q.", "line 3, column 1: this row has 3 squares"),
+        (".Q..\n...Q.\nQ...\n..Q.", "line 2, column 1: this row has 5 squares"),
         ("Title\n.Q..\n...Q\nQ...", "line 2, column 1: the board that starts here has 3 rows of 4"),
-        (". Q Z .\n. . . Q", "line 1, column 5: \"Z\" is not part of a board"),
-        ("0 1 0 0\n0 0 2 1\n1 0 0 0\n0 0 1 0", "line 2, column 5: \"2\" is neither"),
+        (". Q . .\n. . Z Q", "line 2, column 5: expected row 2 of a board with 4 columns"),
+        (". Q Z .\n. . . Q", NO_BOARD),
+        ("0 1 0 0\n0 0 1 0\n1 0 2 0\n0 0 1 0", "line 3, column 5: expected row 3"),
+        (
+            ",Q,,,\n,,,Q,\nQ,,,,\n,,Q,,\n",
+            "4 rows of 5 cells, and a board is square; if each row ends with a separator",
+        ),
         ("2 4 1 3\n1 5 8 six 3 7 2 4", "line 2, column 7:"),
         ("2 4 1 9", "line 1, column 7: \"9\" is no column"),
         ("0 4 1 3", "line 1, column 3: \"4\" is no column"),
+        ("2,4,,1,3", "line 1, column 6:"),
         ("1Q2/3Q/Q4/2Q1", "line 1, column 8: this rank of the FEN has 5 squares"),
         ("1K2/3Q/Q3/2Q1", "line 1, column 2: 'K' is a piece other than a queen"),
         ("a2 b4 a2", "a2 is listed twice"),
         ("a2 b4 c? d3", "line 1, column 7:"),
-        ("n = 5\n[2, 4, 1, 3]", "line 2, column 2: N is given as 5"),
-        ("2 4 1 3\nBoard size: 5", "line 2, column 7: N is given as 5"),
+        ("n = 5\n[2, 4, 1, 3]", "line 2, column 1: N is given as 5"),
+        ("2 4 1 3\nBoard size: 5", "line 2, column 1: N is given as 5"),
         ("5-queens\n2 4 1 3", "N is given as 5"),
         ("n = 5\n1 3 5 2 4\n2 4 1 3", "line 3, column 1: N is given as 5"),
         ("q = array1d(1..5, [2, 4, 1, 3]);", "N is given as 5"),
         ("2 4 1 3\n2 0 3 1", "line 2, column 1: this board counts from 0, but an earlier one counts from 1"),
-        (
-            "2 4 1 3\n5",
-            "line 2, column 1: this number could be one more column of the last board, or a total",
-        ),
-        ("4\n2\n4\n1\n3", "one permutation, or the size and then the columns"),
-        ("1 2 4 1 3", "one permutation, or a line's number and then the columns"),
-        ("1 2 2 4 3 1 4 3", "one permutation, or a pair for each queen"),
-        ("rows: 1 2 3 4\ncols: 2 4 1 3", "go on in the next line"),
+        ("2 4 1 3\n5", "line 2, column 1: this number could be one more column of the last board"),
+        ("4\n2\n4\n1\n3", "one permutation, or a size or a line's number and then the columns"),
+        ("1 2 4 1 3", "one permutation, or a size or a line's number and then the columns"),
+        ("1 2\n2 4\n3 1\n4 3\n", "line 4,"),
+        ("q[1] = 2\nq[2] = 4\nq[4] = 3", "expected the column of row 3"),
         ("-Q--\n---Q\n----\nQ---\n--Q-", "line 5, column 1: the board that starts here has 1 row"),
-        ("-Q--\n---Q\nQ---\n--Q-\n----", "line 5, column 1: the board that starts here has 1 row"),
-        ("2 4 1 3\n- - - -\n- - - -\n- - - -", "line 2, column 1: the board that starts here has 3 rows"),
-        (".Q..\n...Q\nQ...\n..Q.\nand one more at a1", "line 5, column 17: \"a1\" may be a square"),
-        (".Q..\n...Q\nQ...\n..Q.\nblocked: b4", "no part of the board before"),
-        ("{\"board\": [2, 4, 1, 3], \"extra\": [1, 2]}", "line 1, column 26: \"extra\" may say"),
-        ("2 4 1 3\nb d a c", "line 2, column 1:"),
+        (
+            ".Q..\n...Q\nQ...\n..Q.\nand one more at a1",
+            "line 5, column 17: this line holds the square \"a1\"",
+        ),
+        ("First at a1\nb4 d3 a2 c1", "line 1, column 10: this line holds the square"),
+        ("{\"board\": [2, 4, 1, 3], \"extra\": [1, 2]}", "line 1, column 25: the key \"extra\" is not known"),
         ("2 4 1 3\nSolution 2: 3 oops 4 2", "line 2, column 15:"),
-        ("2 4 1 3\nEEQE", "line 2, column 1:"),
-        ("2 4 1 3\nSolution 2 1234", "line 2, column 1:"),
-        ("2 4 1 3\nand a queen in row 1", "line 2, column 20:"),
-        ("a1\nb4 d3 a2 c1", "a square beside a larger board"),
-        ("[[0, 1, 0, 0]", "never closed"),
+        ("2 4 1 3\nSolution 2 1234", "line 2,"),
+        ("a1\n\nb4 d3 a2 c1", "a board of 1 x 1 is read only if the file states that size"),
+        ("[1]\n[1]", "a board of 1 x 1 is read only if"),
+        ("Q\nQ", NO_BOARD),
+        ("[\n[2, 4, 1, 3],\n", "line 1, column 1: this bracket is never closed"),
         ("{\"n\": 5, \"solutions\": [[2, 4, 1, 3]]}", "N is given as 5, but the board is 4 x 4"),
         ("{\"n\": 4,\n \"board\" []}", "line 2, column 10: this is not valid JSON"),
-        (" Q  \n   Q\nQ   \n  Q ", "write . for each empty square"),
-        ("8", "a number alone is no board"),
+        (" Q  \n   Q\nQ   \n  Q ", NO_BOARD),
         ("a99999999", "at most 10000000 rows"),
-        ("2 4 1 3\n3 1 four 2\n", "line 2, column 5: \"four\" is not part of a board"),
-        ("2 4 1 3\n3 1 for 2\n", "line 2, column 5:"),
-        ("2 4 1 3\ntwo four one three\n", "line 2, column 1:"),
-        ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", "line 2, column 1:"),
-        ("2 4 1 3\n// 1 2 3 4\n", "line 2, column 1:"),
-        ("2 4 1 3\nTry 1->2->3->4\n", "line 2, column 1:"),
-        ("2 4 1 3\nboard a1b2c3d4\n", "line 2, column 1:"),
-        ("2 4 1 3\n,Q,,,note\n", "line 2, column 6:"),
-        ("2 4 1 3\nfirst=1 second=2 third=3 fourth=4\n", "line 2,"),
-        ("2 4 1 3\nwrong ..Q. here\n", "line 2, column 1:"),
-        ("1Q2/3Q/Q3/2Q1 Q3/Q3/Q3/Q3", "line 1, column 15: more follows this FEN"),
-        ("P=5, R=4, S=3, T=2, U=1", "line 1, column 1:"),
-        ("0,2 1,0 2,3 3,1 4,4", "one permutation, or a pair for each queen"),
-        ("R1 F2\nR2 F4\nR3 F1\nR4 F3", "squares of a 18 x 18 board, or rows and columns"),
-        (".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..", "side by side"),
-        (
-            ".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..\n\n.Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..",
-            "side by side",
-        ),
-        ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 20: [0, 1] is off the 4 x 4 board"),
+        ("2 4 1 3\n3 1 four 2\n", "line 2, column 5:"),
+        ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", NO_BOARD),
+        ("2 4 1 3\n#2 1 2 3 4\n", NO_BOARD),
+        ("2 4 1 3\nTry 1->2->3->4\n", NO_BOARD),
+        ("2 4 1 3\n1-2-3-4\n", NO_BOARD),
+        ("2 4 1 3\nboard a1b2c3d4\n", NO_BOARD),
+        ("2 4 1 3\nwrong ..Q. here\n", NO_BOARD),
+        ("Board = [1/2, 2/4, 3/1, 4/3] ;", NO_BOARD),
+        ("[{'n': 4, 'solution': [2, 4, 1, 3]}]", "line 1, column 4: expected"),
+        ("1Q2/3Q/Q3/2Q1 Q3/Q3/Q3/Q3", "line 1, column 15:"),
+        (".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..", NO_BOARD),
+        ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 19: [0, 1] is off the 4 x 4 board"),
         ("letting n = 4\nletting queens = [[0, 1]]", "line 2, column 9: a CSPLib file needs n, blocks"),
         ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is 2, but diags has 1"),
         ("n = 4\ndiags = [[7, 1]]", "[7, 1] is no diagonal"),
         ("letting n = 4\nletting blocks = [[1, 1]", "line 2, column 18: this bracket is never closed"),
         ("PK\u{3}\u{4}\0\0\0\0", "not text"),
     ];
-    for (text, expected) in cases {
-        let read = read_all(text.as_bytes());
-        assert!(read.as_ref().is_err_and(|message| message.contains(expected)), "{text:?}: {read:?}");
-    }
+    let misread = cases.iter().map(|(text, expected)| (text, expected, read_all(text.as_bytes())));
+    let misread = misread
+        .filter(|(_, expected, read)| !read.as_ref().is_err_and(|message| message.contains(*expected)));
+    assert_none(misread);
     let error = Reader::new().read_one("Über\r\n·Q·\r\n·Q9".as_bytes()).unwrap_err();
     assert_eq!((error.line(), error.column()), (Some(3), Some(3)));
     assert!(Reader::new().read_one(b"a1 c2").unwrap_err().to_string().contains("give N too"));
@@ -345,39 +360,60 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
 fn a_position_drops_nothing_that_could_change_it() {
     let drawing = "....\n...Q\n....\n....\n";
     let cases = [
-        ("4\nqueens: a1\nwalls: b2".to_owned(), "line 3, column 1: \"walls\" may say"),
-        ("4\nKeep these free\nb2".to_owned(), "line 2, column 1: \"Keep\" may say"),
+        ("4\nqueens: a1\nwalls: b2".to_owned(), "line 3, column 1: \"walls\" is not a label"),
+        ("4\nKeep these free\nb2".to_owned(), "line 2, column 1: \"Keep these free\" is not a label"),
+        ("Walls\n4 x 4, b2\nnone else".to_owned(), "line 3, column 1:"),
+        ("Walls\n[1, -1, -1, -1]".to_owned(), "line 1, column 1: \"Walls\" is not a label"),
+        ("Blocked for n = 4\nb2".to_owned(), "line 1, column 1:"),
+        ("variant: torus\n4\nqueens: a1".to_owned(), "line 1, column 1: \"variant\" is not a label"),
         ("4\nblocked: b2\nc1".to_owned(), "line 3, column 1: these squares could be blocked, or queens"),
-        ("4\nnot blocked: b2".to_owned(), "line 2, column 1: \"not\" may say"),
-        ("4\nb2 is blocked".to_owned(), "line 2, column 1: \"b2\" may be a square"),
-        ("4\nqueen(1,2) taken(3,1)".to_owned(), "line 2, column 12: \"taken(3,1)\" may say"),
+        ("4\nblocked: b2, Qc1".to_owned(), "\"Qc1\" is a queen among blocked squares"),
+        ("4\nnot blocked: b2".to_owned(), "line 2, column 1: \"not\" is not a label"),
+        ("4\nb2 is blocked".to_owned(), "line 2, column 4: expected another item"),
+        ("4\nqueens: a1 -> b3".to_owned(), "line 2, column 12: expected another item"),
+        ("4\nblocked: a1:a4".to_owned(), "line 2, column 12:"),
+        ("4\nblocked: a1-a4".to_owned(), "line 2, column 12:"),
+        ("4\nblocked: a1..a4".to_owned(), "line 2, column 12:"),
+        ("4\nqueens,blocked\na1,b3".to_owned(), "line 2, column 1:"),
+        ("4\n# a1".to_owned(), "line 2, column 1: this line could be a comment or a part of the board"),
+        ("4\n#a1 b3".to_owned(), "could be a comment"),
+        ("4\nqueens: a1\n;b3;c1".to_owned(), "could be a comment"),
+        ("4\nqueens: [a1\n; b3]".to_owned(), "could begin a comment"),
+        ("4\nqueen(1,2) taken(3,1)".to_owned(), "line 2, column 12:"),
+        ("4\nqueen(1,2) -queen(3,1)".to_owned(), "line 2, column 12:"),
         ("[(0, 1), (1, 3), (2, 0)]".to_owned(), "pairs of numbers are not read as a position"),
-        ("4\nqueen(1,2) -queen(3,1)".to_owned(), "line 2, column 12: \"-queen(3,1)\" may say"),
-        ("4\nqueens: a1\nsquares: b2".to_owned(), "line 3, column 1: \"squares\" may say"),
-        ("4\nqueens: a1\nblocked: 3 2".to_owned(), "pairs of numbers are not read as a position"),
+        ("4\nqueens: a1\nblocked: 3 2".to_owned(), "line 3, column 10: expected blocked squares"),
         ("4\nqueens: a1\nthe top left is blocked".to_owned(), "line 3, column 1:"),
-        ("4\nqueens: a1\nempty: b2".to_owned(), "line 3, column 1: \"empty\" may say"),
-        ("4\nqueens: a1\n#: b2".to_owned(), "line 3, column 1: \"#\" may say"),
-        ("4\nempty\nb2".to_owned(), "line 2, column 1: \"empty\" may say"),
+        ("4\nempty\nb2".to_owned(), "line 2, column 1: \"empty\" is not a label"),
         ("4\nblocked queens\nb2".to_owned(), "line 2, column 1:"),
-        ("Taken:\n0100\n0000\n0000\n0000".to_owned(), "line 1, column 1: \"Taken:\" may say"),
-        ("{\"n\": 4, \"queens\": [], \"taken\": 2048}".to_owned(), "\"2048\" may be part of the board"),
-        (format!("{drawing}taken 4096"), "line 5, column 7: \"4096\" may be part of the board"),
-        ("0 2 0 0".to_owned(), "line 1, column 5: 0 is the first column"),
-        ("blocked:\n0100\n0000\n0000\n0000".to_owned(), "line 2, column 1: these are called blocked"),
-        ("{\"n\": 4, \"queens\": [\"a1\"], \"taken\": [\"b2\"]}".to_owned(), "\"taken\" may say"),
-        ("{\"n\": 4, \"queens\": [\"a1\"], \"skip\": 3}".to_owned(), "\"3\" may be part of the board"),
-        ("{\"n\": 4, \"queens\": [\"a1\"], \"variant\": \"toroidal\"}".to_owned(), "may say"),
-        (format!("{drawing}and a queen at a4"), "line 5, column 16: \"a4\" may be a square"),
-        (format!("{drawing}plus one in row 1"), "line 5, column 17: \"1\" may be part of the board"),
+        ("2,4,1,,".to_owned(), "-1 for a row that has no queen"),
+        ("blocked:\n0100\n0000\n0000\n0000".to_owned(), "line 2, column 1: expected blocked squares"),
+        (",Q,,,\n,,,,\n,,,,\n,,,,\n".to_owned(), "4 rows of 5 cells"),
+        (
+            r#"{"n": 4, "queens": [], "taken": 2048}"#.to_owned(),
+            "line 1, column 24: the key \"taken\" is not known",
+        ),
+        (r#"{"n": 4, "queens": [1, -1, -1, -1], "one_based": true}"#.to_owned(), "the key \"one_based\""),
+        (r#"{"n": 4, "queens": ["a1"], "piece": "amazon"}"#.to_owned(), "the key \"piece\""),
+        (r#"{"n": 4, "queens": ["a1"], "title": ["b3"]}"#.to_owned(), "the key \"title\""),
+        (r#"{"n": 4, "queens": ["a1"], "n": 5}"#.to_owned(), "N is given as 4, and here as 5"),
+        (format!("{drawing}taken 4096"), "line 5, column 1:"),
+        (format!("{drawing}and a queen at a4"), "line 5, column 1:"),
         (format!("{drawing}the corners stay free"), "line 5, column 1:"),
-        (format!("{drawing}blocked: a1"), "line 5, column 1:"),
-        (format!("Time: 12 ms\n{drawing}"), "line 1, column 7:"),
+        (format!("{drawing}blocked: a1"), "line 5, column 10: these squares are no part of the board above"),
+        (format!("{drawing}...."), "line 5, column 1: this line could be a row"),
+        (format!("Also a4\n{drawing}"), "line 1, column 1:"),
+        (format!("blocked: the corners\n{drawing}"), "line 1, column 10:"),
+        (format!("walls: (1, 2)\n{drawing}"), "line 1, column 1:"),
+        (format!("Puzzle for n = 5\n{drawing}"), "N is given as 5"),
     ];
-    for (text, expected) in cases {
-        let read = Reader::new().read_one(text.as_bytes()).map_err(|error| error.to_string());
-        assert!(read.as_ref().is_err_and(|message| message.contains(expected)), "{text:?}: {read:?}");
-    }
+    let readings = cases.iter().map(|(text, expected)| {
+        (text, expected, Reader::new().read_one(text.as_bytes()).map_err(|error| error.to_string()))
+    });
+    assert_none(
+        readings
+            .filter(|(_, expected, read)| !read.as_ref().is_err_and(|message| message.contains(*expected))),
+    );
     for (text, queens) in [
         ("[-1, 3, -1, -1]", "d3"),
         ("[None, 3, None, None]", "d3"),
@@ -396,6 +432,7 @@ fn a_faulty_programs_output_is_read_as_it_stands() {
         ("[1, 3, -1, -1]", "b4 d3"),
         ("columns 1 3 -1 -1", "b4 d3"),
         ("Solution 2 is 1234", "a4 b3 c2 d1"),
+        ("queen 1: a1, queen 2: b4 d3 a2 c1", "a1 b4 d3 a2 c1"),
         ("- - - -\n- - - -\n- - - -\n- - - -", ""),
     ] {
         assert_eq!(read_all(text.as_bytes()), Ok(vec![board(4, queens, "")]), "{text}");
@@ -442,6 +479,10 @@ fn boards_that_have_numbers_or_sentences_around_them() {
     assert_eq!(solved("1. 3 1 4 2 5\n2. 2 5 3 1 4\n10\n"), [true, true]);
     assert_eq!(solved("Solution 1: 2413\nSolution 2: 2414\nSolutions: 14200\n"), [true, false]);
     assert_eq!(solved("2413\n2414\n"), [true, false]);
+    assert_eq!(solved("2413, 3142, 1234\n"), [true, true, false]);
+    assert_eq!(solved("2 4 1 3\n......\n3 1 4 2\n"), [true, true]);
+    assert_eq!(solved("n = 1\nQ\n1\na1\n"), [true, true, true]);
+    assert_eq!(solved("....\n...Q\nQ...\n..Q.\n\n.Q..\n...Q\nQ...\n..Q.\n"), [false, true]);
     assert_eq!(solved("2413.\n1234.\n"), [true, false]);
     assert_eq!(solved("1\n.Q..\n...Q\nQ...\n..Q.\n2\nQ...\n...Q\nQ...\n..Q.\n"), [true, false]);
     assert_eq!(solved("1 2 3 4 5\n.Q..\n...Q\nQ...\n..Q.\n"), [false, true]);
@@ -454,8 +495,7 @@ fn boards_that_have_numbers_or_sentences_around_them() {
 #[test]
 fn no_line_with_a_run_is_skipped() {
     let mut random = fastrand::Rng::with_seed(8);
-    let junk =
-        ["four", "and", "oops", "?", "x", "(", "]", ":", "=", "is", "->", "l", "O", "Try 2", "//", "#"];
+    let junk = ["four", "and", "oops", "?", "x", "(", "]", ":", "=", "is", "->", "l", "O", "Try 2", "|", "?"];
     for _ in 0..20_000 {
         let wrong = ["1 2 3 4 5 6", "a1 b2 c3 d4 e5 f6", "[1, 2, 3, 4, 5, 6]", "(1, 2, 3, 4, 5, 6)"];
         let mut words: Vec<&str> = random.choice(wrong).unwrap().split(' ').collect();
@@ -471,12 +511,14 @@ fn no_line_with_a_run_is_skipped() {
 
 #[test]
 fn skipped_lines_are_counted_and_the_first_are_shown() {
-    let document =
-        Reader::new().open(b"Title\n=====\n\nSolution 1:\n2 4 1 3\n[INFO] done\nTotal: 1\n").unwrap();
+    let document = Reader::new()
+        .finished(true)
+        .open(b"Title\n=====\n% mine\nSolution:\n2 4 1 3\n[INFO] done\nTotal: 1\nBye\n")
+        .unwrap();
     let mut boards = document.boards();
     assert_eq!(boards.only().unwrap().n(), 4);
     let first =
-        [(1, "Title"), (4, "Solution 1:"), (6, "[INFO] done")].map(|(line, text)| (line, text.to_owned()));
+        [(1, "Title"), (6, "[INFO] done"), (7, "Total: 1")].map(|(line, text)| (line, text.to_owned()));
     assert_eq!((boards.skipped().lines, &boards.skipped().first[..]), (4, &first[..]));
 }
 
@@ -492,10 +534,10 @@ fn csplib_files_give_their_positions() {
 }
 
 #[test]
-fn a_row_is_refused_where_it_becomes_too_wide() {
+fn a_row_that_is_too_wide_is_refused() {
     let error = Reader::new().largest(64).read_one(&[b'.'; 100_000]).unwrap_err();
-    assert!(error.column() == Some(66) && error.to_string().contains("at most 64 columns"), "{error}");
-    for cell in [".", "Q", "0 ", "Q,,"] {
+    assert!(error.to_string().contains("at most 64 columns"), "{error}");
+    for cell in [".", "Q", "Q ", "Q,,"] {
         let error = Reader::new().read_one(cell.repeat(100_000).as_bytes()).unwrap_err();
         assert!(error.to_string().contains("at most 16384 columns"), "{error}");
     }

@@ -13,7 +13,7 @@ use crate::cli::{
     output::{
         Block, Printout, Rows, print,
         streams::tell,
-        words::{distinct, percent, runs_of, span},
+        words::{distinct, percent, position_size, runs_of, span},
     },
     plot::{breakdown, file::Plotting},
     tables,
@@ -179,6 +179,9 @@ impl Printout for Merge<'_> {
         let (checkpoints, board) = (self.checkpoints, self.checkpoints.board());
         let mut facts =
             vec![("N", format!("{}{}", board.n(), if board.is_empty() { "" } else { ", from a position" }))];
+        if !board.is_empty() {
+            facts.push(("position", position_size(board.queens().len(), board.blocked().len())));
+        }
         facts.extend((board.variant() != Variant::Plain).then(|| ("variant", board.variant().to_string())));
         facts.extend(checkpoints.turn().map(|turn| ("symmetric", turn.to_string())));
         facts.extend(match &self.report {

@@ -64,6 +64,16 @@ pub fn date(time: SystemTime) -> String {
     humantime::format_rfc3339_seconds(time).to_string()
 }
 
+/// Such as "2 given queens and 1 blocked square".
+pub fn position_size(given_queens: usize, blocked_squares: usize) -> String {
+    let plural = |count: usize| if count == 1 { "" } else { "s" };
+    format!(
+        "{given_queens} given queen{} and {blocked_squares} blocked square{}",
+        plural(given_queens),
+        plural(blocked_squares)
+    )
+}
+
 pub fn agreement(agrees: bool) -> &'static str {
     if agrees { "agrees" } else { "DIFFERS" }
 }

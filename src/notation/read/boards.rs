@@ -1,23 +1,26 @@
 //! The boards of a text, and what else it had.
 
-use super::text::{LINE_ENDS, Parsed, Problem, Spot};
-use super::{gather::Gatherer, line::Cursor, marks::Settings, param};
+use std::fmt;
+
+use super::assemble::{Assembler, Made};
+use super::text::{Parsed, Problem, Spot};
+use super::{marks::Settings, param};
 use crate::{Board, Error};
 
 /// The boards of a [`Document`](super::Document), in order. It ends after an error.
 pub struct Boards<'a> {
+    settings: &'a Settings,
     text: &'a str,
-    gatherer: Gatherer<'a>,
+    assembler: Assembler<'a>,
+    /// Whether the text is a file of CSPLib's, which has a grammar of its own.
     is_param: bool,
     has_ended: bool,
     /// Where the last board began.
     last: Spot,
     skipped: Skipped,
-    /// The end of the last line that was skipped.
-    skipped_to: Option<Spot>,
 }
 
-/// The lines that were passed over as titles, comments or totals.
+/// The lines that were passed over as titles or as a program's log. Comments and rules are not among them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Skipped {
@@ -27,8 +30,20 @@ pub struct Skipped {
     pub first: Vec<(usize, String)>,
 }
 
-impl std::fmt::Display for Skipped {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl Skipped {
+    /// Notes a `line` of `text`.
+    fn add(&mut self, line: &str, text: &str) {
+        const SHOWN: usize = 3;
+        const LONGEST: usize = 40;
+        self.lines += 1;
+        if self.first.len() < SHOWN {
+            self.first.push((Spot::of(line).locate(text).0, line.trim().chars().take(LONGEST).collect()));
+        }
+    }
+}
+
+impl fmt::Display for Skipped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let shown: Vec<String> =
             self.first.iter().map(|(line, text)| format!("line {line}, {text:?}")).collect();
         let more = if self.lines > self.first.len() as u64 { "; ..." } else { "" };
@@ -45,12 +60,10 @@ pub struct StatedTotal {
     pub total: u128,
     /// Its line, from 1.
     pub line: usize,
-    /// Whether the file shows only some: it has `...`, or at most three or a half of a published count.
-    pub is_excerpt: bool,
 }
 
-impl std::fmt::Debug for Boards<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Debug for Boards<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Boards").field("skipped", &self.skipped).finish_non_exhaustive()
     }
 }
@@ -61,7 +74,7 @@ impl Iterator for Boards<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let next = if self.has_ended { None } else { self.next_board().transpose() };
         self.has_ended |= self.is_param || !matches!(next, Some(Ok(_)));
-        let located = |Problem { at, mut message, doubtful_mark }| {
+        let located = |Problem { at, mut message, doubtful_mark, .. }| {
             if self.text.contains(char::REPLACEMENT_CHARACTER) {
                 message += "; the input is not UTF-8, so save it as UTF-8";
             }
@@ -73,9 +86,15 @@ impl Iterator for Boards<'_> {
 
 impl<'a> Boards<'a> {
     pub(super) fn new(settings: &'a Settings, text: &'a str) -> Self {
-        let (gatherer, is_param) = (Gatherer::new(Cursor::new(settings, text)), param::is_param(text));
-        let (last, skipped) = (Spot::of(text), Skipped::default());
-        Boards { text, gatherer, is_param, has_ended: false, last, skipped, skipped_to: None }
+        Boards {
+            settings,
+            text,
+            assembler: Assembler::new(settings, text),
+            is_param: param::is_param(text),
+            has_ended: false,
+            last: Spot::of(text),
+            skipped: Skipped::default(),
+        }
     }
 
     /// The lines that have been passed over so far.
@@ -85,13 +104,9 @@ impl<'a> Boards<'a> {
 
     /// Once all are read: the last total that is stated, unless one of them or their sum is right.
     pub fn stated_total(&self) -> Option<StatedTotal> {
-        let claims = &self.gatherer.claims;
-        let (totals, &(at, total)) =
-            (|| claims.totals.iter().map(|&(_, total)| total), claims.totals.last()?);
-        let mut all = totals().chain([totals().fold(0, u128::saturating_add)]);
-        let is_excerpt = || totals().any(|total| claims.is_excerpt(total));
-        let stated = || StatedTotal { total, line: at.locate(self.text).0, is_excerpt: is_excerpt() };
-        all.all(|total| total != claims.boards.into()).then(stated)
+        let facts = &self.assembler.facts;
+        let (at, total) = facts.totals.mismatch(facts.boards)?;
+        Some(StatedTotal { total, line: at.locate(self.text).0 })
     }
 
     /// The one board that is left.
@@ -99,29 +114,33 @@ impl<'a> Boards<'a> {
     /// # Errors
     /// If something cannot be read, or there is no board or more than one.
     pub fn only(&mut self) -> Result<Board, Error> {
-        let first = self.next().ok_or_else(|| Error::invalid("there is no board"))??;
-        let second = Error::invalid("a second board begins here, and one is needed");
-        self.next().transpose()?.map_or(Ok(first), |_| Err(second.at(self.last.locate(self.text), None)))
+        let first = self.next().ok_or_else(|| {
+            Error::invalid(
+                "there is no board; expected a drawing, a FEN, or squares as in \"n = 8, queens: a1, b3\"",
+            )
+        })??;
+        if self.next().transpose()?.is_some() {
+            let second = Error::invalid("a second board begins here, and one is needed");
+            return Err(second.at(self.last.locate(self.text), None));
+        }
+        Ok(first)
     }
 
     fn next_board(&mut self) -> Parsed<Option<Board>> {
-        const SHOWN: usize = 3;
-        const LONGEST: usize = 40;
-        let (text, settings) = (self.text, self.gatherer.lines.settings);
-        let skip = |at: Spot| {
-            // One line may have several statements.
-            if Some(at) > self.skipped_to {
-                let (before, after) = at.split(text);
-                let end = before.len() + after.find(LINE_ENDS).unwrap_or(after.len());
-                let line = &text[before.trim_end_matches(['[', '(', '{', '"']).len()..end];
-                (self.skipped.lines, self.skipped_to) = (self.skipped.lines + 1, Some(Spot::after(line)));
-                let shown = || (at.locate(text).0, line.trim().chars().take(LONGEST).collect());
-                self.skipped.first.extend((self.skipped.lines <= SHOWN as u64).then(shown));
+        if self.is_param {
+            let board = param::board(self.settings, self.text)?;
+            self.assembler.facts.state_size(self.last, board.n())?;
+            return Ok(Some(board));
+        }
+        while let Some(made) = self.assembler.next()? {
+            match made {
+                Made::Skipped(line) => self.skipped.add(line, self.text),
+                Made::Board(at, board) => {
+                    self.last = at;
+                    return Ok(Some(board));
+                }
             }
-        };
-        let param = self.is_param.then(|| param::board(settings, text).map(|board| Some((self.last, board))));
-        let Some((at, board)) = param.unwrap_or_else(|| self.gatherer.next(skip))? else { return Ok(None) };
-        self.last = at;
-        self.gatherer.claims.accept(at, board, settings).map(Some)
+        }
+        Ok(None)
     }
 }

@@ -2,16 +2,14 @@
 
 use super::marks::Settings;
 use super::text::{Parsed, Spot, refuse, split_digits};
-use super::token::Token;
 use crate::{Board, Square};
 
-pub(super) fn board(settings: &Settings, items: &[Token]) -> Parsed<Board> {
-    if let Some(more) = items.get(1) {
-        refuse!(more.at(), "more follows this FEN; give each board a line of its own");
-    }
-    let ranks = items[0].text.split(' ').next().unwrap_or_default().trim_end_matches(['/', '.']).split('/');
+/// The board of a FEN's `text`, which may have its other fields too.
+pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
+    let ranks = text.split(' ').next().unwrap_or_default().trim_end_matches('/').split('/');
     let n = ranks.clone().count();
-    let mut board = settings.empty_board(items[0].at(), n)?;
+    let marked = text.chars().filter(|&c| !c.is_ascii_digit() && c != '/').count();
+    let mut board = settings.empty_board(Spot::of(text), n, marked)?;
     for (row, rank) in (0..).zip(ranks) {
         let (mut column, mut rest) = (0u32, rank.trim_end_matches('\\'));
         while let Some(piece) = rest.chars().next() {

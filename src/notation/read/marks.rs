@@ -1,6 +1,6 @@
 //! What the caller has said of the boards, and what the characters of a drawing mean.
 
-use super::text::{Parsed, Problem, Spot, refuse};
+use super::text::{Parsed, Problem, Spot, refuse, require_room};
 use crate::{Board, MAX_BOARD_N, error::unknown_name};
 
 /// What a mark on a square stands for.
@@ -23,12 +23,19 @@ pub(super) enum Mark {
     Queen,
     Empty,
     Blocked,
+    /// A cell with nothing in it. It is an empty square, unless it is in the margin of a sheet.
+    Blank,
     // Sources disagree on the rest.
     Cross,
     Star,
     Ring,
     /// A byte that is not UTF-8.
     Undecoded,
+}
+
+impl Mark {
+    /// Those whose meaning the rest of their board must settle.
+    pub const DOUBTFUL: [Mark; 4] = [Mark::Cross, Mark::Star, Mark::Ring, Mark::Undecoded];
 }
 
 #[derive(Clone, Debug, Default)]
@@ -45,10 +52,12 @@ impl Settings {
         self.largest.unwrap_or(MAX_BOARD_N) as usize
     }
 
-    pub fn empty_board(&self, at: Spot, n: usize) -> Parsed<Board> {
+    /// An `n` x `n` board that begins `at` that place, and is about to get so many `marked` squares.
+    pub fn empty_board(&self, at: Spot, n: usize, marked: usize) -> Parsed<Board> {
         if n > self.most_rows() {
             refuse!(at, "a board has at most {} rows here, not {n}", self.most_rows());
         }
+        require_room(marked, at)?;
         Board::new(n as u32).or_else(|error| refuse!(at, "{error}"))
     }
 
@@ -85,11 +94,8 @@ impl Settings {
             _ => {
                 let doubt = "is a queen in some sources, and a blocked or an empty square in others";
                 let mark = if mark == Mark::Cross { 'x' } else { written.to_ascii_lowercase() };
-                Err(Problem {
-                    at,
-                    message: format!("'{written}' {doubt}; say which"),
-                    doubtful_mark: Some(mark),
-                })
+                let problem = Problem::new(at, format!("'{written}' {doubt}; say which"));
+                Err(Problem { doubtful_mark: Some(mark), ..problem })
             }
         }
     }

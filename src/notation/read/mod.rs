@@ -1,24 +1,42 @@
-//! The board reader. Every token is part of a board, or a known word, or harmless prose, or an error.
+//! The board reader. It follows the grammar of docs/notations.md, and never guesses what a word means.
 //!
-//! Bytes become `text`, text becomes `token`s, and `structure` groups those by brackets and lines. Each
-//! `line` has a `label` of `words`, and cells. `gather` gives each board's cells to one notation: `grid`,
-//! `permutation`, `squares` or `fen`. `claims` holds the words against the boards. `param` stands apart.
+//! | Step | Modules |
+//! |---|---|
+//! | Bytes become text, and text becomes lines without comments. | `text`, `lines` |
+//! | Each line is tried against the productions, which gives the *parts* of the text. | `parts` |
+//! | A drawing is read by its characters. | `drawing`, `row`, `marks` |
+//! | Any other line is read by its tokens, as entries that have a label and a value. | `token`, `entry`, `label`, `value`, `list`, `json` |
+//! | A line that no production reads is refused, unless it holds no part of a board. | `prose`, `titles` |
+//! | Parts become boards, and lists go on from line to line. | `assemble`, `continued`, `numbers` |
+//! | Each notation makes its board. | `grid`, `squares`, `permutation`, `fen` |
+//! | What the file states is held against the boards. | `facts` |
+//!
+//! A file of CSPLib's has a grammar of its own, in `param`. `boards` gives the results to the caller.
 
+mod assemble;
 mod boards;
-mod claims;
+mod continued;
+mod drawing;
+mod entry;
+mod facts;
 mod fen;
-mod gather;
 mod grid;
+mod json;
 mod label;
-mod line;
+mod lines;
+mod list;
 mod marks;
+mod numbers;
 mod param;
+mod parts;
 mod permutation;
+mod prose;
+mod row;
 mod squares;
-mod structure;
 mod text;
+mod titles;
 mod token;
-mod words;
+mod value;
 
 use std::borrow::Cow;
 

@@ -3,9 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::marks::Settings;
-use super::structure::{Statement, Statements};
 use super::text::{LINE_ENDS, Parsed, Spot, refuse};
-use super::token::{Kind, Token, Tokens};
+use super::token::{Kind, Token, scan};
 use crate::{Board, Square};
 
 /// A few diagonals block many squares, so the text does not bound the memory.
@@ -21,35 +20,68 @@ pub(super) fn is_param(text: &str) -> bool {
     text.split(LINE_ENDS).map(str::trim_start).any(|line| line.starts_with("letting n") || sets(line))
 }
 
+/// The tokens of `text` without its comments, which run from `$` or `%` to the end of a line, and without the
+/// line that names its language.
+fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+    let mut is_in_comment = false;
+    scan(text).filter(move |token| {
+        is_in_comment |= ["$", "%", "language"].contains(&token.text);
+        is_in_comment &= token.kind != Kind::LineEnd;
+        !is_in_comment
+            && !matches!(token.kind, Kind::LineEnd | Kind::Separator | Kind::Colon)
+            && token.text != "letting"
+    })
+}
+
 pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
-    let mut statements = Statements::new(Tokens { settings, rest: text });
-    let (mut size, mut diagonals, mut name, mut pairs, mut listed) = (None, None, "", BTreeMap::new(), 0);
-    while let Some(Statement { mut tokens, list, .. }) = statements.next()? {
-        let is_comment = |token: &Token| token.text.starts_with(['$', '%']) || token.text == "language";
-        tokens.truncate(tokens.iter().position(is_comment).unwrap_or(usize::MAX));
-        tokens.retain(|token| token.kind < Kind::Assign && token.text != "letting");
-        if tokens.first().is_some_and(|first| LISTS.contains(&first.text)) {
-            name = tokens.remove(0).text;
-        }
-        match tokens[..] {
-            [] => {}
-            [a, b] if list.is_some() && !name.is_empty() && a.number().and(b.number()).is_some() => {
-                listed += usize::from(name == "diags");
-                pairs.insert((name, (a.value, b.value)), a.at());
+    const EXPECTED: &str =
+        "a CSPLib file needs n, blocks, init, diags or numdiags, as in \"letting blocks = [[1, 2]]\"";
+    let (mut size, mut diagonals, mut pairs, mut listed) = (None, None, BTreeMap::new(), 0);
+    let mut tokens = tokens(text);
+    while let Some(name) = tokens.next() {
+        let mut next_of = |kind| tokens.next().filter(|token| token.kind == kind);
+        match name.text {
+            _ if name.kind == Kind::Size && size.is_none() => {
+                size = name.numbers().next().map(|n| (name.at(), n))
             }
-            [n] if n.kind == Kind::Size && size.is_none() => size = Some(n),
-            [word, count] if word.text == "numdiags" && diagonals.is_none() => diagonals = Some(count),
-            [first, ..] => refuse!(first.at(), "a CSPLib file needs n, blocks, init, diags or numdiags"),
+            "n" if size.is_none() => size = next_of(Kind::Number).map(|n| (n.at(), n.value() as u32)),
+            "numdiags" if diagonals.is_none() => match next_of(Kind::Number) {
+                Some(count) => diagonals = Some(count),
+                None => refuse!(name.at(), "{EXPECTED}"),
+            },
+            list if LISTS.contains(&list) => {
+                let Some(open) = next_of(Kind::Open) else { refuse!(name.at(), "{EXPECTED}") };
+                loop {
+                    match tokens.next() {
+                        Some(close) if close.kind == Kind::Close => break,
+                        Some(pair) if pair.kind == Kind::Pair => {
+                            let mut numbers = pair.numbers().map(|number| number.min(i32::MAX as u32) as i32);
+                            listed += usize::from(list == "diags");
+                            pairs.insert(
+                                (list, (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0))),
+                                pair.at(),
+                            );
+                        }
+                        Some(other) => refuse!(other.at(), "expected a pair of numbers, as in [1, 2]"),
+                        None => refuse!(open.at(), "this bracket is never closed"),
+                    }
+                }
+            }
+            _ => refuse!(name.at(), "{EXPECTED}"),
         }
     }
-    let Some((at, n @ ..=LARGEST)) = size.map(|size| (size.at(), size.value as u32)) else {
+    let Some((at, n @ ..=LARGEST)) = size else {
         refuse!(Spot::of(text), "a CSPLib file needs n, of at most {LARGEST}");
     };
 
-    if let Some(stated) = diagonals.filter(|stated| stated.value as usize != listed) {
+    if let Some(stated) = diagonals.filter(|stated| stated.value() as usize != listed) {
         refuse!(stated.at(), "numdiags is {}, but diags has {listed}", stated.text);
     }
-    let (mut board, n, mut marked) = (settings.empty_board(at, n as usize)?, n as i32, BTreeSet::new());
+    let (mut board, n, mut marked) = (
+        settings.empty_board(at, n as usize, (pairs.len() + listed * n as usize).min((n * n) as usize))?,
+        n as i32,
+        BTreeSet::new(),
+    );
     for ((name, (a, b)), at) in pairs {
         let origin = i32::from(name == "blocks");
         let mut squares = match name {

@@ -1,110 +1,162 @@
-//! Permutations: each row's column.
+//! Boards that are written as the column of each row's queen.
 
-use super::claims::Claims;
-use super::line::{Cursor, Line};
-use super::text::{Parsed, is_digits, quoted, refuse};
-use super::token::{Kind, Token};
-use super::words::{Sense, is_permutation};
+use super::marks::Settings;
+use super::text::{Parsed, Spot, is_digits, quoted, refuse};
+use super::token::{Kind, Token, Tokens};
 use crate::{Board, Square};
 
-pub(super) fn values<'t>(columns: &'t [Token]) -> impl Iterator<Item = i32> + 't {
-    columns.iter().map(|column| column.value)
+/// The column of a row that has no queen.
+const NO_QUEEN: i32 = -1;
+
+/// One number of a permutation.
+#[derive(Clone, Copy)]
+pub(super) struct Column<'a> {
+    pub text: &'a str,
+    pub value: i32,
 }
 
-/// The digits of a lone `number`, if they could be the columns of a board, as in `2413`.
-pub(super) fn run_together<'a>(number: &Token<'a>) -> Option<Vec<Token<'a>>> {
-    let text = number.text.trim_end_matches('.');
-    let greatest = text.bytes().max().filter(|_| (4..=10).contains(&text.len()) && is_digits(text))? - b'0';
-    let digit =
-        |at: usize| Token { text: &text[at..=at], value: (text.as_bytes()[at] - b'0').into(), ..*number };
-    (2..=text.len()).contains(&greatest.into()).then(|| (0..text.len()).map(digit).collect())
-}
-
-/// Whether the numbers that head `first` and the next `lines` count up, and are not those boards' columns.
-pub(super) fn is_numbered(first: &[Token], lines: Cursor) -> bool {
-    if !(0..=1).contains(&first[0].value) || first.len() < 4 || is_permutation(values(first)) {
-        return false;
+impl<'a> Column<'a> {
+    pub fn of(token: Token<'a>) -> Self {
+        Column { text: token.text, value: token.value() }
     }
-    let later: Vec<Line> = lines.rows_ahead().take(2).collect();
-    let rows = || [first].into_iter().chain(later.iter().map(Line::items));
-    let is_label = |(label, row): (i32, &[Token])| row[0].value == label && !is_permutation(values(row));
-    let has_board = rows().any(|row| is_permutation(values(&row[1..])));
-    !later.is_empty() && has_board && (first[0].value..).zip(rows()).all(is_label)
+
+    pub fn at(&self) -> Spot {
+        Spot::of(self.text)
+    }
+
+    /// Its digits as columns, if they could be a permutation that is run together, as `2413` is.
+    pub fn digits(&self) -> Option<Vec<Column<'a>>> {
+        let digits = self.text.trim_end_matches('.');
+        if !is_digits(digits) || !(4..=10).contains(&digits.len()) {
+            return None;
+        }
+        let column = |at| Column { text: &digits[at..=at], value: (digits.as_bytes()[at] - b'0').into() };
+        Some((0..digits.len()).map(column).collect())
+    }
 }
 
-/// The numbers from `first` on, each of which has a line of its own, up to a gap that is not usual.
-pub(super) fn column<'a>(first: &Line<'a>, lines: &mut Cursor<'a>) -> Parsed<Vec<Token<'a>>> {
-    let (mut columns, mut usual_gap) = (first.items().to_vec(), None);
-    if first.index > Some(1) {
-        refuse!(first.at(), "rows that are numbered must count up from 0 or 1");
-    }
-    while let Some(line) = lines.next_if(|line| {
-        let is_next = line.index == first.index.map(|first| first + columns.len() as i32);
-        let is_number = line.is_plain_row() && line.lone_number().is_some();
-        is_next && is_number && line.gap <= *usual_gap.get_or_insert(line.gap)
-    })? {
-        columns.extend(line.items());
-        lines.settings.empty_board(line.at(), columns.len())?;
-    }
-    Ok(columns)
+/// The column of one row, which is named by its index.
+#[derive(Clone, Copy)]
+pub(super) struct Assignment<'a> {
+    pub index: u32,
+    pub column: Column<'a>,
 }
 
-/// Adds the lines onto which `columns` are wrapped, if they or the stated `size` show that they are.
-pub(super) fn unwrap<'a>(columns: &mut Vec<Token<'a>>, lines: &mut Cursor<'a>, size: Option<u32>) {
-    let (mut after, own, mut most) = (*lines, columns.len(), values(columns).fold(0, i32::max) as u32);
-    let mut has_zero = values(columns).any(|value| value == 0);
-    while columns.len()
-        < (size.unwrap_or(most + u32::from(has_zero)) as usize).min(after.settings.most_rows())
-        && let Ok(Some(line)) = after.next_if(|line| line.is_plain_row())
-    {
-        most = values(line.items()).fold(most as i32, i32::max) as u32;
-        has_zero |= values(line.items()).any(|value| value == 0);
-        columns.extend(line.items());
+impl<'a> Assignment<'a> {
+    /// Takes one such as `q[1] = 2`, or in a list one without a name, as in `{0: 1}`.
+    pub fn take(tokens: &mut Tokens<'a>, is_in_a_list: bool) -> Option<Self> {
+        if let Some(token) = tokens.take(Kind::Assignment) {
+            let text = token.text.rsplit([' ', '=', ':']).next()?;
+            let column = Column { text, value: text.parse().unwrap_or(i32::MAX) };
+            return Some(Assignment { index: token.numbers().next()?, column });
+        }
+        let mut ahead = *tokens;
+        let index = ahead.take(Kind::Number).filter(|_| is_in_a_list)?.value().try_into().ok()?;
+        ahead.take(Kind::Colon)?;
+        let column = ahead.take_if(|token| matches!(token.kind, Kind::Number | Kind::Nothing))?;
+        *tokens = ahead;
+        Some(Assignment { index, column: Column::of(column) })
     }
-    let is_whole = || size.map_or_else(|| is_permutation(values(columns)), |n| columns.len() == n as usize);
-    if columns.len() > own && is_whole() { *lines = after } else { columns.truncate(own) }
 }
 
-/// Refuses the `columns` of `line` if they make sense in another way than as one permutation.
-pub(super) fn refuse_doubt(line: &Line, columns: &[Token], lines: Cursor, claims: &Claims) -> Parsed<()> {
-    let (n, head) = (columns.len(), columns[0].value as usize);
-    let name =
-        |line: &Line| line.words.have(&[Sense::Line]).then(|| line.text.to_lowercase().contains("row"));
-    let is_other_half = |own: bool| lines.rows_ahead().next().is_some_and(|next| name(&next) == Some(!own));
-    let is_half = |first: usize| is_permutation(values(columns).skip(first).step_by(2));
-    let may_be_pairs = n >= 8 && n.is_multiple_of(2) && values(columns).all(|value| value as usize <= n / 2);
-    let read = |columns| board(columns, lines, &mut Claims::default());
-    let solves = |columns| read(columns).is_ok_and(|board| board.check().is_solution());
-    let may_be_headed = n > 4 && (head == n - 1 || head as u64 <= claims.boards + 1);
-    let other = match () {
-        () if name(line).is_some_and(is_other_half) => "one half of pairs that go on in the next line",
-        () if claims.size(lines.settings).or(claims.last_size) == Some(n as u32) => return Ok(()),
-        () if may_be_pairs && (0..2).any(is_half) => "a pair for each queen; put each pair in brackets",
-        () if !may_be_headed || !solves(&columns[1..]) || solves(columns) => return Ok(()),
-        () if head == n - 1 => "the size and then the columns; write N = before a size",
-        () => "a line's number and then the columns; write a colon after a line's number",
-    };
-    refuse!(columns[0].at(), "these {n} numbers could be one permutation, or {other}")
+/// The columns of some `assignments`, in the order of their rows. Every row must have one.
+pub(super) fn in_order(mut assignments: Vec<Assignment>) -> Parsed<Vec<Column>> {
+    assignments.sort_by_key(|assignment| assignment.index);
+    let first = assignments.first().map_or(0, |first| first.index.min(1));
+    for (index, assignment) in (first..).zip(&assignments) {
+        if assignment.index != index {
+            refuse!(
+                assignment.column.at(),
+                "expected the column of row {index}, and found one of row {}; give each row once, with -1 if it has no queen",
+                assignment.index
+            );
+        }
+    }
+    Ok(assignments.into_iter().map(|assignment| assignment.column).collect())
 }
 
-/// A row with -1 has no queen.
-pub(super) fn board(columns: &[Token], lines: Cursor, claims: &mut Claims) -> Parsed<Board> {
-    let (at, settings) = (columns[0].at(), lines.settings);
-    let mut board = settings.empty_board(at, columns.len())?;
-    let (n, has) = (board.n() as i32, |wanted: i32| values(columns).any(|value| value == wanted));
-    let shown = if has(0) { Some(0) } else { has(n).then_some(1) };
-    // Programs that mark an open row by -1 do so because 0 is a column.
-    let origin = claims.origin(at, shown)?.unwrap_or((!has(-1)).into()) as i32;
-    let mut zeros = columns.iter().filter(|column| column.number() == Some(0) && !settings.finished);
-    if let Some(zero) = zeros.nth(1) {
-        refuse!(zero.at(), "0 is the first column, and has a queen already; write -1 for an open row");
+/// Whether the boards of a file count from 0 or from 1, once one has shown it.
+#[derive(Default)]
+pub(super) struct Origin(Option<u32>);
+
+impl Origin {
+    /// The origin of the board `at` that place: the one that it has `shown`, or that of earlier boards, or
+    /// else the `usual`.
+    pub fn settle(&mut self, shown: Option<u32>, usual: u32, at: Spot) -> Parsed<u32> {
+        match (shown, self.0) {
+            (Some(own), Some(earlier)) if own != earlier => {
+                refuse!(at, "this board counts from {own}, but an earlier one counts from {earlier}")
+            }
+            (Some(own), _) => Ok(*self.0.insert(own)),
+            (None, earlier) => Ok(earlier.unwrap_or(usual)),
+        }
     }
-    for (row, column) in (0..).zip(columns).filter(|(_, column)| column.value != -1) {
-        let square = Square::new(row, column.value.wrapping_sub(origin) as u32);
-        if column.kind != Kind::Number || board.add_queen(square).is_err() {
-            let rule = format!("{n} numbers give each row's column, from {origin} to {}", n - 1 + origin);
-            refuse!(column.at(), "{} is no column: {rule}", quoted(column.text));
+}
+
+/// How far some columns reach.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Extent {
+    largest: i32,
+    has_zero: bool,
+}
+
+impl Extent {
+    /// This extent, widened to hold these `columns` too.
+    pub fn with(self, columns: &[Column]) -> Extent {
+        columns.iter().fold(self, |Extent { largest, has_zero }, column| Extent {
+            largest: largest.max(column.value),
+            has_zero: has_zero || column.value == 0,
+        })
+    }
+
+    /// The size of the smallest board that has all the columns.
+    pub fn rows(self) -> usize {
+        self.largest as usize + usize::from(self.has_zero)
+    }
+}
+
+pub(super) fn has_repeats(columns: &[Column]) -> bool {
+    let mut values: Vec<i32> =
+        columns.iter().map(|column| column.value).filter(|&value| value != NO_QUEEN).collect();
+    values.sort_unstable();
+    values.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+/// The board with these `columns`, which begin `at` that place.
+pub(super) fn board(columns: &[Column], at: Spot, origin: &mut Origin, settings: &Settings) -> Parsed<Board> {
+    let n = columns.len();
+    let mut board = settings.empty_board(at, n, n)?;
+    let has = |value: i32| columns.iter().any(|column| column.value == value);
+    let shown = if has(0) { Some(0) } else { (n > 0 && has(n as i32)).then_some(1) };
+    // A program that marks an open row with -1 counts from 0.
+    let first = origin.settle(shown, (!has(NO_QUEEN)).into(), at)?;
+    for (row, column) in (0..).zip(columns).filter(|(_, column)| column.value != NO_QUEEN) {
+        let index = u32::try_from(column.value).ok().and_then(|value| value.checked_sub(first));
+        if index.is_none_or(|index| board.add_queen(Square::new(row, index)).is_err()) {
+            refuse!(
+                column.at(),
+                "{} is no column of a permutation of {n} numbers; expected one from {first} to {}",
+                quoted(column.text),
+                n as u32 + first - 1
+            );
         }
     }
     Ok(board)
+}
+
+/// The board of a flat list that has a 0 or a 1 for each square, if `cells` are that. Smaller ones are
+/// permutations.
+pub(super) fn flat_matrix(cells: &[Column], at: Spot, settings: &Settings) -> Option<Parsed<Board>> {
+    let n = cells.len().isqrt();
+    if n < 4 || n * n != cells.len() || cells.iter().any(|cell| !matches!(cell.value, 0 | 1)) {
+        return None;
+    }
+    Some(settings.empty_board(at, n, cells.len()).map(|mut board| {
+        for (index, _) in cells.iter().enumerate().filter(|(_, cell)| cell.value == 1) {
+            board
+                .add_queen(Square::new((index / n) as u32, (index % n) as u32))
+                .expect("a square of the board");
+        }
+        board
+    }))
 }

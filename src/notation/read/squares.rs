@@ -1,200 +1,219 @@
-//! Lists of squares: as in chess, or as `(row, column)`, bare or in the atoms of logic programs.
+//! Lists of squares: by their names in chess, as atoms, or as bare pairs.
 
-use super::claims::Claims;
-use super::line::{Content, Gap, Line};
+use super::label::Label;
 use super::marks::Settings;
-use super::text::{Parsed, Spot, refuse};
-use super::token::Kind;
-use super::words::{Sense, unknown_word};
-use crate::board::{file_name, file_number};
-use crate::{Board, MAX_BOARD_N, Square};
+use super::permutation::Origin;
+use super::text::{Parsed, Spot, push_within_limits, quoted, refuse};
+use super::token::{Kind, Token};
+use crate::{Board, Square, board::file_number};
 
-const QUEENS_OR_BLOCKED: &str = "these squares could be blocked, or queens; label each kind";
-
-/// One item of a list.
-#[derive(Clone, Copy)]
-struct Named {
-    at: Spot,
-    /// `Number` for a bare pair.
-    kind: Kind,
-    /// From 1. In a pair they are as written, and the rank counts from the top.
-    file: u32,
-    rank: u32,
-    /// The file, if a first letter q is no piece, as it can be from N = 443.
-    whole_file: u32,
-    /// Whether it is blocked, if it says so itself.
-    is_blocked: Option<bool>,
-}
-
-/// The squares of `line`, which may be one pair of numbers.
-fn named<'l>(line: &'l Line) -> impl Iterator<Item = Named> + 'l {
-    let tokens = line.items().iter().filter(|item| item.kind != Kind::Blank);
-    tokens.take(if line.content == Content::Row { 1 } else { usize::MAX }).map(|token| {
-        let (text, kind, is_atom) = (token.text, token.kind, token.kind == Kind::Atom);
-        let mut numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-        let mut number = || numbers.next().and_then(|digits| digits.parse().ok()).unwrap_or(u32::MAX);
-        let letters = text.trim_matches(|c: char| !c.is_ascii_alphabetic());
-        let file_of = |letters: &str| file_number(letters).map(|column| column + 1);
-        let after_piece = letters.strip_prefix(['Q', 'q']).and_then(file_of);
-        let piece = after_piece.filter(|_| letters.starts_with('Q') && letters.ends_with(char::is_lowercase));
-        let (rank, [file, whole_file]) = match kind {
-            Kind::Number => (token.value as u32, [line.items()[1].value as u32; 2]),
-            Kind::Atom => (number(), [number(); 2]),
-            _ => (number(), [after_piece, piece].map(|own| own.or(file_of(letters)).unwrap_or(u32::MAX))),
-        };
-        let is_blocked = text.starts_with('#') || is_atom && text.starts_with(['b', 'B']);
-        let says = is_blocked || piece.is_some() || is_atom || !text.is_ascii();
-        Named { at: token.at(), kind, file, rank, whole_file, is_blocked: says.then_some(is_blocked) }
-    })
-}
-
-/// How many of some squares are queens, and their least and greatest line.
-type Extent = (u32, [u32; 2]);
-const NO_EXTENT: Extent = (0, [1, 0]);
-
-fn extend((queens, [least, most]): Extent, named: Named) -> Extent {
-    let ends = [least.min(named.rank).min(named.file), most.max(named.rank).max(named.file)];
-    (queens + u32::from(named.is_blocked != Some(true)), ends)
-}
-
-/// What the last label or heading says of the squares that follow it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Heading {
-    Queens,
+/// What stands on a square of a list.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Role {
+    Queen,
     Blocked,
-    /// Blocked squares have followed it, and more may or may not.
-    Spent,
+    /// The square has no mark of its own, and no label has been applied yet.
+    Unsaid,
 }
 
-/// The squares of one board, as they are gathered.
+#[derive(Clone, Copy)]
+struct Listed<'a> {
+    text: &'a str,
+    role: Role,
+    /// For a name in chess, its rank and its file, both from 1. Otherwise its row and column, as they are
+    /// written.
+    numbers: (u32, u32),
+}
+
 #[derive(Default)]
-pub(super) struct SquareList {
-    pub at: Option<Spot>,
-    pub heading: Option<Heading>,
-    squares: Vec<Named>,
-    extent: Option<Extent>,
-    /// Whether two of its lines had no gap between them, and whether some of its queens are not called so.
-    is_tight: bool,
-    is_bare: bool,
-    after_aside: bool,
+pub(super) struct SquareList<'a> {
+    squares: Vec<Listed<'a>>,
+    /// The kind of its tokens, where [`Kind::Square`] stands for every name in chess.
+    notation: Option<Kind>,
+    /// The largest and the least of all its numbers.
+    extremes: Option<(u32, u32)>,
+    queens: usize,
 }
 
-impl SquareList {
-    pub fn has_pairs(&self) -> bool {
-        self.squares.last().is_some_and(|last| last.kind == Kind::Number)
-    }
+/// What the mark before a square's name says, and the square's rank and file, both from 1.
+fn parse_name(text: &str) -> (Role, (u32, u32)) {
+    let (role, name) = if let Some(name) = text.strip_prefix('#') {
+        (Role::Blocked, name)
+    } else if let Some(name) = text.strip_prefix(['♕', '♛', '👑']) {
+        (Role::Queen, name)
+    } else {
+        (Role::Unsaid, text)
+    };
+    let (file, rank) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(0));
+    let rank = rank.parse().unwrap_or(u32::MAX);
+    let number = |file| file_number(file).map_or(u32::MAX, |number| number + 1);
+    (role, (rank, number(file)))
+}
 
-    /// Whether `line` is still of this board, if one has begun.
-    pub fn takes(&self, line: &Line, size: Option<u32>, settings: &Settings) -> bool {
-        let (words, extent) = (line.words, self.extent.unwrap_or(NO_EXTENT));
-        let (is_blocked, is_pair) = (words.have(&[Sense::Blocked]), self.has_pairs() && line.is_pair());
-        let names_board = words.have(&[Sense::Board, Sense::Total]) && !words.have(&[Sense::Queen]);
-        let (is_apart, is_near) =
-            (line.gap == Gap::Closed || names_board, line.gap == Gap::None && !self.after_aside);
-        // A position's queens may be anywhere, but the next of a solver's lines may be another board.
-        let is_open = !settings.finished || extent.0 == 0;
+/// The size of the smallest board that has the square with this name in chess.
+pub(super) fn smallest_board_with(name: &str) -> u32 {
+    let name = name.trim_start_matches(['#', '♕', '♛', '👑']);
+    let (_, (rank, file)) = parse_name(without_piece(name).unwrap_or(name));
+    rank.max(file)
+}
 
-        match line.content {
-            _ if self.at.is_none() => true,
-            Content::Prose if size.is_none() && words.size.is_some() && line.gap != Gap::Closed => true,
-            Content::Prose => is_blocked || !is_apart && (is_open || line.is_aside()),
-            Content::Filler(_) => is_open,
-            content if content != Content::Squares && !is_pair => false,
-            _ if is_blocked || self.heading == Some(Heading::Blocked) => true,
-            _ if is_apart || is_open => !is_apart,
-            _ => {
-                let (queens, [least, most]) = named(line).fold(extent, extend);
-                let has_room = queens <= size.unwrap_or(most.saturating_add(1 - least));
-                let is_new_row = is_pair && line.items()[0].value as u32 != self.squares[0].rank;
-                let goes_on = has_room && (is_near || self.after_aside || !self.is_tight || is_new_row);
-                if queens <= extent.0 + 1 {
-                    is_near || goes_on
-                } else {
-                    goes_on && !line.is_marked && !self.after_aside
-                }
-            }
-        }
-    }
+/// `name` without its first letter, if that is a `Q` and a file follows.
+fn without_piece(name: &str) -> Option<&str> {
+    name.strip_prefix(['Q', 'q']).filter(|rest| rest.starts_with(char::is_alphabetic))
+}
 
-    /// Notes what the words of `line` say of its squares, or of later ones.
-    pub fn hear(&mut self, line: &Line) -> Parsed<()> {
-        let (words, is_prose) = (line.words, line.content == Content::Prose);
-        let is_blocked = self.heading == Some(Heading::Blocked);
-        self.after_aside = is_prose;
-        self.heading = match [Sense::Queen, Sense::Blocked].map(|sense| words.have(&[sense])) {
-            [true, true] if !is_prose => refuse!(line.at(), "{QUEENS_OR_BLOCKED}"),
-            [true, false] if words.are_known() => Some(Heading::Queens),
-            [false, true] if words.are_known() => Some(Heading::Blocked),
-            _ if is_blocked && self.is_tight && line.gap >= Gap::Blank => Some(Heading::Spent),
-            _ => self.heading.filter(|_| !is_prose || words.size.is_some()),
+impl<'a> SquareList<'a> {
+    /// Adds the square that `token` names. Only [`Tokens::take_square`](super::token::Tokens::take_square)
+    /// calls this.
+    pub fn add(&mut self, token: Token<'a>) -> Parsed<()> {
+        let notation = if token.kind == Kind::FarSquare { Kind::Square } else { token.kind };
+        let (role, numbers) = if notation == Kind::Square {
+            parse_name(token.text)
+        } else {
+            let mut numbers = token.numbers();
+            let role = match token.kind {
+                Kind::Pair => Role::Unsaid,
+                _ if token.text.starts_with(['b', 'B']) => Role::Blocked,
+                _ => Role::Queen,
+            };
+            (role, (numbers.next().unwrap_or(0), numbers.next().unwrap_or(0)))
         };
-        Ok(())
+        self.push(Listed { text: token.text, role, numbers }, notation)
     }
 
-    pub fn add(&mut self, line: &Line) -> Parsed<()> {
-        let [is_blocked, is_spent] = [Heading::Blocked, Heading::Spent].map(|own| self.heading == Some(own));
-        for mut named in named(line) {
-            if self.squares.len() == MAX_BOARD_N as usize {
-                refuse!(named.at, "a list has at most {MAX_BOARD_N} squares");
-            } else if named.is_blocked.map_or(is_spent, |own| !own && is_blocked && line.is_marked) {
-                refuse!(named.at, "{QUEENS_OR_BLOCKED}");
+    fn push(&mut self, square: Listed<'a>, notation: Kind) -> Parsed<()> {
+        if *self.notation.get_or_insert(notation) != notation {
+            refuse!(
+                Spot::of(square.text),
+                "expected squares in one notation, as in \"a1, b3\", and found {}",
+                quoted(square.text)
+            );
+        }
+        let (a, b) = square.numbers;
+        let (most, least) = self.extremes.unwrap_or((a, a));
+        self.extremes = Some((most.max(a).max(b), least.min(a).min(b)));
+        self.queens += usize::from(square.role != Role::Blocked);
+        push_within_limits(&mut self.squares, square, Spot::of(square.text))
+    }
+
+    pub fn append(&mut self, more: SquareList<'a>) -> Parsed<()> {
+        let Some(notation) = more.notation else { return Ok(()) };
+        more.squares.into_iter().try_for_each(|square| self.push(square, notation))
+    }
+
+    pub fn len(&self) -> usize {
+        self.squares.len()
+    }
+
+    pub fn has_atoms(&self) -> bool {
+        self.notation == Some(Kind::Atom)
+    }
+
+    pub fn is_all_marked_blocked(&self) -> bool {
+        self.queens == 0
+    }
+
+    /// The first square that has no mark of its own, and so is a queen unless a label says otherwise.
+    pub fn first_unmarked(&self) -> Option<Spot> {
+        let is_unmarked =
+            |square: &&Listed| square.role == Role::Unsaid && without_piece(square.text).is_none();
+        self.squares.iter().find(is_unmarked).map(|square| Spot::of(square.text))
+    }
+
+    /// Says what the squares without a mark are.
+    pub fn apply(&mut self, label: Option<Label>) -> Parsed<()> {
+        let role = if label == Some(Label::Blocked) { Role::Blocked } else { Role::Queen };
+        for square in &mut self.squares {
+            let has_piece = square.role == Role::Queen
+                || square.text.starts_with('Q') && without_piece(square.text).is_some();
+            if role == Role::Blocked && has_piece {
+                refuse!(Spot::of(square.text), "{} is a queen among blocked squares", quoted(square.text));
+            } else if square.role == Role::Unsaid {
+                square.role = role;
             }
-            self.is_bare |= named.is_blocked.is_none() && self.heading.is_none();
-            named.is_blocked = named.is_blocked.or(Some(is_blocked));
-            self.extent = Some(extend(self.extent.unwrap_or(NO_EXTENT), named));
-            self.squares.push(named);
         }
-        self.is_tight |= self.at.is_some() && line.gap == Gap::None || is_blocked;
-        self.heading = if is_blocked && line.is_marked { Some(Heading::Spent) } else { self.heading };
-        self.at.get_or_insert(line.at());
+        self.queens = self.squares.iter().filter(|square| square.role == Role::Queen).count();
         Ok(())
     }
 
-    pub fn board(self, at: Spot, settings: &Settings, claims: &mut Claims) -> Parsed<Board> {
-        let (mut squares, size) = (self.squares, claims.size(settings));
-        let ranks = size.or(squares.iter().map(|named| named.rank).max());
-        if ranks >= Some(443) && squares.iter().any(|named| named.file == named.whole_file) {
-            squares.iter_mut().for_each(|named| named.file = named.whole_file);
+    /// Whether it has a queen for each row of the board of the `stated` size, or else of the smallest that
+    /// holds it.
+    pub fn is_full(&self, stated: Option<u32>) -> bool {
+        let smallest = || self.smallest_board(self.has_zero());
+        self.queens >= stated.unwrap_or_else(smallest) as usize
+    }
+
+    fn has_zero(&self) -> bool {
+        self.extremes.is_some_and(|(_, least)| least == 0)
+    }
+
+    fn smallest_board(&self, counts_from_zero: bool) -> u32 {
+        if self.notation == Some(Kind::Square) && self.takes_q_for_the_piece(None) {
+            return self.squares.iter().map(|square| smallest_board_with(square.text)).max().unwrap_or(0);
         }
-        let (queens, [least, most]) = squares.iter().copied().fold(NO_EXTENT, extend);
-        let has = |kind: Kind| squares.iter().any(|named| named.kind == kind);
-        let shown = if least == 0 { Some(0) } else { (most == size.unwrap_or(queens)).then_some(1) };
-        let origin = if has(Kind::Square) { least } else { claims.origin(at, shown)?.unwrap_or(1) };
-        let n = size.unwrap_or(most.saturating_add(1 - origin));
-        let alternates = squares.iter().zip(squares.iter().skip(2)).all(|(a, b)| a.file == b.file);
-        if has(Kind::Number) && !settings.finished {
+        self.extremes.map_or(0, |(most, _)| most.saturating_add(counts_from_zero.into()))
+    }
+
+    /// Whether `Qa2` is a queen on a2. On a board of 443 rows or more, `qa` is a file too.
+    fn takes_q_for_the_piece(&self, stated: Option<u32>) -> bool {
+        const FIRST_FILE_WITH_Q: usize = 443;
+        let all_have_it = || {
+            self.squares
+                .iter()
+                .all(|square| square.role == Role::Blocked || without_piece(square.text).is_some())
+        };
+        stated.map_or(self.squares.len(), |n| n as usize) < FIRST_FILE_WITH_Q || all_have_it()
+    }
+
+    /// The board with these squares, which begin `at` that place. `origin` is that of the file's earlier
+    /// boards.
+    pub fn board(
+        self,
+        at: Spot,
+        stated: Option<u32>,
+        origin: &mut Origin,
+        settings: &Settings,
+    ) -> Parsed<Board> {
+        if self.notation == Some(Kind::Pair) && !settings.finished {
             refuse!(
                 at,
-                "pairs of numbers are not read as a position, as sources differ; name squares as in a1"
+                "pairs of numbers are not read as a position, since sources differ on their order and origin; write squares as in \"a1, b3\""
             );
-        } else if let Some(word) = claims.unknown.filter(|_| self.is_bare && !settings.finished) {
-            return unknown_word(word);
-        } else if queens == 0 && !squares.is_empty() && claims.boards > 0 {
-            refuse!(at, "these blocked squares are no part of the board before them; draw them in it as #");
-        } else if size.is_none() && (!settings.finished || squares.is_empty()) {
-            refuse!(at, "a list of squares does not show the size of its board; give N too");
-        } else if squares.len() >= 4 && alternates && Some(n) > ranks && has(Kind::Square) {
-            let other = "rows and columns that are named by a letter; give N for the first";
-            refuse!(at, "these could be squares of a {n} x {n} board, or {other}");
         }
-        let mut board = settings.empty_board(at, n as usize)?;
-        let square = |named: &Named| match named.kind {
-            Kind::Square => Square::new(n.wrapping_sub(named.rank), named.file - 1),
-            _ => Square::new(named.rank - origin, named.file - origin),
+        let is_named = self.notation == Some(Kind::Square);
+        let first = if is_named { 1 } else { origin.settle(Some((!self.has_zero()).into()), 1, at)? };
+        let n = match stated {
+            Some(n) => n,
+            None if settings.finished && !self.squares.is_empty() => self.smallest_board(first == 0),
+            None => refuse!(
+                at,
+                "a list of squares does not show the size of its board; give N too, as in \"n = 8\""
+            ),
         };
-        let refuse = |named: &Named, fault: String| match named.kind {
-            Kind::Square => refuse!(named.at, "{}{} {fault}", file_name(named.file - 1), named.rank),
-            _ => refuse!(named.at, "({}, {}) {fault}", named.rank as i32, named.file as i32),
-        };
-        // In order, each is added in constant time.
-        squares.sort_unstable_by_key(|named| (square(named), named.at));
-        for (index, named) in squares.iter().enumerate() {
-            let add = if named.is_blocked == Some(true) { Board::block } else { Board::add_queen };
-            if index > 0 && square(&squares[index - 1]) == square(named) {
-                return refuse(named, "is listed twice".to_owned());
-            } else if add(&mut board, square(named)).is_err() {
-                return refuse(named, format!("is off the {n} x {n} board"));
+        let mut board = settings.empty_board(at, n as usize, self.squares.len())?;
+        let has_pieces = is_named && self.takes_q_for_the_piece(stated);
+        let mut placed = Vec::with_capacity(self.squares.len());
+        for Listed { text, role, numbers } in self.squares {
+            let unmarked = text.trim_start_matches(['♕', '♛', '👑']);
+            let (a, b) =
+                without_piece(unmarked).filter(|_| has_pieces).map_or(numbers, |name| parse_name(name).1);
+            if a - first >= n || b - first >= n {
+                refuse!(Spot::of(text), "{} is off the {n} x {n} board", quoted(text));
             }
+            placed.push((
+                Square::new(if is_named { n - a } else { a - first }, b - first),
+                Spot::of(text),
+                role,
+            ));
+        }
+        // In order, each is added in constant time.
+        placed.sort_unstable();
+        if let Some(twins) = placed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            refuse!(twins[1].1, "{} is listed twice", twins[1].0.algebraic(n));
+        }
+        for (square, _, role) in placed {
+            let added = if role == Role::Blocked { board.block(square) } else { board.add_queen(square) };
+            added.expect("each square is on the board, and comes once");
         }
         Ok(board)
     }

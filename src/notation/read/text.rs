@@ -2,13 +2,15 @@
 
 use std::borrow::Cow;
 
-use crate::{Error, platform::address_space};
+use crate::{Error, MAX_BOARD_N, platform::address_space};
 
 /// The most input that is read.
 pub const MAX_INPUT_BYTES: usize = 256 << 20;
 
 /// Each ends a line, and so does `\r\n`.
-pub(super) const LINE_ENDS: [char; 5] = ['\n', '\r', '\u{c}', '\u{85}', '\u{2028}'];
+pub(super) const LINE_ENDS: [char; 2] = ['\n', '\r'];
+/// A form feed, and Unicode's own line ends. They are read as `\n`.
+const RARE_LINE_ENDS: [char; 3] = ['\u{c}', '\u{85}', '\u{2028}'];
 /// Byte-order marks of joined files, a space of no width, emoji selectors, and the end mark of DOS.
 pub(super) const INVISIBLE: [char; 5] = ['\u{feff}', '\u{200b}', '\u{fe0e}', '\u{fe0f}', '\u{1a}'];
 
@@ -27,6 +29,10 @@ pub(super) fn decode(input: &[u8]) -> Result<Cow<'_, str>, Error> {
     if text.contains(INVISIBLE) {
         room_for_a_copy(2 * text.len())?;
         text = text.replace(INVISIBLE, "").into();
+    }
+    if text.contains(RARE_LINE_ENDS) {
+        room_for_a_copy(2 * text.len())?;
+        text = text.replace(RARE_LINE_ENDS, "\n").into();
     }
     // These codes open a string for the terminal, and stripping one could take boards with it.
     let hides_text = text.split('\x1b').skip(1).any(|code| code.starts_with([']', 'P', 'X', '^', '_']));
@@ -58,6 +64,13 @@ impl Spot {
         text.split_at(self.0 - Spot::of(text).0)
     }
 
+    /// The whole line of `text` that it is in.
+    pub fn line_in(self, text: &str) -> &str {
+        let (before, after) = self.split(text);
+        let start = before.rfind(LINE_ENDS).map_or(0, |end| end + 1);
+        &text[start..before.len() + after.find(LINE_ENDS).unwrap_or(after.len())]
+    }
+
     /// Its line and its column in `text`, both from 1.
     pub fn locate(self, text: &str) -> (usize, usize) {
         let before = self.split(text).0;
@@ -69,7 +82,7 @@ impl Spot {
 /// Returns a [`Problem`] at a place, with a formatted message.
 macro_rules! refuse {
     ($at:expr, $($message:tt)*) => {
-        return Err(super::text::Problem { at: $at, message: format!($($message)*), doubtful_mark: None })
+        return Err(super::text::Problem::new($at, format!($($message)*)))
     };
 }
 pub(super) use refuse;
@@ -80,9 +93,39 @@ pub(super) struct Problem {
     pub at: Spot,
     pub message: String,
     pub doubtful_mark: Option<char>,
+    /// Whether a board is too large, so that its line must not be tried as anything else.
+    pub is_past_a_limit: bool,
+}
+
+impl Problem {
+    pub fn new(at: Spot, message: impl Into<String>) -> Problem {
+        Problem { at, message: message.into(), doubtful_mark: None, is_past_a_limit: false }
+    }
 }
 
 pub(super) type Parsed<T> = Result<T, Problem>;
+
+/// Refuses a board with so many marked `squares`, if that is past the limit or would not fit the address
+/// space.
+pub(super) fn require_room(squares: usize, at: Spot) -> Parsed<()> {
+    /// Enough to list a square, place it, check it, and report the attacks on it.
+    const BYTES_PER_SQUARE: u64 = 256;
+    let past_a_limit = |message: String| Problem { is_past_a_limit: true, ..Problem::new(at, message) };
+    if squares > MAX_BOARD_N as usize {
+        return Err(past_a_limit(format!("a board has at most {MAX_BOARD_N} queens and blocked squares")));
+    }
+    let room = address_space::require(squares as u64 * BYTES_PER_SQUARE, "a board of this length");
+    room.map_err(|error| past_a_limit(error.to_string()))
+}
+
+/// Adds the `item` from `at` that place to the `items` of one board, unless they would be too many.
+pub(super) fn push_within_limits<T>(items: &mut Vec<T>, item: T, at: Spot) -> Parsed<()> {
+    if items.len() == items.capacity() || items.len() == MAX_BOARD_N as usize {
+        require_room(items.len() + 1, at)?;
+    }
+    items.push(item);
+    Ok(())
+}
 
 /// A piece of the user's text, made safe and short enough for a message.
 pub(super) fn quoted(text: &str) -> String {

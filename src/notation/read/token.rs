@@ -1,184 +1,223 @@
 //! Cuts text into tokens. Spaces and quotes only part them.
 
-use std::borrow::Cow;
-
 use logos::Logos;
 
-use super::marks::Settings;
-use super::text::{INVISIBLE, Spot, is_digits, split_digits};
+use super::squares::SquareList;
+use super::text::{Parsed, Problem, Spot, quoted};
 
-/// The longest match wins. Those up to `Fen` are what boards are made of, and those up to `Assign` labels.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[logos(skip r#"[ \p{Zs}"'`“”‘’<>⟨⟩]"#)]
-#[logos(subpattern letter = r#"[^\s"'`“”‘’<>⟨⟩,;，；、|│┃║:=：＝→\[\](){}（）\\]|\\[^nr\s]|->"#)]
-#[logos(subpattern is = r#"["']? *([:=：]| is | be )[ "']*"#, subpattern side = "[2-9]|[1-9][0-9]+")]
-#[logos(subpattern rank = "[0-9#qpnbrkQPNBRK♕♛👑]+", subpattern count = "[0-9]+(,[0-9]{3}){0,9}")]
-#[logos(subpattern size = "(?i-u:dimension|(board_?)?size( of (the )?board)?)")]
+/// The kinds of token. Where several match, the longest wins.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r#"[ \p{Zs}"'`“”‘’]+"#)]
+#[logos(subpattern letter = r"[a-zA-Z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u052f]")]
+#[logos(subpattern index = r"[ \t\r\n]*[0-9]+[ \t\r\n]*")]
+#[logos(subpattern rank = "[0-9#qQ♕♛👑]+", subpattern chess_rank = "[0-9#qpnbrkQPNBRK♕♛👑]+")]
+#[logos(subpattern fields = " [wbWB]( [-KQkq]+ -( [0-9]+ [0-9]+)?)?")]
 pub(super) enum Kind {
-    /// NumPy and spreadsheets also write 1 as `1.`, `1.0`, `1.000e+00` and `np.int64(1)`.
-    #[regex(r"[-−]?[0-9]+(\.0*|(\.[0-9]+)?[eE]\+[0-9]+)?", priority = 3)]
-    #[regex(r"(np\.|numpy\.)?(u?int|float)[0-9]*\(-?[0-9]+(\.0*)?\)", priority = 4)]
+    /// A whole number. NumPy and spreadsheets also write 1 as `1.`, `1.0`, `1.000e+00` and `np.int64(1)`.
+    #[regex(r"[-−]?[0-9]+(\.0*|(\.[0-9]+)?[eE]\+[0-9]+)?", priority = 6)]
+    #[regex(r"(np\.|numpy\.)?(u?int|float)[0-9]*\(-?[0-9]+(\.0*)?\)", priority = 6)]
     Number,
-    /// Most are words at first. These are drawn as `[Q][ ][ ]`.
-    #[regex(r"(\[ *[^\s\[\]]? *\] *){2,}")]
-    Marks,
-    #[regex(r"(?i-u)(np\.)?(true|false|none|null|nan|empty)_?", priority = 3)]
-    Truth,
-    /// A cell of a sheet with nothing in it.
-    Blank,
-    #[regex(r"[#♕♛👑]?[qQ]?[a-zA-Z]{1,5}[1-9][0-9]*\.?", priority = 3)]
+    /// Stands for the column of a row that has no queen, as -1 does.
+    #[regex("(?i-u)none|null|nan", priority = 5)]
+    Nothing,
+    /// A square by its name in chess, perhaps after a queen or a `#`: `a1`, `Qa1`, `#ab12`.
+    #[regex(r"[#♕♛👑]?[qQ]?[a-zA-Z]{1,2}[1-9][0-9]*", priority = 5)]
     Square,
-    #[regex(r"(?i-u)(q|queens?|block|blocked)\( *[0-9]+ *, *[0-9]+ *\)\.?", priority = 4)]
+    /// A square past the 702nd file, whose name has more letters. It looks like any name with a number, as
+    /// `int32` does.
+    #[regex(r"[#♕♛👑]?[qQ]?[a-zA-Z]{3,5}[1-9][0-9]*", priority = 3)]
+    FarSquare,
+    /// A square as a solver of logic programs prints it: `queen(1,2)`, `block(3,1)`.
+    #[regex(r"(?i-u)(q|queens?|block|blocked)\( *[0-9]+ *, *[0-9]+ *\)", priority = 6)]
     Atom,
-    /// Who moves, castling, en passant and two counts of moves may follow the ranks.
-    #[regex(
-        r"(?&rank)(\\?/(?&rank))+/?\.?( [wbWB] [-KQkq]+ [-a-h36]+( [0-9]+ [0-9]+)?| [wbWB])?",
-        priority = 2
-    )]
+    /// Two numbers in brackets: `(1, 2)`, `[1 2]`.
+    #[regex(r"\((?&index)[, ](?&index)\)|\[(?&index)[, ](?&index)\]|\{(?&index),(?&index)\}")]
+    Pair,
+    /// The column of one row: `q[1] = 2`, `r_0=1`, `Row 0: 1`.
+    #[regex(r"((?i-u:q|queen|r|row|x|pos)[ _]?[0-9]+|(?i-u:q|queens?|r|rows?|x|pos|board|cols?)\[[0-9]+\]) *[=:] *-?[0-9]+")]
+    Assignment,
+    /// The ranks of a FEN, and perhaps its other fields. JSON may write a slash as `\/`.
+    #[regex(r"(?&rank)(\\?/(?&rank))+/?(?&fields)?", priority = 4)]
+    #[regex(r"(?&chess_rank)(/(?&chess_rank)){3,}(?&fields)?", priority = 2)]
     Fen,
-    #[regex(r"(?&side) *[xX×] *(?&side)|[01]\.\.(?&side)|(?i-u:(n|size)\([0-9]+\)\.?)", priority = 5)]
-    #[regex(r"(?i-u:n|(?&size)|(number of|num_?) ?queens)((?&is)| )[0-9]+(\.[0-9]*)?")]
-    #[regex(r"([4-9]|[1-9][0-9]+)[- ]?(?i-u:queens)", priority = 5)]
+    /// The board's size, in a form that can mean nothing else: `n = 8`, `n(8)`, `8 x 8`.
+    #[regex(r#"[nN]["']? *[=:：] *["']?[0-9]+(\.0*)?|(?i-u:n|size)\([0-9]+\)"#, priority = 6)]
+    #[regex(r"([2-9]|[1-9][0-9]+) *[xX×] *([2-9]|[1-9][0-9]+)", priority = 6)]
     Size,
-    #[regex(r"(?i-u:([0-9]+ |n|num_?)?(solutions|models|total)( found|_?count)?|count)(?&is)(?&count)")]
-    #[regex(r"(?&count) (?i-u:solutions?)|(?i-u:total) (?&count)")]
-    Total,
-    /// Any other name with one or two arguments, as in `row(1)` and `q[1]`.
-    #[regex(r"-?[a-zA-Z][a-zA-Z0-9_]*([(\[][-a-zA-Z0-9_]+(, ?[-a-zA-Z0-9_]+)?[)\]])+\.?", priority = 3)]
+    /// The indices of an array of MiniZinc's: `1..8`.
+    #[regex(r"[01]\.\.[0-9]+")]
+    Indices,
+    /// Any other name with numbers as its arguments, as in `row(1)`.
+    #[regex(r"([a-zA-Z_]+|[a-zA-Z_]{3,}[0-9]+)\([0-9]+(, ?[0-9]+)*\)", priority = 2)]
     Term,
-    /// Also a time of day.
-    #[regex(r"(?&letter)+(:[0-9][0-9]:[0-9][0-9](?&letter)*)?", priority = 1)]
+    /// Squares with nothing between them, as in `a1b3`. No production takes them.
+    #[regex("([a-zA-Z][1-9][0-9]?){2,}", priority = 2)]
+    JoinedSquares,
+    /// A word; or a figure that is no whole number, such as a time, a date or a version.
+    #[regex(r"[0-9]*(?&letter)((?&letter)|[0-9])*|[\u0530-\u1fff\u3040-\ud7ff]+", priority = 1)]
+    #[regex(
+        r"[0-9]+(\.[0-9]+){1,2}|[0-9]+(:[0-9][0-9]){2}(\.[0-9]+)?|[0-9]{4}-[0-9][0-9]-[0-9][0-9](T[0-9:.]+)?",
+        priority = 1
+    )]
     Word,
-    #[regex("[:=：＝→]|->|(?i-u:is|are|be)", priority = 3)]
-    Assign,
-    #[regex("[,;\t，；、|│┃║]")]
+    /// Stands between a label and its value.
+    #[regex("[:=：＝]|(?i-u:is|are|be)", priority = 5)]
+    Colon,
+    #[regex("[,;\t，；、|]")]
     Separator,
-    #[regex(r"[\[({（]")]
+    #[token(".")]
+    FullStop,
+    #[regex(r"[\[({<⟨（]")]
     Open,
-    #[regex(r"[\])}）]")]
+    #[regex(r"[\])}>⟩）]")]
     Close,
-    /// Also as it is escaped in a string.
-    #[regex(r"\r\n|[\n\r\x0c\x85\u2028]|(\\r)?\\n")]
+    #[regex(r"\r\n|[\n\r]")]
     LineEnd,
+    /// Any other character.
+    Other,
+}
+
+impl Kind {
+    /// Whether a token of this kind can name a square.
+    pub fn is_square(self) -> bool {
+        matches!(self, Kind::Square | Kind::FarSquare | Kind::Atom | Kind::Pair)
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Token<'a> {
     pub text: &'a str,
     pub kind: Kind,
-    /// Of a number, a size or a truth, for which `None` is -1. It saturates.
-    pub value: i32,
-    /// How many squares it would draw, or 0 if it is not made of marks. It saturates.
-    pub width: u16,
 }
 
-impl<'a> Token<'a> {
+impl Token<'_> {
     pub fn at(&self) -> Spot {
         Spot::of(self.text)
     }
 
-    pub fn is_data(&self) -> bool {
-        self.kind <= Kind::Fen
+    /// The whole numbers that are written in it, in order and without signs. One that is too large saturates.
+    pub fn numbers(&self) -> impl Iterator<Item = u32> {
+        let runs = self.text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        runs.map(|digits| digits.parse().unwrap_or(u32::MAX))
     }
 
-    pub fn number(&self) -> Option<i32> {
-        (self.kind == Kind::Number).then_some(self.value)
-    }
-
-    /// The last number in it.
-    pub fn figure(&self) -> &'a str {
-        let text = self.text.trim_end_matches(|c: char| !c.is_ascii_digit());
-        let last = text.rsplit(|c| " (:=：\"'xX×".contains(c)).next().unwrap_or(text);
-        last.rsplit("..").next().unwrap_or(last)
-    }
-
-    /// Its characters, with one for each square if it is drawn.
-    pub fn plain(&self) -> Cow<'a, str> {
-        let unboxed = |inside: &str| inside.trim_start().chars().next().filter(|&c| c != ']').unwrap_or('.');
+    /// The value of a [`Kind::Number`], or -1 for [`Kind::Nothing`]. One that is too large saturates.
+    pub fn value(&self) -> i32 {
+        if let Ok(value) = self.text.parse() {
+            return value;
+        }
+        let figure = self.text.trim_end_matches(')').rsplit('(').next().unwrap_or_default();
         match self.kind {
-            Kind::Number if is_digits(self.text) || self.value < 0 => self.text.into(),
-            Kind::Number | Kind::Truth => ["0", "1", "?"][self.value.clamp(0, 2) as usize].into(),
-            Kind::Blank => " ".into(),
-            _ if self.text.starts_with('[') => self.text.split('[').skip(1).map(unboxed).collect(),
-            // What a word processor makes of three dots.
-            _ if self.text.contains('…') => self.text.replace('…', "...").into(),
-            _ if self.text.contains('\\') => serde_json::from_str::<String>(&format!("\"{}\"", self.text))
-                .map_or(self.text.into(), |text| text.replace(INVISIBLE, "").into()),
-            _ => self.text.into(),
+            Kind::Nothing => -1,
+            _ => figure.replace('−', "-").parse::<f64>().map_or(i32::MAX, |value| value as i32),
         }
     }
 }
 
+/// The first token of `text`.
+fn first_token(text: &str) -> Option<Token<'_>> {
+    let mut lexer = Kind::lexer(text);
+    let kind = lexer.next()?.unwrap_or(Kind::Other);
+    let mut token = Token { text: lexer.slice(), kind };
+    // The patterns cannot do arithmetic, so three of them match a little too much.
+    match kind {
+        Kind::Number
+            if token.text.contains('+')
+                && token.text.parse::<f64>().is_ok_and(|value| value.fract() != 0.0) =>
+        {
+            token.kind = Kind::Word;
+        }
+        Kind::Size
+            if token.text.starts_with(char::is_numeric) && token.numbers().min() != token.numbers().max() =>
+        {
+            token.kind = Kind::Word;
+        }
+        Kind::Fen if token.text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'/') => {
+            match token.numbers().count() {
+                // A fraction, whose numbers are tokens of their own.
+                ..=2 => token = Token { text: &token.text[..token.text.find('/')?], kind: Kind::Number },
+                // A date, unless it is the empty board of three ranks.
+                3 if token.numbers().any(|rank| rank != 3) => token.kind = Kind::Word,
+                _ => {}
+            }
+        }
+        Kind::Other => {
+            let start = &text[lexer.span().start..];
+            token.text = &start[..start.ceil_char_boundary(1)];
+        }
+        _ => {}
+    }
+    Some(token)
+}
+
+/// All the tokens of `text`, for code that only looks at them. Productions use [`Tokens`].
+pub(super) fn scan(text: &str) -> impl Iterator<Item = Token<'_>> {
+    std::iter::successors(first_token(text), move |last| first_token(Spot::after(last.text).split(text).1))
+}
+
+/// A production's place in a text. Only [`Tokens::take_square`] moves past a square, and it puts that square
+/// into a list, so no production can drop one.
 #[derive(Clone, Copy)]
 pub(super) struct Tokens<'a> {
-    pub settings: &'a Settings,
-    pub rest: &'a str,
+    /// What follows the last token that was taken.
+    rest: &'a str,
+    next: Option<Token<'a>>,
 }
 
-impl<'a> Iterator for Tokens<'a> {
-    type Item = Token<'a>;
+impl<'a> Tokens<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Tokens { rest: text, next: first_token(text) }
+    }
 
-    fn next(&mut self) -> Option<Token<'a>> {
-        let mut lexer = Kind::lexer(self.rest);
-        let kind = lexer.next()?.unwrap_or(Kind::Word);
-        let mut token = Token { text: lexer.slice(), kind, value: 0, width: 0 };
-        // In "solutions: 2 4 1 3", the 2 is a column.
-        let is_column =
-            || lexer.remainder().split(' ').skip(1).take(2).filter(|word| is_digits(word)).count() == 2;
-        if kind == Kind::Total
-            && lexer.remainder().starts_with(' ')
-            && is_column()
-            && let Some((name, _)) = token.text.split_once([':', '='])
-        {
-            (token.text, token.kind) = (name, Kind::Word);
-        } else if kind < Kind::Assign {
-            self.refine(&mut token);
-        }
-        self.rest = Spot::after(token.text).split(self.rest).1;
+    /// What follows the last token that was taken, with any spaces and quotes before the next one.
+    pub fn rest(&self) -> &'a str {
+        self.rest
+    }
+
+    pub fn peek(&self) -> Option<Token<'a>> {
+        self.next
+    }
+
+    /// The kind of the next token. The end of the text counts as the end of a line.
+    pub fn next_kind(&self) -> Kind {
+        self.next.map_or(Kind::LineEnd, |token| token.kind)
+    }
+
+    /// Where the next token is.
+    pub fn at(&self) -> Spot {
+        self.next.map_or(Spot::after(self.rest), |token| token.at())
+    }
+
+    /// Takes the next token if it is of this `kind`, which is never that of a square.
+    pub fn take(&mut self, kind: Kind) -> Option<Token<'a>> {
+        self.take_if(|token| token.kind == kind)
+    }
+
+    /// Takes the next token if it is wanted, and is no square.
+    pub fn take_if(&mut self, is_wanted: impl FnOnce(Token) -> bool) -> Option<Token<'a>> {
+        let token = self.next.filter(|&token| !token.kind.is_square() && is_wanted(token))?;
+        self.advance_past(token);
         Some(token)
     }
-}
 
-impl Tokens<'_> {
-    /// Gives `token` its value and its width, and the kind that those show.
-    fn refine(&self, token: &mut Token) {
-        let text = token.text;
-        let is_drawn = |text: &str| text.chars().all(|c| self.settings.mark_of(c).is_some());
-        let (label, after) = split_digits(text);
-        // A rank's label may cling to its row.
-        let row = after.trim_end_matches(|c: char| c.is_ascii_digit());
-        let is_row = || row.chars().nth(2).is_some() && !row.contains(['0', '1']) && is_drawn(row);
-        match token.kind {
-            Kind::Number if after.is_empty() => token.value = text.parse().unwrap_or(i32::MAX),
-            Kind::Number | Kind::Size => match token.figure().replace('−', "-").parse::<f64>() {
-                Ok(n) if n.fract() == 0.0 => token.value = (n + f64::from(text.starts_with("0.."))) as i32,
-                _ => token.kind = Kind::Word,
-            },
-            Kind::Truth if text.contains(['r', 'R']) => token.value = 1,
-            Kind::Truth if !text.contains(['f', 'F']) => token.value = -1,
-            Kind::Fen if !has_queen(text) && is_date(text) => token.kind = Kind::Word,
-            Kind::Word if row.len() < text.len() && is_row() => {
-                token.text = if label.is_empty() { row } else { label };
-                token.kind = if label.is_empty() { Kind::Word } else { Kind::Number };
-                return self.refine(token);
-            }
-            _ => {}
-        }
-        let is_fraction = !label.is_empty() && token.kind == Kind::Word && text.parse::<f64>().is_ok();
-        let plain = token.plain();
-        if is_drawn(&plain) && !is_fraction && token.number().is_none_or(|value| value >= 0) {
-            token.width = plain.chars().count().try_into().unwrap_or(u16::MAX);
-            token.kind = if token.kind == Kind::Word { Kind::Marks } else { token.kind };
-        }
+    /// Takes the next token into `list` if it is a square, and says whether it was one.
+    pub fn take_square(&mut self, list: &mut SquareList<'a>) -> Parsed<bool> {
+        let Some(token) = self.next.filter(|token| token.kind.is_square()) else { return Ok(false) };
+        list.add(token)?;
+        self.advance_past(token);
+        Ok(true)
     }
-}
 
-pub(super) fn has_queen(text: &str) -> bool {
-    text.contains(|c| "Qq♕♛👑".contains(c))
-}
+    /// The refusal of the next token, where the grammar has `what`.
+    pub fn expected(&self, what: &str) -> Problem {
+        let found = match self.next {
+            Some(token) if token.kind != Kind::LineEnd => quoted(token.text),
+            _ => "the end".to_owned(),
+        };
+        Problem::new(self.at(), format!("expected {what}, and found {found}"))
+    }
 
-/// Or a fraction, which have slashes as FEN does.
-fn is_date(text: &str) -> bool {
-    let parts = text.split('/').count();
-    parts < 4 && !text.contains(['#', ' ']) && text.split('/').any(|part| part.parse() != Ok(parts))
+    fn advance_past(&mut self, token: Token<'a>) {
+        *self = Tokens::new(Spot::after(token.text).split(self.rest).1);
+    }
 }

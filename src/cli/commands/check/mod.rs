@@ -34,7 +34,7 @@ pub struct CheckCommand {
     /// The size that every board must have; a list of squares is otherwise on the smallest board that holds it
     #[arg(long, value_name = "N", value_parser = args::any_size)]
     size: Option<u32>,
-    /// Also say whether the file holds every solution exactly once; the status is 1 if not
+    /// Also say whether the file holds every solution exactly once, and any total that it states is right; the status is 1 if not
     #[arg(long)]
     all: bool,
     /// With --all, expect one solution of each class under the eight symmetries
@@ -77,15 +77,15 @@ impl CheckCommand {
         }
 
         let coverage = collection.map(Collection::coverage).transpose()?;
-        let total = boards.stated_total();
-        if let Some(StatedTotal { total, line, is_excerpt, .. }) = total {
-            let kind = if is_excerpt { "note" } else { "mismatch" };
+        // A file may show only some of its solutions, so its total matters only if it is to hold them all.
+        let wrong_total = boards.stated_total().filter(|_| self.all);
+        if let Some(StatedTotal { total, line, .. }) = wrong_total {
             tell(format_args!(
-                "{kind}: {name}: line {line} states a total of {total}, but the boards number {read}"
+                "mismatch: {name}: line {line} states a total of {total}, but the boards number {read}"
             ));
         }
         let passed = solutions == read
-            && total.is_none_or(|total| total.is_excerpt)
+            && wrong_total.is_none()
             && coverage.as_ref().is_none_or(|coverage| coverage.is_exact());
         self.reporting.print(
             &CheckReport::new(

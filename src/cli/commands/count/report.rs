@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::cli::{
     output::{
         Block, Printout, Rows,
-        words::{busy, percent, span},
+        words::{busy, percent, position_size, span},
     },
     tables,
 };
@@ -63,6 +63,11 @@ fn load(report: &Report) -> String {
 /// One row for each of `results`.
 fn summary(results: &[Report]) -> Vec<Block> {
     let mut blocks = vec![Block::headed(results.iter().map(cells))];
+    let Report { given_queens, blocked_squares, .. } = results[0];
+    if given_queens + blocked_squares > 0 {
+        blocks
+            .push(Block::Line(format!("The position has {}.", position_size(given_queens, blocked_squares))));
+    }
     blocks.extend(
         results[0]
             .resumed
