@@ -29,7 +29,7 @@ fn check_refuses_a_spoilt_board_and_tells_what_it_skipped() {
 fn a_stated_total_is_judged_only_with_all() {
     let check = |text: String, options| queens(&format!("check - -q {options}")).write_stdin(text).assert();
     let all = stdout(&mut queens("list 7 --format perm"));
-    for total in ["Total solutions: 40", "40 solutions", "40"] {
+    for total in ["Total solutions: 40", "40 solutions", "40", r#"{"total": 40}"#] {
         check(format!("{all}{total}\n"), "--all").success().stderr(contains("states").not());
         let wrong = format!("{all}{}\n", total.replace("40", "41"));
         check(wrong.clone(), "").success().stderr(contains("states").not());

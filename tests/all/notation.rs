@@ -156,6 +156,10 @@ const FORMS: &[&str] = &[
     "....\n.Q..\n...Q\nQ...\n..Q.\n....\n",
     "queen 1: b4, queen 2: d3\nqueen 3: a2, queen 4: c1\n",
     "[\"2 4 1 3\"]\n",
+    "List(2, 4, 1, 3)\n",
+    "c(2,4,1,3)\nTotal: 15 ms\n",
+    "[2,\n% :( old ]\n4, 1, 3]\n",
+    "{\"solution\": [2, 4, 1, 3], \"stats\": {\"nodes\": 17}}\n",
     "[2,\n % 3,\n 4,\n 1, 3]\n",
     "queens: b4 d3\n  a2 c1\n",
     "Homework Q1\nsolutions: 2 4 1 3\n",
@@ -237,9 +241,11 @@ fn positions_with_empty_rows_and_blocked_squares() {
         ",,,\n,,,Q\n#,,,\n,,,\n",
         "n = 4\n,,,,\n,,,Q,\n#,,,,\n,,,,\n",
         "Puzzle for Friday:\n....\n...Q\n#...\n....\n",
+        "```\n....\n...Q\n#...\n....\n```\n",
         ";;;\n;;;Q\n#;;;\n;;;\n",
         "n,4\nqueens,d3\nblocked,a2\n",
         "n = 4\n# queens: a1\nqueens: d3\n// blocked: c1\n% b1\n; b2\n-- b3\n#a2\n",
+        "n = 4\nblocked:\na2\nqueens: none\nQd3\n",
         "4 x 4\nqueen 1: d3\n- blocked: [a2]\n",
         "\t\t\t\n\t\t\tQ\n#\t\t\t\n\t\t\t\n",
         "| | | | |\n| | | |Q|\n|#| | | |\n| | | | |\n",
@@ -331,6 +337,10 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         ("2 4 1 3\n3 1 four 2\n", "line 2, column 5:"),
         ("2 4 1 3\nMy answer is 1 2 3 4 I think\n", NO_BOARD),
         ("2 4 1 3\n#2 1 2 3 4\n", NO_BOARD),
+        ("2 4 1 3\n.K..\n", NO_BOARD),
+        ("2 4 1 3\n--K-\n", NO_BOARD),
+        ("3152\n2413\n", "line 1, column 3: \"5\" is no column"),
+        ("2,4,1,3\n#REF!,1,4,2\n", NO_BOARD),
         ("2 4 1 3\nTry 1->2->3->4\n", NO_BOARD),
         ("2 4 1 3\n1-2-3-4\n", NO_BOARD),
         ("2 4 1 3\nboard a1b2c3d4\n", NO_BOARD),
@@ -362,7 +372,8 @@ fn a_position_drops_nothing_that_could_change_it() {
     let cases = [
         ("4\nqueens: a1\nwalls: b2".to_owned(), "line 3, column 1: \"walls\" is not a label"),
         ("4\nKeep these free\nb2".to_owned(), "line 2, column 1: \"Keep these free\" is not a label"),
-        ("Walls\n4 x 4, b2\nnone else".to_owned(), "line 3, column 1:"),
+        ("Walls\n4 x 4, b2".to_owned(), "line 1, column 1:"),
+        ("4\nqueens: b2\nnone else".to_owned(), "line 3, column"),
         ("Walls\n[1, -1, -1, -1]".to_owned(), "line 1, column 1: \"Walls\" is not a label"),
         ("Blocked for n = 4\nb2".to_owned(), "line 1, column 1:"),
         ("variant: torus\n4\nqueens: a1".to_owned(), "line 1, column 1: \"variant\" is not a label"),
@@ -375,6 +386,10 @@ fn a_position_drops_nothing_that_could_change_it() {
         ("4\nblocked: a1-a4".to_owned(), "line 2, column 12:"),
         ("4\nblocked: a1..a4".to_owned(), "line 2, column 12:"),
         ("4\nqueens,blocked\na1,b3".to_owned(), "line 2, column 1:"),
+        ("Walls\n4\nb2".to_owned(), "line 1, column 1: \"Walls\" is not a label"),
+        ("4\nblocked:\n[[a1, b3]]".to_owned(), "line 3, column 1: expected blocked squares"),
+        ("4\nblocked: []\nb2".to_owned(), "could be blocked, or queens"),
+        ("4\n2 queens: a1 b3".to_owned(), "could be N, or how many queens are given"),
         ("4\n# a1".to_owned(), "line 2, column 1: this line could be a comment or a part of the board"),
         ("4\n#a1 b3".to_owned(), "could be a comment"),
         ("4\nqueens: a1\n;b3;c1".to_owned(), "could be a comment"),
@@ -479,6 +494,12 @@ fn boards_that_have_numbers_or_sentences_around_them() {
     assert_eq!(solved("1. 3 1 4 2 5\n2. 2 5 3 1 4\n10\n"), [true, true]);
     assert_eq!(solved("Solution 1: 2413\nSolution 2: 2414\nSolutions: 14200\n"), [true, false]);
     assert_eq!(solved("2413\n2414\n"), [true, false]);
+    assert_eq!(solved("[2, 4, 1, 3]\nSolution(1, 2, 3, 4)\n"), [true, false]);
+    let (empty, drawn) = ("....\n".repeat(4) + "\n", ".Q..\n...Q\nQ...\n..Q.\n\n");
+    assert_eq!(
+        solved(&format!("{empty}{empty}{drawn}{empty}{empty}...\n")),
+        [false, false, true, false, false]
+    );
     assert_eq!(solved("2413, 3142, 1234\n"), [true, true, false]);
     assert_eq!(solved("2 4 1 3\n......\n3 1 4 2\n"), [true, true]);
     assert_eq!(solved("n = 1\nQ\n1\na1\n"), [true, true, true]);

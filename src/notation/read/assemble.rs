@@ -21,7 +21,7 @@ use crate::Board;
 /// What has been made of some parts.
 pub(super) enum Made<'a> {
     Board(Spot, Board),
-    /// A line that was passed over.
+    /// A line that was passed over, or a piece of one.
     Skipped(&'a str),
 }
 
@@ -95,6 +95,14 @@ impl<'a> Assembler<'a> {
                 Ok(())
             }
             Entry::Drawing(board) => self.add_whole_board(at, None, board),
+            Entry::Opening(label) => {
+                self.refuse_if_called_blocked(at, label)?;
+                self.interrupt()
+            }
+            Entry::Total(total) => {
+                self.facts.totals.add(at, total);
+                Ok(())
+            }
             Entry::Break => self.interrupt(),
             Entry::Prose(line) => {
                 if self.is_position()
@@ -144,7 +152,9 @@ impl<'a> Assembler<'a> {
         if let Some(size) = size {
             self.facts.state_size(at, size)?;
         }
-        let items = match form {
+        // "blocked: none" is an empty list.
+        let says_none = matches!(&form, Form::Numbers(columns) if columns.len() == 1 && columns[0].text.eq_ignore_ascii_case("none"));
+        let items = match if says_none && label.is_some() { Form::Empty } else { form } {
             Form::Fen(text) => return self.add_whole_board(at, label, fen::board(self.settings, text)?),
             Form::Rows(rows) => {
                 let anchor = rows.iter().find(|row| !row.is_blank()).unwrap_or(&rows[0]);
@@ -157,6 +167,7 @@ impl<'a> Assembler<'a> {
             }
             Form::Empty => {
                 self.has_empty_list = true;
+                self.note_label(label);
                 return Ok(());
             }
             Form::Squares(mut squares) => {
@@ -177,10 +188,7 @@ impl<'a> Assembler<'a> {
                 } else if self.is_position() {
                     self.titles.note_list(said.is_some() || squares.first_unmarked().is_none())?;
                 }
-                if label.is_some() {
-                    (self.heading, self.is_after_blocked) =
-                        (None, label == Some(Label::Blocked) && self.is_position());
-                }
+                self.note_label(label);
                 squares.apply(said)?;
                 Items::Squares(squares)
             }
@@ -194,6 +202,14 @@ impl<'a> Assembler<'a> {
             self.refuse_if_called_blocked(at, label)?;
         }
         self.add_piece(Piece { at, items, label, is_enclosed, gap })
+    }
+
+    /// Notes the `label` of some squares, if they have one. It ends any heading.
+    fn note_label(&mut self, label: Option<Label>) {
+        if label.is_some() {
+            self.heading = None;
+            self.is_after_blocked = label == Some(Label::Blocked) && self.is_position();
+        }
     }
 
     fn refuse_if_called_blocked(&self, at: Spot, label: Option<Label>) -> Parsed<()> {
@@ -247,7 +263,8 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn accept(&mut self, at: Spot, board: Board) -> Parsed<()> {
-        let is_whole_file = board.n() == 1 && at.line_in(self.text).trim() == self.text.trim();
+        let is_whole_file =
+            board.n() == 1 && self.facts.boards == 0 && at.line_in(self.text).trim() == self.text.trim();
         self.facts.accept(at, &board, is_whole_file)?;
         self.numbers.note_board();
         self.made.push_back(Made::Board(at, board));

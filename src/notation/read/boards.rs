@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::assemble::{Assembler, Made};
-use super::text::{Parsed, Problem, Spot};
+use super::text::{LINE_ENDS, Parsed, Problem, Spot};
 use super::{marks::Settings, param};
 use crate::{Board, Error};
 
@@ -18,6 +18,8 @@ pub struct Boards<'a> {
     /// Where the last board began.
     last: Spot,
     skipped: Skipped,
+    /// The end of the last piece of text that was skipped. One line may have several.
+    skipped_to: Option<Spot>,
 }
 
 /// The lines that were passed over as titles or as a program's log. Comments and rules are not among them.
@@ -31,13 +33,14 @@ pub struct Skipped {
 }
 
 impl Skipped {
-    /// Notes a `line` of `text`.
-    fn add(&mut self, line: &str, text: &str) {
+    /// Notes the line of `text` that has this `piece`.
+    fn add(&mut self, piece: &str, text: &str) {
         const SHOWN: usize = 3;
         const LONGEST: usize = 40;
         self.lines += 1;
         if self.first.len() < SHOWN {
-            self.first.push((Spot::of(line).locate(text).0, line.trim().chars().take(LONGEST).collect()));
+            let (at, line) = (Spot::of(piece), Spot::of(piece).line_in(text));
+            self.first.push((at.locate(text).0, line.trim().chars().take(LONGEST).collect()));
         }
     }
 }
@@ -94,6 +97,7 @@ impl<'a> Boards<'a> {
             has_ended: false,
             last: Spot::of(text),
             skipped: Skipped::default(),
+            skipped_to: None,
         }
     }
 
@@ -134,7 +138,14 @@ impl<'a> Boards<'a> {
         }
         while let Some(made) = self.assembler.next()? {
             match made {
-                Made::Skipped(line) => self.skipped.add(line, self.text),
+                Made::Skipped(piece) => {
+                    let before = Spot::of(piece).split(self.text).0;
+                    let last =
+                        self.skipped_to.replace(Spot::after(piece)).filter(|&last| last <= Spot::of(piece));
+                    if last.is_none_or(|last| last.split(before).1.contains(LINE_ENDS)) {
+                        self.skipped.add(piece, self.text);
+                    }
+                }
                 Made::Board(at, board) => {
                     self.last = at;
                     return Ok(Some(board));

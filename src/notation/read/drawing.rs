@@ -4,6 +4,8 @@
 //! the first row that can be nothing else. Lines of that width and look are then rows, and other rules are
 //! not.
 
+use std::collections::HashMap;
+
 use super::grid::{self, Margins};
 use super::lines::{Line, Lines};
 use super::marks::Settings;
@@ -14,9 +16,9 @@ use crate::Board;
 
 /// What some lines turned out to be.
 pub(super) enum Found {
-    Drawing(Spot, Board),
-    /// Rules or file letters that belong to no drawing.
-    Decoration,
+    /// The boards that they draw, each with its place. There are none if the lines are only rules or file
+    /// letters, and several if they are boards without a queen.
+    Drawings(Vec<(Spot, Board)>),
     /// Something else, which is left for the other productions.
     Nothing,
 }
@@ -28,11 +30,11 @@ pub(super) fn read(lines: &mut Lines, stated: Option<u32>) -> Parsed<Found> {
     if let Some(columns) = row::numbered_files(first.text) {
         ahead.next();
         // Numbers that count up are a permutation, unless a drawing of that size follows.
-        if let Ok(Found::Drawing(at, board)) = read_rows(&mut ahead, stated)
-            && board.n() as usize == columns
+        if let Ok(Found::Drawings(boards)) = read_rows(&mut ahead, stated)
+            && boards.first().is_some_and(|(_, board)| board.n() as usize == columns)
         {
             *lines = ahead;
-            return Ok(Found::Drawing(at, board));
+            return Ok(Found::Drawings(boards));
         }
     }
     read_rows(lines, stated)
@@ -45,20 +47,30 @@ fn read_rows(lines: &mut Lines, stated: Option<u32>) -> Parsed<Found> {
     let layout = match Layout::of_anchor(after_rules, &rules, stated)? {
         Some(layout) => layout,
         None if rules.is_empty() => return Ok(Found::Nothing),
-        None => return read_empty_board(lines, after_rules, &rules, stated),
+        None => {
+            *lines = after_rules;
+            return boards_without_an_anchor(&rules, stated, settings).map(Found::Drawings);
+        }
     };
     let first_row = layout.first_row(*lines, after_rules, &rules);
     layout.refuse_stray_rows(rules.iter().take_while(|line| line.at() < first_row), after_rules)?;
     while lines.peek().is_some_and(|line| line.at() < first_row) {
         lines.next();
     }
-    let rows = layout.take_rows(lines)?;
-    let board = grid::board(&rows, layout.margins, settings)?;
+    // There may be whole boards of empty rows above the one that has the anchor.
+    let mut boards = Vec::new();
+    while boards.is_empty()
+        || settings.finished
+            && rules.last().is_some_and(|last| lines.peek().is_some_and(|next| next.at() <= last.at()))
+    {
+        let rows = layout.take_rows(lines)?;
+        boards.push((rows[0].at(), grid::board(&rows, layout.margins, settings)?));
+    }
     if !settings.finished {
         layout.refuse_stray_rows(take_decoration(lines).iter(), after_rules)?;
     }
     layout.take_numbered_files(lines);
-    Ok(Found::Drawing(rows[0].at(), board))
+    Ok(Found::Drawings(boards))
 }
 
 /// Takes the next lines as long as they are rules or file letters.
@@ -73,33 +85,37 @@ fn take_decoration<'a>(lines: &mut Lines<'a>) -> Vec<Line<'a>> {
     taken
 }
 
-/// Reads `rules` that no anchor follows. They are a board if they make a square, and otherwise decoration.
-fn read_empty_board<'a>(
-    lines: &mut Lines<'a>,
-    after_rules: Lines<'a>,
+/// The boards among `rules` that no anchor follows. Lines of one width and look are boards if they are enough
+/// to make a square, and any others are decoration.
+fn boards_without_an_anchor(
     rules: &[Line],
     stated: Option<u32>,
-) -> Parsed<Found> {
-    let settings = lines.settings;
-    *lines = after_rules;
+    settings: &Settings,
+) -> Parsed<Vec<(Spot, Board)>> {
     let candidates: Vec<Row> = rules.iter().filter_map(|line| Row::parse(line.text, settings)).collect();
-    // Dashes may be the frame around dots or blank cells, but not the other way round.
-    let is_sure = |row: &&Row| row::is_dots(row.text) || row.is_blank();
-    let Some(anchor) = candidates.iter().rfind(is_sure).or(candidates.last()) else {
-        return Ok(Found::Decoration);
-    };
-    let margins = Margins::of(anchor, stated);
-    let is_row = |row: &&Row| {
-        row::is_dots(row.text) || row.looks_like(anchor) && row.cells.len() == anchor.cells.len()
-    };
-    let rows: Vec<Row> = candidates.iter().filter(is_row).cloned().collect();
-    // Among boards that are checked, a line of dots stands for those that are left out. In a position it is a
-    // row.
-    let must_be_board = !settings.finished && row::is_dots(anchor.text);
-    if !must_be_board && rows.iter().any(|row| margins.cells(row).len() != rows.len()) {
-        return Ok(Found::Decoration);
+    let width = |row: &Row| Margins::of(row, stated).cells(row).len();
+    // In a position, every line of dots is a row. Among boards that are checked, it may stand for those left
+    // out.
+    if let Some(dots) = candidates.iter().find(|row| !settings.finished && row::is_dots(row.text)) {
+        let is_row =
+            |row: &&Row| row::is_dots(row.text) || row.look() == dots.look() && width(row) == width(dots);
+        let rows: Vec<Row> = candidates.iter().filter(is_row).cloned().collect();
+        return Ok(vec![(rows[0].at(), grid::board(&rows, Margins::Kept, settings)?)]);
     }
-    Ok(Found::Drawing(rows[0].at(), grid::board(&rows, margins, settings)?))
+    let mut alike: HashMap<_, Vec<Row>> = HashMap::new();
+    for row in candidates {
+        alike.entry((row.look(), width(&row))).or_default().push(row);
+    }
+    alike.retain(|&(_, width), rows| rows.len() == width || settings.finished && rows.len() > width);
+    // Dashes may be the frame around dots or blank cells, but not the other way round.
+    let is_sure = |rows: &[Row]| row::is_dots(rows[0].text) || rows[0].is_blank();
+    let Some(rows) = alike.into_values().max_by_key(|rows| (is_sure(rows), rows[0].at())) else {
+        return Ok(Vec::new());
+    };
+    let margins = Margins::of(&rows[0], stated);
+    rows.chunks_exact(width(&rows[0]))
+        .map(|rows| Ok((rows[0].at(), grid::board(rows, margins, settings)?)))
+        .collect()
 }
 
 /// The numbers of the ranks at one side of a drawing.
@@ -180,7 +196,7 @@ impl<'a> Layout<'a> {
     /// The row that `line` is, if it has this drawing's width. `index` is its place among the rows.
     fn row(&self, line: &Line<'a>, index: usize) -> Option<Row<'a>> {
         let row = parse_row(line.text, index, &self.ranks, self.settings)?;
-        let is_like_the_others = row.looks_like(&self.anchor) || !row::is_rule(line.text);
+        let is_like_the_others = row.look() == self.anchor.look() || !row::is_rule(line.text);
         (is_like_the_others && self.margins.cells(&row).len() == self.n).then_some(row)
     }
 
@@ -204,7 +220,7 @@ impl<'a> Layout<'a> {
     fn first_row(&self, start: Lines<'a>, anchor: Lines<'a>, rules: &[Line<'a>]) -> Spot {
         let adjoining = rules.iter().rev().filter(|line| !self.is_skipped(line));
         let mut above: Vec<&Line> = adjoining.take_while(|line| self.row(line, 0).is_some()).collect();
-        if above.len() < self.n && self.is_whole_from_anchor(anchor) {
+        if (1..self.n).contains(&above.len()) && self.is_whole_from_anchor(anchor) {
             above.clear();
         }
         // A table in Markdown must have a header, which is left blank for a board. Then there is one row too

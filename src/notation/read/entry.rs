@@ -16,9 +16,13 @@ pub(super) enum Entry<'a> {
     Heading(Label),
     Value(Option<Label>, Value<'a>),
     Drawing(Board),
+    /// The start of an object or of a list of boards, with its label. What it holds comes next.
+    Opening(Option<Label>),
+    /// The number of solutions, as a key of an object states it.
+    Total(u128),
     /// A title, or a line of a log.
     Prose(&'a str),
-    /// A rule, or the end of an object or of an item in a list. No list of squares that is checked goes on
+    /// A rule, or the end of an object. No list of squares that is checked goes on
     /// past it.
     Break,
 }
@@ -87,7 +91,7 @@ fn take_item_number(tokens: &mut Tokens) {
 }
 
 fn entry<'a>(tokens: &mut Tokens<'a>, settings: &Settings, needs_label: bool) -> Parsed<Entry<'a>> {
-    if let Some(size) = take_size(tokens) {
+    if let Some(size) = take_size(tokens)? {
         return Ok(Entry::Size(size));
     }
     let is_list =
@@ -134,20 +138,24 @@ fn entry<'a>(tokens: &mut Tokens<'a>, settings: &Settings, needs_label: bool) ->
 }
 
 /// Takes a size that has no label before it: `n = 8`, `8 x 8` or `8 queens`.
-fn take_size(tokens: &mut Tokens) -> Option<u32> {
+fn take_size(tokens: &mut Tokens) -> Parsed<Option<u32>> {
     if let Some(size) = tokens.take(Kind::Size) {
-        return size.numbers().next();
+        return Ok(size.numbers().next());
     }
     let mut ahead = *tokens;
-    let number = ahead.take(Kind::Number)?.value().try_into().ok()?;
+    let Some(number) = ahead.take(Kind::Number) else { return Ok(None) };
     ahead.take_if(|token| token.text == "-");
-    ahead.take_if(|token| token.text.eq_ignore_ascii_case("queens"))?;
-    // "2 queens: a1 b3" says how many are given.
+    if ahead.take_if(|token| token.text.eq_ignore_ascii_case("queens")).is_none() {
+        return Ok(None);
+    }
     if ahead.peek().is_some_and(|next| next.kind == Kind::Colon || next.kind.is_square()) {
-        return None;
+        refuse!(
+            number.at(),
+            "this could be N, or how many queens are given; write \"n = 8\" and \"queens:\" apart"
+        );
     }
     *tokens = ahead;
-    Some(number)
+    Ok(number.value().try_into().ok())
 }
 
 /// Refuses a `line` that a production has read, if it may as well be a comment, as `#a1 b3` may.

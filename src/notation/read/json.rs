@@ -69,12 +69,20 @@ pub(super) fn entries<'a>(object: &'a str, settings: &Settings) -> Parsed<Vec<Pa
         let (at, value) = (Spot::of(key.get()), value.get());
         let key: String = serde_json::from_str(key.get()).map_err(|cause| not_json(key.get(), &cause))?;
         let is_simple = !value.starts_with(['[', '{']);
+        if is_simple
+            && settings.finished
+            && let Some((total, rest)) = prose::total_in(&format!("{key}: {value}"))
+            && !rest.contains(char::is_alphanumeric)
+        {
+            parts.push(Part::within_line(at, Entry::Total(total)));
+            continue;
+        }
         let entry = match Label::named(&key) {
             Some(Label::Size) => Entry::Size(size(value)?),
             Some(label) => Entry::Value(Some(label), Value::of_item(value, settings)?),
             None if is_simple && REMARKS.iter().any(|remark| key.eq_ignore_ascii_case(remark)) => continue,
             // Among boards that are checked, such a field is a line of the log.
-            None if is_simple && settings.finished && !prose::holds_a_board(value, settings) => continue,
+            None if settings.finished && !prose::holds_a_board(value, settings) => continue,
             None => refuse!(
                 at,
                 "the key {} is not known; expected n, queens, blocked, board or title, as in {{\"n\": 8, \"queens\": [\"a1\"]}}",

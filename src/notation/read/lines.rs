@@ -81,6 +81,9 @@ pub(super) fn is_comment(line: &str, settings: &Settings) -> bool {
         return false;
     }
     let line = line.trim_start();
+    if line.starts_with(['-', '#']) && !line.contains(' ') && prose::is_mostly_marks(line, settings) {
+        return false;
+    }
     let kinds = |text| scan(text).map(|token| token.kind);
     if let Some(after) = line.strip_prefix('#') {
         // As in `#a1`, `#3/4/4/4`, `# a1`, and the numbered line `#1 2 4 1 3`.
@@ -90,7 +93,12 @@ pub(super) fn is_comment(line: &str, settings: &Settings) -> bool {
             && kinds(after).all(|kind| matches!(kind, Kind::Square | Kind::Separator));
         let is_numbered =
             after.starts_with(|c: char| c.is_ascii_digit()) && prose::holds_a_board(after, settings);
-        return !(is_blocked_square || is_before_squares || is_numbered);
+        // A spreadsheet writes `#REF!`, `#NAME?` or `#N/A` in a cell that has gone wrong.
+        let is_faulty_cell = after.split_once([',', ';', '\t']).is_some_and(|(cell, _)| {
+            cell == "N/A"
+                || cell.ends_with(['!', '?']) && !cell.contains(|c: char| c == ' ' || c.is_lowercase())
+        });
+        return !(is_blocked_square || is_before_squares || is_numbered || is_faulty_cell);
     }
     if let Some(after) = line.strip_prefix(';') {
         // A sheet that is saved with semicolons begins a line so if its first cell is blank.

@@ -15,19 +15,31 @@ const CONSTRUCTORS: [&str; 9] =
 pub(super) fn from_bracket(text: &str) -> Option<&str> {
     let after = |name: &str| text.get(name.len()..).filter(|_| text[..name.len()].eq_ignore_ascii_case(name));
     let called = || CONSTRUCTORS.into_iter().filter_map(after).find(|rest| rest.starts_with('('));
-    if text.starts_with(OPENING) { Some(text) } else { called() }
+    match text.chars().next()? {
+        first if OPENING.contains(&first) => Some(text),
+        first if first.is_ascii_alphabetic() => called(),
+        _ => None,
+    }
 }
 
 /// What is inside the list that `text` begins with, and what follows that list. `text` begins with the
 /// bracket.
-pub(super) fn split(text: &str) -> Parsed<(&str, &str)> {
+pub(super) fn split<'a>(text: &'a str, settings: &Settings) -> Parsed<(&'a str, &'a str)> {
     /// This also bounds how often a text with many open brackets is searched to its end.
     const DEEPEST: usize = 16;
     let (mut expected, mut is_in_string, mut is_escaped) = (Vec::new(), false, false);
+    let mut is_in_comment = false;
     for (at, c) in text.char_indices() {
-        if is_in_string {
+        if LINE_ENDS.contains(&c) {
             // A string ends with its line at the latest.
-            is_in_string = !LINE_ENDS.contains(&c) && (c != '"' || is_escaped);
+            is_in_string = false;
+            // A semicolon may part two items as well, which `skip_space` refuses.
+            let line = split_line(&text[at + 1..]).0;
+            is_in_comment = is_comment(line, settings) && !line.trim_start().starts_with(';');
+        } else if is_in_comment {
+            continue;
+        } else if is_in_string {
+            is_in_string = c != '"' || is_escaped;
             is_escaped = c == '\\' && !is_escaped;
         } else if c == '"' {
             is_in_string = true;
@@ -44,8 +56,8 @@ pub(super) fn split(text: &str) -> Parsed<(&str, &str)> {
 }
 
 /// What is inside the brackets, if `text` is one list and at most a separator after it.
-pub(super) fn inside_of_only_list(text: &str) -> Option<&str> {
-    let (inside, rest) = split(from_bracket(text)?).ok()?;
+pub(super) fn inside_of_only_list<'a>(text: &'a str, settings: &Settings) -> Option<&'a str> {
+    let (inside, rest) = split(from_bracket(text)?, settings).ok()?;
     ["", ",", ";"].contains(&rest.trim()).then_some(inside.trim())
 }
 
@@ -92,7 +104,7 @@ impl<'a> Items<'a> {
             return Ok(None);
         }
         self.0 = if let Some(list) = from_bracket(text) {
-            split(list)?.1
+            split(list, settings)?.1
         } else if let Some((_, rest)) = split_string(text) {
             rest
         } else {

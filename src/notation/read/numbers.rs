@@ -14,6 +14,8 @@ pub(super) struct NumbersSoFar<'a> {
     bare_permutation: Option<u32>,
     /// The size of the last board, if its digits were run together.
     joined_size: Option<usize>,
+    /// The last number alone. If such a board of its length follows, it was a faulty one.
+    misfit: Option<Column<'a>>,
     /// Whether some board had one column to a line.
     has_columns_one_to_a_line: bool,
     /// A number on a line of its own below the last board.
@@ -155,6 +157,15 @@ impl<'a> Assembler<'a> {
         let is_a_board =
             |digits: &Vec<Column>| fits(digits) || self.numbers.joined_size == Some(digits.len());
         if let Some(digits) = number.digits().filter(|digits| !counts_the_boards && is_a_board(digits)) {
+            if let Some(misfit) = self
+                .numbers
+                .misfit
+                .take()
+                .and_then(|misfit| misfit.digits())
+                .filter(|misfit| misfit.len() == digits.len())
+            {
+                self.add_permutation(misfit[0].at(), &misfit, true)?;
+            }
             self.add_permutation(at, &digits, true)?;
             self.numbers.joined_size = Some(digits.len());
             return Ok(());
@@ -184,8 +195,9 @@ impl<'a> Assembler<'a> {
                 "this number could be one more column of the last board, or a line of the log; put each board on one line"
             );
         }
+        self.numbers.misfit = Some(number).filter(|_| label.is_none() && !counts_the_boards);
         self.numbers.number_below = Some(number).filter(|_| label.is_none() && boards > 0);
-        self.made.push_back(Made::Skipped(at.line_in(self.text)));
+        self.made.push_back(Made::Skipped(number.text));
         Ok(())
     }
 }

@@ -67,22 +67,21 @@ impl<'a> Parts<'a> {
                 None => drop(self.pending.pop()),
                 Some(Part {
                     at,
-                    entry:
-                        Entry::Value(Some(Label::Blocked), Value { form: Form::Object(_) | Form::Values(_), .. }),
+                    entry: Entry::Value(label, Value { form: Form::Object(object), .. }),
                     ..
-                }) => {
-                    return Err(Problem::new(at, "expected blocked squares, as in \"blocked: a1, b3\""));
-                }
-                Some(Part {
-                    at, entry: Entry::Value(_, Value { form: Form::Object(object), .. }), ..
                 }) => {
                     let mut parts = VecDeque::from(json::entries(object, settings)?);
                     parts.push_back(Part::within_line(at, Entry::Break));
                     self.pending.push(Pending::Parts(parts));
-                    return Ok(Some(Part::within_line(at, Entry::Break)));
+                    return Ok(Some(Part::within_line(at, Entry::Opening(label))));
                 }
-                Some(Part { entry: Entry::Value(_, Value { form: Form::Values(items), .. }), .. }) => {
+                Some(Part {
+                    at,
+                    entry: Entry::Value(label, Value { form: Form::Values(items), .. }),
+                    ..
+                }) => {
                     self.pending.push(Pending::Values(items));
+                    return Ok(Some(Part::within_line(at, Entry::Opening(label))));
                 }
                 Some(part) => return Ok(Some(part)),
             }
@@ -103,8 +102,13 @@ impl<'a> Parts<'a> {
         }
         if !(context.is_in_a_list && line.text.bytes().all(|byte| byte.is_ascii_digit())) {
             match drawing::read(&mut self.lines, context.stated_size)? {
-                Found::Drawing(at, board) => return only(at, Entry::Drawing(board)),
-                Found::Decoration => return only(line.at(), Entry::Break),
+                Found::Drawings(boards) if boards.is_empty() => return only(line.at(), Entry::Break),
+                Found::Drawings(boards) => {
+                    return Ok(boards
+                        .into_iter()
+                        .map(|(at, board)| Part::within_line(at, Entry::Drawing(board)))
+                        .collect());
+                }
                 Found::Nothing => {}
             }
         }

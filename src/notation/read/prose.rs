@@ -42,21 +42,34 @@ pub(super) fn is_log(line: &str, settings: &Settings) -> bool {
     !is_mostly_numbers && !is_mostly_marks(line, settings)
 }
 
-/// Whether `line` draws a queen, and more squares than it has words.
-fn is_mostly_marks(line: &str, settings: &Settings) -> bool {
-    let (mut marks, mut words, mut has_queen) = (0, 0, false);
-    let pieces =
-        line.split(|c: char| c.is_whitespace() || ",;|│[]\"'".contains(c)).filter(|piece| !piece.is_empty());
-    for piece in pieces {
-        if piece.chars().all(|c| settings.mark_of(c).is_some()) {
-            marks += piece.chars().count();
-            // A 1 is counted among the numbers.
-            has_queen |= piece.chars().any(|c| c != '1' && settings.mark_of(c) == Some(Mark::Queen));
-        } else {
-            words += 1;
+/// Whether `line` draws a queen, and more squares than it has words. One strange letter among three marks
+/// counts as a queen too, as in `.K..`, so that a faulty row is not passed over.
+pub(super) fn is_mostly_marks(line: &str, settings: &Settings) -> bool {
+    let (mut marks, mut strange_letters, mut words, mut has_queen) = (0, 0, 0, false);
+    let is_between = |c: char| c.is_whitespace() || ",;|│[]\"'".contains(c);
+    for piece in line.split(is_between).filter(|piece| !piece.is_empty()) {
+        let mut strangers = piece.chars().filter(|&c| settings.mark_of(c).is_none());
+        match (strangers.next(), strangers.next()) {
+            (None, _) => {
+                marks += piece.chars().count();
+                // A 1 is counted among the numbers.
+                has_queen |= piece.chars().any(|c| c != '1' && settings.mark_of(c) == Some(Mark::Queen));
+            }
+            (Some(letter), None)
+                if letter.is_alphabetic()
+                    && !piece.contains(|c: char| c != letter && c.is_alphanumeric()) =>
+            {
+                marks += piece.chars().count() - 1;
+                strange_letters += 1;
+            }
+            _ => words += 1,
         }
     }
-    has_queen && marks > words && (marks >= 3 || words == 0)
+    if has_queen {
+        marks > words + strange_letters && (marks >= 3 || words == 0)
+    } else {
+        marks >= 3 && strange_letters == 1 && words == 0
+    }
 }
 
 /// The one name in a line of a log that looks like a square, if it has one.
@@ -87,6 +100,18 @@ enum Phrase {
 /// The number of solutions that `line` states, and the line without that phrase.
 pub(super) fn total_in(line: &str) -> Option<(u128, String)> {
     let (_, span) = Phrase::lexer(line).spanned().find(|(phrase, _)| *phrase == Ok(Phrase::Total))?;
+    // A total of 0.5 or of 15 ms is not one of solutions.
+    let after = &line[span.end..];
+    let unit =
+        after.trim_start().split(|c: char| !c.is_alphabetic()).next().unwrap_or_default().to_lowercase();
+    let is_of_solutions = unit.is_empty()
+        || unit.starts_with("solution")
+        || line[span.clone()].to_lowercase().contains("solution");
+    if !is_of_solutions
+        || after.strip_prefix('.').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    {
+        return None;
+    }
     let digits: String = line[span.clone()].chars().filter(char::is_ascii_digit).collect();
     Some((digits.parse().ok()?, format!("{} {}", &line[..span.start], &line[span.end..])))
 }

@@ -15,8 +15,8 @@ const BARS: [char; 4] = ['|', '│', '┃', '║'];
 const QUOTES: [char; 2] = ['"', '\''];
 
 /// What parts the cells of a row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Spacing {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Spacing {
     RunTogether,
     Spaces,
     /// A comma, a semicolon, a tab or a bar. Only these allow a blank cell.
@@ -45,7 +45,7 @@ impl<'a> Row<'a> {
         if let Some(cells) = boxed_cells(text, settings) {
             return Some(Row { text, cells, spacing: Spacing::Separator, is_framed: false });
         }
-        let inside = list::inside_of_only_list(text).unwrap_or(text);
+        let inside = list::inside_of_only_list(text, settings).unwrap_or(text);
         let framed = inside.strip_prefix(BARS).and_then(|rest| rest.strip_suffix(BARS));
         let inside = framed.unwrap_or(inside);
         let separators: [&[char]; 4] = [&[','], &[';'], &BARS, &['\t']];
@@ -61,6 +61,9 @@ impl<'a> Row<'a> {
 
     /// The row in `text`, with or without a rank's number at either end.
     pub fn parse_with_any_ranks(text: &'a str, settings: &Settings) -> Option<Row<'a>> {
+        if has_a_digit_that_is_no_mark(text) && settings.marks.is_empty() {
+            return None;
+        }
         let lefts = [Some(text), split_left_rank(text).map(|(_, rest)| rest)].into_iter().flatten();
         let mut readings =
             lefts.flat_map(|text| [Some(text), split_right_rank(text).map(|(_, rest)| rest)]).flatten();
@@ -71,14 +74,25 @@ impl<'a> Row<'a> {
         Spot::of(self.text)
     }
 
-    /// Whether the two are laid out in the same way, whatever their widths.
-    pub fn looks_like(&self, other: &Row) -> bool {
-        (self.spacing, self.is_framed) == (other.spacing, other.is_framed)
+    /// How it is laid out, whatever its width.
+    pub fn look(&self) -> (Spacing, bool) {
+        (self.spacing, self.is_framed)
     }
 
     pub fn is_blank(&self) -> bool {
         self.cells.iter().all(|&cell| cell == Mark::Blank)
     }
+}
+
+/// Whether `line` has a digit above 1 that belongs to no rank at its ends, no escape and no type such as
+/// `int64`. This rules out most lines that are no rows, at a fraction of the cost of parsing them.
+fn has_a_digit_that_is_no_mark(line: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_no_digit = |c: char| !c.is_ascii_digit();
+    let inner = line.trim_start_matches(is_no_digit).trim_start_matches(is_digit);
+    let inner = inner.trim_end_matches(is_no_digit).trim_end_matches(is_digit);
+    inner.bytes().any(|byte| matches!(byte, b'2'..=b'9'))
+        && !line.bytes().any(|byte| matches!(byte, b'\\' | b'('))
 }
 
 /// Cells that are drawn as `[Q][ ][ ]`.
@@ -181,7 +195,7 @@ pub(super) fn is_rule(line: &str) -> bool {
     let is_box_drawing = |c: char| ('\u{2500}'..='\u{257f}').contains(&c);
     line.chars().all(|c| c.is_whitespace() || "-=+|:_~—–".contains(c) || is_box_drawing(c))
         || is_dots(line)
-        || ["*", "#", ",;\"'"].into_iter().any(is_made_of)
+        || ["*", "#", "`", ",;\"'"].into_iter().any(is_made_of)
         || line.strip_prefix('#').is_some_and(|number| is_digits(number.trim_start()))
 }
 

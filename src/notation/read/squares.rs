@@ -181,7 +181,11 @@ impl<'a> SquareList<'a> {
             );
         }
         let is_named = self.notation == Some(Kind::Square);
-        let first = if is_named { 1 } else { origin.settle(Some((!self.has_zero()).into()), 1, at)? };
+        let first = if is_named || self.squares.is_empty() {
+            1
+        } else {
+            origin.settle(Some((!self.has_zero()).into()), 1, at)?
+        };
         let n = match stated {
             Some(n) => n,
             None if settings.finished && !self.squares.is_empty() => self.smallest_board(first == 0),

@@ -7,8 +7,7 @@ use super::token::{Kind, scan};
 pub(super) struct Titles<'a> {
     /// The first title that could be a label: it has a colon, or it stands below the size.
     possible_label: Option<&'a str>,
-    /// The title that is the last line so far.
-    just_above: Option<&'a str>,
+    first: Option<&'a str>,
     has_size: bool,
     has_board: bool,
 }
@@ -23,12 +22,12 @@ impl<'a> Titles<'a> {
         {
             self.possible_label.get_or_insert(line);
         }
-        self.just_above = Some(line);
+        self.first.get_or_insert(line);
         Ok(())
     }
 
     pub fn note_size(&mut self) {
-        (self.has_size, self.just_above) = (true, None);
+        self.has_size = true;
     }
 
     /// A drawing or a FEN says itself what each square is, so it may have any titles.
@@ -39,8 +38,7 @@ impl<'a> Titles<'a> {
     /// Notes a list of squares or of columns. `is_explained` says whether a label or marks say what they are.
     pub fn note_list(&mut self, is_explained: bool) -> Parsed<()> {
         self.has_board = true;
-        let just_above = self.just_above.take().filter(|_| !is_explained);
-        self.possible_label.or(just_above).map_or(Ok(()), not_a_label)
+        self.possible_label.or(self.first.filter(|_| !is_explained)).map_or(Ok(()), not_a_label)
     }
 }
 

@@ -47,8 +47,9 @@ pub(super) enum Kind {
     /// The indices of an array of MiniZinc's: `1..8`.
     #[regex(r"[01]\.\.[0-9]+")]
     Indices,
-    /// Any other name with numbers as its arguments, as in `row(1)`.
-    #[regex(r"([a-zA-Z_]+|[a-zA-Z_]{3,}[0-9]+)\([0-9]+(, ?[0-9]+)*\)", priority = 2)]
+    /// Any other name with one or two numbers as its arguments, as in `row(1)`. The name's length is bounded,
+    /// or else a long line of letters and underscores would be searched again from each of its tokens.
+    #[regex(r"[a-zA-Z][a-zA-Z0-9_]{0,23}\([0-9]+(, ?[0-9]+)?\)", priority = 2)]
     Term,
     /// Squares with nothing between them, as in `a1b3`. No production takes them.
     #[regex("([a-zA-Z][1-9][0-9]?){2,}", priority = 2)]
@@ -143,7 +144,13 @@ fn first_token(text: &str) -> Option<Token<'_>> {
         }
         Kind::Other => {
             let start = &text[lexer.span().start..];
-            token.text = &start[..start.ceil_char_boundary(1)];
+            // A long run of a FEN's characters that is no FEN is one token, or it would be searched again
+            // from each.
+            let run = start.len()
+                - start
+                    .trim_start_matches(|c: char| c.is_ascii_digit() || "#qpnbrkQPNBRK♕♛👑".contains(c))
+                    .len();
+            token.text = &start[..if run > 64 { run } else { start.ceil_char_boundary(1) }];
         }
         _ => {}
     }

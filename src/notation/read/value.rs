@@ -52,7 +52,7 @@ impl<'a> Value<'a> {
             return Ok(enclosed(Form::Rows(rows), None));
         }
         if let Some(bracketed) = list::from_bracket(text).filter(|_| tokens.next_kind() != Kind::Pair) {
-            let (inside, rest) = list::split(bracketed)?;
+            let (inside, rest) = list::split(bracketed, settings)?;
             let (form, size) = if bracketed.len() < text.len() {
                 call(inside, settings)?
             } else {
@@ -101,7 +101,7 @@ fn call<'a>(arguments: &'a str, settings: &Settings) -> Parsed<(Form<'a>, Option
     let arguments = tokens.rest();
     let typeless = arguments.rsplit_once(',').filter(|(_, last)| is_type(&last.to_ascii_lowercase()));
     let arguments = typeless.map_or(arguments, |(others, _)| others).trim();
-    let only_list = list::inside_of_only_list(arguments).filter(|_| arguments.starts_with('['));
+    let only_list = list::inside_of_only_list(arguments, settings).filter(|_| arguments.starts_with('['));
     Ok((inside_of_list(only_list.unwrap_or(arguments), settings)?, size))
 }
 
