@@ -105,13 +105,14 @@ impl Count {
         Count(Request { division: Some(split), ..self.0 })
     }
 
-    /// Records each finished unit in this file, and skips those that it already has. A relative path is taken from
-    /// the present folder, and does not follow a later change of that.
+    /// Records each finished unit in this file, and skips those that it already has. A relative path is taken
+    /// from the present folder, and does not follow a later change of that.
     pub fn checkpoint(self, path: impl Into<PathBuf>) -> Count {
         Count(Request { checkpoint: Some(anchored(path.into())), ..self.0 })
     }
 
-    /// Counts only this shard's units. It needs a checkpoint, which [`Checkpoints`](crate::Checkpoints) adds to the others.
+    /// Counts only this shard's units. It needs a checkpoint, which [`Checkpoints`](crate::Checkpoints) adds
+    /// to the others.
     pub fn shard(self, shard: Shard) -> Count {
         Count(Request { shard: Some(shard), ..self.0 })
     }
@@ -162,7 +163,8 @@ impl Count {
     /// Counts. [`Report::differences`] then says whether the published values agree.
     ///
     /// # Errors
-    /// If the request is refused, the checkpoint cannot be used, or the count is cancelled or proves itself wrong.
+    /// If the request is refused, the checkpoint cannot be used, or the count is cancelled or proves itself
+    /// wrong.
     pub fn run(&self) -> Result<Report, Error> {
         self.run_with(|_| {})
     }
@@ -252,8 +254,8 @@ impl Count {
         run::forecast(&self.0)
     }
 
-    /// The forecast above which a user should be warned that the count will take long. It is short for a position
-    /// past [`MAX_N`](crate::MAX_N), of which nothing can be saved.
+    /// The forecast above which a user should be warned that the count will take long. It is short for a
+    /// position past [`MAX_N`](crate::MAX_N), of which nothing can be saved.
     pub fn long_forecast(&self) -> Duration {
         if self.0.position.as_ref().is_some_and(Board::is_wide) {
             Duration::from_mins(1)
@@ -265,8 +267,9 @@ impl Count {
     /// The cost of what a run would count now: a shard's units alone, and not those that the checkpoint
     /// already has. The file is only read, and need not exist.
     ///
-    /// It times pieces of work drawn by `seed`, on as many of the threads as there are cores, for about `budget`.
-    /// Without one it takes up to 5 s, rising to 45 s for the largest boards, and at least 30 pieces on a CPU.
+    /// It times pieces of work drawn by `seed`, on as many of the threads as there are cores, for about
+    /// `budget`. Without one it takes up to 5 s, rising to 45 s for the largest boards, and at least 30
+    /// pieces on a CPU.
     ///
     /// # Errors
     /// If the request is refused or cancelled, or the checkpoint is of another count.

@@ -60,8 +60,8 @@ impl Error {
         self.kind
     }
 
-    /// The message, with the rows and columns of squares numbered in this way. The lines and columns of a text always
-    /// count from 1.
+    /// The message, with the rows and columns of squares numbered in this way. The lines and columns of a
+    /// text always count from 1.
     pub fn message(&self, numbering: Numbering) -> String {
         match (&self.message_from_zero, numbering, self.place) {
             (Some(message), Numbering::FromZero, None) => message.to_string(),
@@ -79,7 +79,8 @@ impl Error {
         self.place.map(|(_, column)| column)
     }
 
-    /// The character of a drawing that needs [`Reader::mark`](crate::notation::Reader::mark), if that is the cause.
+    /// The character of a drawing that needs [`Reader::mark`](crate::notation::Reader::mark), if that is the
+    /// cause.
     pub fn doubtful_mark(&self) -> Option<char> {
         self.doubtful_mark
     }

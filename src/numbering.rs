@@ -1,7 +1,7 @@
 //! How messages number rows and columns.
 
-/// The number that a message gives the first row and the first column. The program's text counts from 1, as people
-/// do. An interface that takes numbers from 0, as Python's does, should answer in the same terms.
+/// The number that a message gives the first row and the first column. The program's text counts from 1, as
+/// people do. An interface that takes numbers from 0, as Python's does, should answer in the same terms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Numbering {
     /// The top left square is row 1, column 1.

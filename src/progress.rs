@@ -100,7 +100,8 @@ pub(crate) fn seconds(seconds: f64) -> Duration {
     Duration::try_from_secs_f64(seconds.max(0.0)).unwrap_or(Duration::MAX)
 }
 
-/// The share that is `done` of `all` the cost of some unfinished work. It is below 1, however cheap the rest is.
+/// The share that is `done` of `all` the cost of some unfinished work. It is below 1, however cheap the rest
+/// is.
 pub(crate) fn unfinished_share(done: f64, all: f64) -> f64 {
     if done > 0.0 { (done / all).min(1.0 - 1e-9) } else { 0.0 }
 }

@@ -56,8 +56,8 @@ impl Trial {
             .map_or_else(|| self.kernel.to_string(), |device| format!("device {}", device.index))
     }
 
-    /// Each total comes before the classes that follow from it. `usual` is the total as a plain count takes it: by
-    /// [`Method::Auto`], and on a device if there is any.
+    /// Each total comes before the classes that follow from it. `usual` is the total as a plain count takes
+    /// it: by [`Method::Auto`], and on a device if there is any.
     fn all(usual: &Trial, devices: &[Device]) -> Vec<Trial> {
         let on_cpu = |goal, variant, method, kernel| Trial { goal, variant, method, kernel, device: None };
         let on_each = |goal, variant, method| {
@@ -111,8 +111,9 @@ impl Trial {
         }
     }
 
-    /// Whether it is left out at size `n` because it would take longer than `patience`. The total that the `usual`
-    /// trial gives there is never left out, since that is what a plain count would print; nor is any on a device.
+    /// Whether it is left out at size `n` because it would take longer than `patience`. The total that the
+    /// `usual` trial gives there is never left out, since that is what a plain count would print; nor is any
+    /// on a device.
     fn is_too_slow(&self, n: u32, usual: &Trial, setup: &Setup, patience: Duration) -> Result<bool, Error> {
         let may_be_left_out = match self.goal {
             Goal::Symmetric => true,
@@ -143,9 +144,10 @@ impl Trial {
 }
 
 impl Verification {
-    /// Recounts these `sizes`, or by default as far as each method is quick, on the CPU and on any devices of `setup`.
-    /// In a given range the devices, or else the method that a plain count takes for that N, count every N, and the others stop at about 20 s a
-    /// count. `observe` hears of each count by its trial and size.
+    /// Recounts these `sizes`, or by default as far as each method is quick, on the CPU and on any devices of
+    /// `setup`. In a given range the devices, or else the method that a plain count takes for that N, count
+    /// every N, and the others stop at about 20 s a count. `observe` hears of each count by its trial and
+    /// size.
     ///
     /// # Errors
     /// If a size has no published total, or the setup is refused or names a kernel.

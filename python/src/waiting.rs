@@ -13,9 +13,9 @@ use crate::convert::Raise;
 
 const POLL: Duration = Duration::from_millis(50);
 
-/// Runs `work` on a thread of its own, while this one tells the `watcher` of its events, and polls it several times a
-/// second. If the watcher raises, or a signal's handler does, the work is cancelled, and has saved what it can
-/// before the exception goes on.
+/// Runs `work` on a thread of its own, while this one tells the `watcher` of its events, and polls it several
+/// times a second. If the watcher raises, or a signal's handler does, the work is cancelled, and has saved
+/// what it can before the exception goes on.
 pub fn wait_for<T: Send>(
     py: Python,
     cancel: &Cancel,

@@ -9,7 +9,8 @@ use crate::{
     statistics::{finite_median, median},
 };
 
-/// The runs of one board by one method and kernel, on one number of threads. docs/benchmarking.md defines the figures.
+/// The runs of one board by one method and kernel, on one number of threads. docs/benchmarking.md defines the
+/// figures.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Series {
@@ -35,7 +36,8 @@ pub struct Series {
     pub efficiency: f64,
     /// The Karp-Flatt serial fraction; `None` for the baseline.
     pub serial_fraction: Option<f64>,
-    /// The median share of the workers' time in which they had no work. Time that other programs took is not idle.
+    /// The median share of the workers' time in which they had no work. Time that other programs took is not
+    /// idle.
     pub idle_share: f64,
     /// The count, in decimal.
     pub solutions: String,
@@ -52,7 +54,8 @@ pub struct Series {
     /// The solutions over the median time.
     #[serde(default)]
     pub solutions_per_second: f64,
-    /// The median share of the rest of their time in which they had a CPU; `None` on devices, which they wait for.
+    /// The median share of the rest of their time in which they had a CPU; `None` on devices, which they wait
+    /// for.
     pub cpu_share: Option<f64>,
     /// For how long a control group's quota stopped the runs; `None` if there is no such figure.
     pub throttled_seconds: Option<f64>,
@@ -73,7 +76,8 @@ pub struct Sample {
     pub cpu_seconds: Option<f64>,
     /// As the series has it.
     pub throttled_seconds: Option<f64>,
-    /// The workers' time before and between their tasks that went to waiting for a CPU; `None` if it was not recorded.
+    /// The workers' time before and between their tasks that went to waiting for a CPU; `None` if it was not
+    /// recorded.
     pub lost_seconds: Option<f64>,
 }
 

@@ -92,7 +92,8 @@ fn a_shared_core_and_a_quota_are_warned_of_though_the_runs_are_steady() {
 
 #[test]
 fn time_that_others_took_between_tasks_is_not_idle() {
-    // Of 10 s, the worker is in tasks for 7.5 and on a CPU for 7.2. It waits 1.5 s for a CPU, and has no work for 1.
+    // Of 10 s, the worker is in tasks for 7.5 and on a CPU for 7.2. It waits 1.5 s for a CPU, and has no work
+    // for 1.
     let (mut report, mut spans) = timed(1, 10.0, &[(0.5, 4.0), (5.5, 9.5)]);
     (spans[0].cpu_seconds, report.lost_seconds) = (3.2, 1.5);
     let series = Series::of(&report, vec![Sample::of(&report, &spans, None)], None);

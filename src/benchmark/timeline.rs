@@ -10,7 +10,8 @@ use crate::{Device, Report, Span};
 pub struct Timeline {
     /// The size of the board.
     pub n: u32,
-    /// The method, and the kernel or devices, as in "parity on avx2"; `None` in a file that does not record them.
+    /// The method, and the kernel or devices, as in "parity on avx2"; `None` in a file that does not record
+    /// them.
     pub algorithm: Option<String>,
     /// How long the count took.
     pub seconds: f64,

@@ -112,8 +112,8 @@ impl Board {
         self.queens.is_empty() && self.blocked.is_empty()
     }
 
-    /// The first row in which every square is blocked, if there is one. Such a board has no solution, and may be a
-    /// drawing in which `#` was meant as an empty square.
+    /// The first row in which every square is blocked, if there is one. Such a board has no solution, and may
+    /// be a drawing in which `#` was meant as an empty square.
     pub fn wholly_blocked_row(&self) -> Option<u32> {
         let mut rows = self.blocked.chunk_by(|a, b| a.row == b.row);
         rows.find(|row| row.len() == self.n as usize).map(|row| row[0].row)

@@ -18,7 +18,8 @@ pub enum Route {
     /// As `Scalar`, but refused if that would take more than about an hour.
     #[default]
     Auto,
-    /// A plain search that shares nothing with the vector code: of each colour, for the parity and shapes methods.
+    /// A plain search that shares nothing with the vector code: of each colour, for the parity and shapes
+    /// methods.
     Scalar,
     /// The count's own method, on the kernel or the devices of the setup. It finds faults of hardware and
     /// files, but not of the method.
@@ -191,8 +192,8 @@ impl Audit {
         Ok((worker, route))
     }
 
-    /// Three in four are drawn by their weight in the total. The rest are drawn evenly, since a wrong subtotal
-    /// may be a zero. They are in order, and none is among the `conflicting`.
+    /// Three in four are drawn by their weight in the total. The rest are drawn evenly, since a wrong
+    /// subtotal may be a zero. They are in order, and none is among the `conflicting`.
     fn draw(&self, checkpoints: &Checkpoints, conflicting: &[usize]) -> Vec<usize> {
         let mut random = fastrand::Rng::with_seed(self.seed);
         let others =

@@ -46,8 +46,8 @@ pub struct Checkpoints {
 }
 
 impl Checkpoints {
-    /// Reads `paths`, which counts may still be writing. The lists of runs that lie beside checkpoints of older
-    /// formats are read with those, and passed over here.
+    /// Reads `paths`, which counts may still be writing. The lists of runs that lie beside checkpoints of
+    /// older formats are read with those, and passed over here.
     ///
     /// # Errors
     /// If a file is unreadable, or of another count than the rest.
@@ -198,7 +198,8 @@ impl Checkpoints {
         Ok(())
     }
 
-    /// The text of one checkpoint with all the records and their runs, from which an unsharded count can resume.
+    /// The text of one checkpoint with all the records and their runs, from which an unsharded count can
+    /// resume.
     ///
     /// # Errors
     /// If records conflict.
@@ -207,8 +208,8 @@ impl Checkpoints {
         Ok(self.ledger.to_text(&Header::new(&self.units, Share::WHOLE)))
     }
 
-    /// Writes [that checkpoint](Checkpoints::to_text) to `path`, whole or not at all. If the file is already an
-    /// unsharded checkpoint of this count, its records are kept too, except those that were
+    /// Writes [that checkpoint](Checkpoints::to_text) to `path`, whole or not at all. If the file is already
+    /// an unsharded checkpoint of this count, its records are kept too, except those that were
     /// [discarded](Checkpoints::discard).
     ///
     /// # Errors

@@ -140,8 +140,8 @@ impl Contents {
         Ok(())
     }
 
-    /// Refuses the file at `path`, which these are of, unless it is for the count with this `header`, or holds only
-    /// the start of that header.
+    /// Refuses the file at `path`, which these are of, unless it is for the count with this `header`, or
+    /// holds only the start of that header.
     pub(super) fn expect(&self, header: &Header, path: &Path) -> Result<(), Error> {
         if !header.may_begin_with(&self.torn_header) {
             let problem = "line 1 is the start of another count's header; delete the file, or use another";

@@ -211,8 +211,8 @@ impl Ledger {
         }
     }
 
-    /// The text of a checkpoint with this `header` and all these records. No count wrote it as it ran, and its runs
-    /// say so.
+    /// The text of a checkpoint with this `header` and all these records. No count wrote it as it ran, and
+    /// its runs say so.
     pub fn to_text(&self, header: &Header) -> String {
         header.to_line() + &self.lines_beyond(&Ledger::default(), header, Some(GATHERED))
     }

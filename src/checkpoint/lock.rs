@@ -26,7 +26,8 @@ pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
     if !contents::exists(path)? {
         create_folder_of(path)?;
     }
-    // A writer that was killed holds it until its memory is freed, and on some systems `is_held` takes it for a moment.
+    // A writer that was killed holds it until its memory is freed, and on some systems `is_held` takes it for
+    // a moment.
     let began = Instant::now();
     let opened = loop {
         match open_under_its_name(path) {
@@ -42,8 +43,9 @@ pub(super) fn open_alone(path: &Path) -> Result<File, Error> {
     })
 }
 
-/// Opens and locks the file at `path`. A merge may replace it between those two steps, and then the lock is on a file
-/// that no one will read again. That counts as the file being in use, so that the caller tries again.
+/// Opens and locks the file at `path`. A merge may replace it between those two steps, and then the lock is
+/// on a file that no one will read again. That counts as the file being in use, so that the caller tries
+/// again.
 fn open_under_its_name(path: &Path) -> Result<File, TryLockError> {
     let file = system::open(File::options().read(true).write(true).create(true).truncate(false), path)?;
     if is_named(&file, path).map_err(TryLockError::Error)? { Ok(file) } else { Err(TryLockError::WouldBlock) }

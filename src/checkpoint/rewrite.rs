@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{Error, platform::files::StagedFile};
 
-/// A checkpoint that is about to be written whole. An earlier file of that name stays locked meanwhile, so that no
-/// count adds a record to it that would then be lost.
+/// A checkpoint that is about to be written whole. An earlier file of that name stays locked meanwhile, so
+/// that no count adds a record to it that would then be lost.
 pub(crate) struct Rewrite<'a> {
     path: &'a Path,
     earlier: Option<File>,
@@ -21,7 +21,8 @@ impl Rewrite<'_> {
     /// Takes hold of `path`, and gives the records that a file there has.
     ///
     /// # Errors
-    /// If that file is in use, has a damaged line, or is anything but a checkpoint with this `header`. It is left untouched.
+    /// If that file is in use, has a damaged line, or is anything but a checkpoint with this `header`. It is
+    /// left untouched.
     pub fn begin<'a>(path: &'a Path, header: &Header) -> Result<(Rewrite<'a>, Ledger), Error> {
         if !contents::exists(path)? {
             lock::create_folder_of(path)?;

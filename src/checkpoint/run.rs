@@ -9,8 +9,8 @@ use std::{
 
 use serde_json::{Value, json};
 
-/// The number that stands for the file of a run whose records were gathered afterwards, as by `merge`. No real file
-/// has it.
+/// The number that stands for the file of a run whose records were gathered afterwards, as by `merge`. No
+/// real file has it.
 pub(super) const GATHERED: u64 = 0;
 
 /// What records call their run.
@@ -60,8 +60,8 @@ impl Run {
         }
     }
 
-    /// Whether it was read from a mere copy of the file that it wrote to, so that it may still be going on elsewhere.
-    /// `file` is the number of the file that it was read from.
+    /// Whether it was read from a mere copy of the file that it wrote to, so that it may still be going on
+    /// elsewhere. `file` is the number of the file that it was read from.
     pub(crate) fn was_read_from_a_copy(&self, file: Option<u64>) -> bool {
         let is_its_own_file = file.is_some() && self.file == file;
         !is_its_own_file && self.file != Some(GATHERED)

@@ -144,7 +144,8 @@ pub struct Shaping {
     /// otherwise. This changes how a total is counted, where `count --branches` prints each branch's count
     #[arg(long, value_name = "1|2", value_parser = split)]
     pub split: Option<Split>,
-    /// Cap the memory, as in 512M [default: 1G a thread and at least 4G, or 48G with a device; less on a smaller machine]
+    /// Cap the memory, as in 512M [default: 1G a thread and at least 4G, or 48G with a device; less on a
+    /// smaller machine]
     #[arg(long, value_name = "BYTES", value_parser = bytes)]
     pub memory: Option<u64>,
 }
@@ -165,7 +166,8 @@ pub struct OnDevices {
 
 #[derive(Args, Debug)]
 pub struct Threads {
-    /// The most worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may use]
+    /// The most worker threads, up to 4096 [default: RAYON_NUM_THREADS, or the cores that this process may
+    /// use]
     #[arg(long, value_name = "T", value_parser = threads, allow_negative_numbers = true)]
     pub threads: Option<usize>,
 }

@@ -46,7 +46,8 @@ impl Errand {
     }
 }
 
-/// Runs `command` as [`Command::output`] does, but kills it and gives `None` if it takes longer than `patience`.
+/// Runs `command` as [`Command::output`] does, but kills it and gives `None` if it takes longer than
+/// `patience`.
 pub fn output_within(mut command: Command, patience: Duration) -> io::Result<Option<Output>> {
     const POLL: Duration = Duration::from_millis(2);
     let began = Instant::now();

@@ -24,7 +24,8 @@ use crate::cli::{
 
 /// How long `info` waits for the drivers to list their devices.
 const TO_LIST_FOR_INFO: Duration = Duration::from_secs(4);
-/// How long other commands wait for that. They are more patient, since a driver that they give up on does no counting.
+/// How long other commands wait for that. They are more patient, since a driver that they give up on does no
+/// counting.
 const TO_LIST_FOR_WORK: Duration = Duration::from_secs(30);
 /// How long `info` waits for a device to compile the kernels and launch one.
 const TO_TRY_KERNELS: Duration = Duration::from_secs(15);
@@ -53,8 +54,8 @@ impl Drivers {
         survey
     }
 
-    /// Runs the program with these `arguments` in a child, which gets this process's signals to stop. The time that
-    /// the drivers take to load counts towards its `time_limit`.
+    /// Runs the program with these `arguments` in a child, which gets this process's signals to stop. The
+    /// time that the drivers take to load counts towards its `time_limit`.
     pub fn run(arguments: &[OsString], time_limit: Option<Duration>, stop: &Stop) -> anyhow::Result<Exit> {
         let deadline =
             time_limit.and_then(|limit| Instant::now().checked_add(limit.saturating_add(DRIVER_PATIENCE)));

@@ -28,8 +28,8 @@ use crate::cli::{child::Errand, commands::Cli, drivers::Drivers, exit::Exit, sto
 /// Those after the program's name.
 static ARGUMENTS: OnceLock<Vec<OsString>> = OnceLock::new();
 
-/// Runs the program, and gives its status. It takes over the signals and may exit, so it must be all that a process
-/// does. The words of `program` start it again, which it does to use a device.
+/// Runs the program, and gives its status. It takes over the signals and may exit, so it must be all that a
+/// process does. The words of `program` start it again, which it does to use a device.
 pub fn main(program: Vec<OsString>, arguments: Vec<OsString>) -> u8 {
     child::PROGRAM.get_or_init(|| program);
     let arguments = ARGUMENTS.get_or_init(|| arguments);

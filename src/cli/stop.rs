@@ -66,8 +66,8 @@ fn listen() -> std::io::Result<impl Fn() -> i32> {
     })
 }
 
-/// Returns once the thread has allocated. Its arena is first mapped at twice its size, which a count under a limit on
-/// the address space would take for room that is gone.
+/// Returns once the thread has allocated. Its arena is first mapped at twice its size, which a count under a
+/// limit on the address space would take for room that is gone.
 fn start(work: impl FnOnce() + Send + 'static) -> anyhow::Result<()> {
     let (started, has_started) = mpsc::channel();
     thread::Builder::new()
@@ -138,7 +138,8 @@ impl Stop {
     /// Stops the command on the first signal, and ends the process at once on a later Ctrl-C.
     fn obey_signals(&self, next_signal: impl Fn() -> i32) {
         let (signal, came) = (next_signal(), Instant::now());
-        // A child gets one Ctrl-C twice, from the terminal and from its parent. The parent ends it on a second one.
+        // A child gets one Ctrl-C twice, from the terminal and from its parent. The parent ends it on a
+        // second one.
         let watcher = self.clone();
         if self.is_child && cfg!(unix) || thread::Builder::new().spawn(move || watcher.obey(signal)).is_err()
         {
@@ -171,7 +172,8 @@ impl Stop {
         self.end_now(words);
     }
 
-    /// Ends the process by SIGINT after Ctrl-C, and otherwise with these `words` and the status of incomplete work.
+    /// Ends the process by SIGINT after Ctrl-C, and otherwise with these `words` and the status of incomplete
+    /// work.
     fn end_now(&self, words: &'static str) -> ! {
         self.end_if_interrupted();
         // Stderr may be held up too.
@@ -214,7 +216,8 @@ impl Stop {
         self.graceful.get_or_init(Cancel::new).clone()
     }
 
-    /// Raises the flag once the command has run for `limit`, and ends the process if a driver then holds it up.
+    /// Raises the flag once the command has run for `limit`, and ends the process if a driver then holds it
+    /// up.
     pub fn after(&self, limit: Duration) -> anyhow::Result<()> {
         let (cancel, stop) = (self.graceful(), self.clone());
         start(move || {
@@ -234,7 +237,8 @@ impl Stop {
     /// After Ctrl-C, dies by SIGINT, so that a shell loop stops too.
     pub fn end_if_interrupted(&self) {
         if self.interrupted.load(Ordering::Relaxed) {
-            // Process 1, as in a container, cannot die by its own signal, so it gives the status that a shell would.
+            // Process 1, as in a container, cannot die by its own signal, so it gives the status that a shell
+            // would.
             if std::process::id() != 1 {
                 let _ = low_level::emulate_default_handler(SIGINT);
             }

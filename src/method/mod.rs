@@ -65,8 +65,9 @@ pub(crate) fn backend_for(units: &Units, resources: &Resources) -> Result<Box<dy
     }
 }
 
-/// The back end with which an audit recounts `units`. Only a [`ScalarRoute`] can be returned, so a scheme's own
-/// back end cannot stand in for one. Every scheme is named, so a new one does not compile until it is given its own.
+/// The back end with which an audit recounts `units`. Only a [`ScalarRoute`] can be returned, so a scheme's
+/// own back end cannot stand in for one. Every scheme is named, so a new one does not compile until it is
+/// given its own.
 ///
 /// # Errors
 /// If no checkpoint records such units, so that they are never audited.

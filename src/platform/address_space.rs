@@ -38,8 +38,8 @@ fn taken_now() -> u64 {
     size.unwrap_or(0u64) << 10
 }
 
-/// Refuses some `work` on this thread that is about to allocate these many more `bytes`, if the limit leaves no room
-/// for them. Call it wherever memory grows with the input. It costs nothing for small amounts.
+/// Refuses some `work` on this thread that is about to allocate these many more `bytes`, if the limit leaves
+/// no room for them. Call it wherever memory grows with the input. It costs nothing for small amounts.
 ///
 /// # Errors
 /// If there is no such room.

@@ -32,8 +32,9 @@ impl Reading {
         self.cpu.duration_since(earlier.cpu).as_secs_f64()
     }
 
-    /// The seconds since the `earlier` reading in which this thread had no CPU. If it waited for nothing of its own
-    /// meanwhile, other work took that time. A coarse CPU clock can make one such figure negative, but not their sum.
+    /// The seconds since the `earlier` reading in which this thread had no CPU. If it waited for nothing of
+    /// its own meanwhile, other work took that time. A coarse CPU clock can make one such figure negative,
+    /// but not their sum.
     pub fn lost_since(&self, earlier: &Reading) -> f64 {
         (self.wall - earlier.wall).as_secs_f64() - self.cpu_since(earlier)
     }

@@ -1,7 +1,7 @@
 //! Tells whether this process was forked from one that had loaded OpenCL drivers.
 //!
-//! A fork copies a driver's locks and queues, but not the threads that serve them, so any call into the driver may
-//! then wait for ever.
+//! A fork copies a driver's locks and queues, but not the threads that serve them, so any call into the
+//! driver may then wait for ever.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 

@@ -45,7 +45,8 @@ pub struct Span {
     pub end: f64,
     /// How much of that time the worker had a CPU.
     pub cpu_seconds: f64,
-    /// All the task's work in order, as the seconds of pieces that can run side by side. A helper's span has none.
+    /// All the task's work in order, as the seconds of pieces that can run side by side. A helper's span has
+    /// none.
     pub stages: Vec<Vec<f64>>,
 }
 
@@ -81,7 +82,8 @@ pub struct Report {
     pub method: Method,
     /// How its work was cut into units, by the name that a checkpoint's header has.
     pub scheme: &'static str,
-    /// The kernel of this run. If it counted nothing, that of the last run that did, or `Auto` if none is recorded.
+    /// The kernel of this run. If it counted nothing, that of the last run that did, or `Auto` if none is
+    /// recorded.
     pub kernel: Kernel,
     /// The runs that counted its units, oldest first, as far as they are recorded.
     pub runs: Vec<Run>,
@@ -101,7 +103,8 @@ pub struct Report {
     pub worker_time: Vec<Duration>,
     /// The devices that counted, each with its busy time in this run; none for a count on the CPU.
     pub devices: Vec<DeviceTime>,
-    /// The time of all the workers, outside their tasks, for which they or the thread that they waited for had no CPU.
+    /// The time of all the workers, outside their tasks, for which they or the thread that they waited for
+    /// had no CPU.
     #[cfg_attr(not(feature = "serde"), allow(dead_code))]
     pub(crate) lost_seconds: f64,
     /// The solutions by the first row's queen, wherever the units give them.
@@ -244,8 +247,9 @@ impl Report {
         Some(Symmetric::published(self.n).filter(|_| is_guarded)?.unique(self.solutions))
     }
 
-    /// The multiple-of-4 check, which guards the half turns of an even board that have no published count. Those that
-    /// no quarter turn keeps come in fours. On an odd board the way of counting makes that so, and it proves nothing.
+    /// The multiple-of-4 check, which guards the half turns of an even board that have no published count.
+    /// Those that no quarter turn keeps come in fours. On an odd board the way of counting makes that so, and
+    /// it proves nothing.
     pub fn half_turn_identity(&self) -> Option<Result<(), Error>> {
         let is_guarded = self.variant == Variant::Plain
             && self.n.is_multiple_of(2)

@@ -86,8 +86,8 @@ impl Request {
         Ok(board)
     }
 
-    /// Whether its empty `board` is too large, and giving it a queen would not help. Advice to try a position would
-    /// then lead to another refusal.
+    /// Whether its empty `board` is too large, and giving it a queen would not help. Advice to try a position
+    /// would then lead to another refusal.
     fn is_too_large_even_as_a_position(&self, board: &Board, purpose: Purpose) -> bool {
         if board.n() <= MAX_N {
             return false;

@@ -8,7 +8,8 @@ use crate::{
 };
 
 impl Request {
-    /// The header of its checkpoint. A file that has begun keeps its units, though those that it skips have grown.
+    /// The header of its checkpoint. A file that has begun keeps its units, though those that it skips have
+    /// grown.
     ///
     /// # Errors
     /// If a file to skip is unreadable or of another count, or lacks units that it had.

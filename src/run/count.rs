@@ -26,8 +26,8 @@ pub(crate) fn count(
 }
 
 impl Journal {
-    /// The report, in which the runs say who counted. For [`Goal::Unique`] it counts the symmetric solutions here,
-    /// and tells `observe` of that.
+    /// The report, in which the runs say who counted. For [`Goal::Unique`] it counts the symmetric solutions
+    /// here, and tells `observe` of that.
     ///
     /// # Errors
     /// If units are pending, records conflict, or the file cannot be written.
@@ -141,7 +141,8 @@ impl OpenCount<'_> {
             }
             journal.tend()
         });
-        // Where every core has a worker, this thread takes its time from them. That is our own cost, and no loss to others.
+        // Where every core has a worker, this thread takes its time from them. That is our own cost, and no
+        // loss to others.
         lost_seconds -= Reading::now().cpu_since(&prepared);
         // A failure to save outranks being cancelled, which promises that the work is saved.
         meter.warn(journal.sync()?);

@@ -78,8 +78,8 @@ impl Worker {
         Ok(Worker { units, setup, resources, make_backend, backend, run, began, is_trusted: false.into() })
     }
 
-    /// The records of `units`, as the text of a checkpoint that [`Journal::append`](crate::Journal::append) takes.
-    /// Units that are neighbours in number share work.
+    /// The records of `units`, as the text of a checkpoint that [`Journal::append`](crate::Journal::append)
+    /// takes. Units that are neighbours in number share work.
     ///
     /// # Errors
     /// If there is no such unit, or the count fails or is cancelled.

@@ -10,8 +10,8 @@ impl Board {
     /// Proving that there is none can take very long on a large board, hence `cancel`.
     ///
     /// # Errors
-    /// If the board is larger than [`MAX_POSITION_N`], or in a variant than [`MAX_N`]; if its queens attack each other, or the
-    /// search is cancelled.
+    /// If the board is larger than [`MAX_POSITION_N`], or in a variant than [`MAX_N`]; if its queens attack
+    /// each other, or the search is cancelled.
     pub fn complete(&self, cancel: &Cancel) -> Result<Option<Solution>, Error> {
         if self.variant().rules_out(self.n()) {
             return self.check_peaceful().map(|()| None);

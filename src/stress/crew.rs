@@ -22,8 +22,8 @@ pub(super) struct Crew {
 }
 
 impl Crew {
-    /// A crew for the `chosen` CPUs of `machine`, or for all that it may use if none is chosen. `can_pin` tries to pin
-    /// a thread to each of some CPUs, and `memory` is the cap for all the workers together.
+    /// A crew for the `chosen` CPUs of `machine`, or for all that it may use if none is chosen. `can_pin`
+    /// tries to pin a thread to each of some CPUs, and `memory` is the cap for all the workers together.
     ///
     /// # Errors
     /// If a chosen CPU may not be used, or threads cannot be pinned to it.

@@ -74,7 +74,8 @@ impl Stress {
     /// Tells `observe` the share of its time that has passed, and of each fault as it is found.
     ///
     /// # Errors
-    /// If a method, kernel or CPU is refused, or the machine lacks the memory or threads. A wrong result is a finding.
+    /// If a method, kernel or CPU is refused, or the machine lacks the memory or threads. A wrong result is a
+    /// finding.
     pub fn run(&self, observe: impl FnMut(f64, Option<&Fault>)) -> Result<Findings, Error> {
         let count = |Load { method, kernel, n }, setup: &Setup| {
             Ok(Count::new(n).setup(setup.clone()).method(method).kernel(kernel).time(None)?.0)
@@ -82,8 +83,8 @@ impl Stress {
         self.run_by(&Machine::detect(), pin, count, observe)
     }
 
-    /// Backtracking keeps to the first-level cache. The others' tables and plans take tens of megabytes, and so the last.
-    /// Each load takes about a second at most, and the quick ones come first.
+    /// Backtracking keeps to the first-level cache. The others' tables and plans take tens of megabytes, and
+    /// so the last. Each load takes about a second at most, and the quick ones come first.
     fn loads(&self) -> Result<Vec<Load>, Error> {
         let methods =
             if self.methods.is_empty() { &[Method::Backtrack, Method::Parity] } else { &self.methods[..] };
@@ -135,7 +136,8 @@ impl Stress {
                 };
                 finished = Some((row, (index + 1) % loads.len()));
                 let (cpu, load) = (crew.cpus.get(row).copied(), loads[index]);
-                // This thread prepares the count. Its counting thread is pinned by the setup, or else the count fails.
+                // This thread prepares the count. Its counting thread is pinned by the setup, or else the
+                // count fails.
                 if let Some(cpu) = cpu {
                     pin(cpu);
                 }
@@ -213,7 +215,8 @@ impl Stress {
     }
 }
 
-/// Whether `pin` works for each of the `cpus`. It is tried on a thread of its own, so that the caller's stays free.
+/// Whether `pin` works for each of the `cpus`. It is tried on a thread of its own, so that the caller's stays
+/// free.
 fn can_pin(cpus: &[usize], pin: fn(usize) -> bool) -> Result<bool, Error> {
     let works = Mutex::new(false);
     let try_all = |_, _: &Cancel| *lock(&works) = cpus.iter().all(|&cpu| pin(cpu));

@@ -92,7 +92,8 @@ fn slow_and_slowing_cpus_are_named_but_not_those_of_a_slower_kind() {
         fs::create_dir_all(file.parent().unwrap()).unwrap();
         fs::write(file, format!("{text}\n")).unwrap();
     };
-    // 0 to 4 are alike. Then two threads of one core, two of Intel's efficiency cores, and a little core of Arm's.
+    // 0 to 4 are alike. Then two threads of one core, two of Intel's efficiency cores, and a little core of
+    // Arm's.
     for cpu in 0..10 {
         write(&format!("system/cpu/cpu{cpu}/topology/core_id"), &(cpu * 4).to_string());
         write(

@@ -17,8 +17,8 @@ fn with_failing_calls() -> Sandbox {
     here
 }
 
-/// Runs the program again and again, and each time a later one of its looks at a file fails. `prepare` is a line
-/// of bash that comes before each run, and `judge` is given each run's status.
+/// Runs the program again and again, and each time a later one of its looks at a file fails. `prepare` is a
+/// line of bash that comes before each run, and `judge` is given each run's status.
 fn with_each_look_failing(here: &Sandbox, prepare: &str, arguments: &str, judge: impl Fn(i32)) {
     for look in 1.. {
         let run =

@@ -1,4 +1,5 @@
-//! The tests of the library's interface and of the program. They are one binary, since each more takes long to link.
+//! The tests of the library's interface and of the program. They are one binary, since each more takes long
+//! to link.
 
 mod benchmarks;
 mod boards;

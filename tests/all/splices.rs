@@ -1,5 +1,5 @@
-//! Valid positions with random squares, labels and punctuation spliced in. Whatever is still accepted must have every
-//! square that stands outside a comment. This needs no model of the notations.
+//! Valid positions with random squares, labels and punctuation spliced in. Whatever is still accepted must
+//! have every square that stands outside a comment. This needs no model of the notations.
 
 use fastrand::Rng;
 use queens::{Square, notation::Reader};

@@ -89,7 +89,8 @@ fn describe(name: &str, run: &Benchmark) -> Vec<String> {
 /// `None` if the run saved no timeline.
 fn draw_timeline(run: &Benchmark, notes: &[String]) -> Option<anyhow::Result<String>> {
     let timeline = run.timeline.as_ref()?;
-    // A file may not record the algorithm. It is that of the last row, unless the run was stopped within a round.
+    // A file may not record the algorithm. It is that of the last row, unless the run was stopped within a
+    // round.
     let of_its_size =
         distinct(run.results.iter().filter(|series| series.n == timeline.n).map(Series::algorithm));
     let inferred = if run.partial { Some(of_its_size.join(" or ")) } else { of_its_size.last().cloned() };
@@ -112,8 +113,9 @@ impl Workload {
     }
 }
 
-/// Gives the name of a row's algorithm among all the `runs`. The same rule serves them all, so that one workload has
-/// one name. A kernel is named only if some run has several, since otherwise it belongs to the run's machine.
+/// Gives the name of a row's algorithm among all the `runs`. The same rule serves them all, so that one
+/// workload has one name. A kernel is named only if some run has several, since otherwise it belongs to the
+/// run's machine.
 fn algorithm_namer(runs: &[(&str, &Benchmark)]) -> fn(&Series) -> String {
     let rows = || runs.iter().flat_map(|(_, run)| &run.results);
     let has_kernels = |run: &Benchmark| {
@@ -131,10 +133,11 @@ fn algorithm_namer(runs: &[(&str, &Benchmark)]) -> fn(&Series) -> String {
     }
 }
 
-/// Sorts each run's rows into curves by their `key` and their algorithm, so that no two in one plot look alike.
+/// Sorts each run's rows into curves by their `key` and their algorithm, so that no two in one plot look
+/// alike.
 ///
-/// Of several runs, the colour shows the run and the marker the workload. If there are too many for one plot, each
-/// workload gets a panel. Of one run, the colour shows the workload, and each algorithm gets a panel.
+/// Of several runs, the colour shows the run and the marker the workload. If there are too many for one plot,
+/// each workload gets a panel. Of one run, the colour shows the workload, and each algorithm gets a panel.
 fn traces<'a>(runs: &[(&str, &'a Benchmark)], key: impl Fn(&Series) -> String) -> Vec<Trace<'a>> {
     /// More curves than this hide each other.
     const MOST_IN_ONE_PLOT: usize = 8;
@@ -173,8 +176,8 @@ fn traces<'a>(runs: &[(&str, &'a Benchmark)], key: impl Fn(&Series) -> String) -
     traces
 }
 
-/// The title of the panel for the curve at this `place` among `curves` that share a `subject`. They take several
-/// panels if they outnumber the colours.
+/// The title of the panel for the curve at this `place` among `curves` that share a `subject`. They take
+/// several panels if they outnumber the colours.
 fn panel_title(subject: &str, place: usize, curves: usize) -> String {
     match curves.div_ceil(COLOURS.len()) {
         1 => subject.to_owned(),

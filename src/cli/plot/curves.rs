@@ -29,7 +29,8 @@ pub struct Chart {
 
 pub struct Curve {
     pub name: String,
-    /// The title of its own small plot, which curves with the same title share; `None` if the chart is one plot.
+    /// The title of its own small plot, which curves with the same title share; `None` if the chart is one
+    /// plot.
     pub panel: Option<String>,
     /// Both count from 0, and come round again after [`COLOURS`] and [`MARKERS`].
     pub colour: usize,
@@ -92,7 +93,8 @@ impl Chart {
         page.map(Some)
     }
 
-    /// Draws small multiples: a plot for each of the `panels`, all on the same axes, each above its own legend.
+    /// Draws small multiples: a plot for each of the `panels`, all on the same axes, each above its own
+    /// legend.
     fn draw_panels(&self, panels: &[&str], legend_width: u32, notes: &[String]) -> anyhow::Result<String> {
         const TITLE_HEIGHT: u32 = 30;
         let curves_of = |panel: &str| {
@@ -164,7 +166,8 @@ impl Chart {
         Ok(())
     }
 
-    /// Names the `curves`, and if asked the other lines too. It stands apart from the plot, where it hides no data.
+    /// Names the `curves`, and if asked the other lines too. It stands apart from the plot, where it hides no
+    /// data.
     fn legend(&self, area: &Area, curves: &[&Curve], with_other_lines: bool) -> anyhow::Result<()> {
         let mut lines = (0..).map(|line| 12 + LEGEND_LINE * line);
         let mut entry = |name: &str| -> anyhow::Result<[(i32, i32); 3]> {

@@ -51,7 +51,8 @@ pub struct BenchCommand {
     /// Run the fixed, versioned work, and score one core and all cores in solutions a second
     #[arg(long, conflicts_with_all = ["sizes", "threads", "runs", "warmup", "method", "devices", "split", "memory"])]
     standard: bool,
-    /// Thread counts, as in 1,2,4 or 1..8 [default: 1, the powers of two, the physical cores and all usable cores]
+    /// Thread counts, as in 1,2,4 or 1..8 [default: 1, the powers of two, the physical cores and all usable
+    /// cores]
     #[arg(long, value_name = "LIST", value_parser = thread_list, allow_negative_numbers = true)]
     threads: Option<ThreadList>,
     /// Timed runs at each thread count

@@ -31,10 +31,12 @@ pub struct CheckCommand {
     /// One or many boards in any notation but svg, or - for stdin
     #[arg(value_name = "FILE")]
     file: PathBuf,
-    /// The size that every board must have; a list of squares is otherwise on the smallest board that holds it
+    /// The size that every board must have; a list of squares is otherwise on the smallest board that holds
+    /// it
     #[arg(long, value_name = "N", value_parser = args::any_size)]
     size: Option<u32>,
-    /// Also say whether the file holds every solution exactly once, and any total that it states is right; the status is 1 if not
+    /// Also say whether the file holds every solution exactly once, and any total that it states is right;
+    /// the status is 1 if not
     #[arg(long)]
     all: bool,
     /// With --all, expect one solution of each class under the eight symmetries
@@ -105,7 +107,8 @@ impl CheckCommand {
     /// The bytes to check, or a hint if the name of the file looks like a board.
     fn input(&self) -> anyhow::Result<Vec<u8>> {
         let text = self.file.to_string_lossy();
-        // Windows allows no name with some of a board's characters, and any other error comes up again on reading.
+        // Windows allows no name with some of a board's characters, and any other error comes up again on
+        // reading.
         let is_absent = || match self.file.try_exists() {
             Ok(exists) => !exists,
             Err(cause) => cause.kind() == std::io::ErrorKind::InvalidFilename,

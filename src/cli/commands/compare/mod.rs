@@ -37,13 +37,15 @@ pub struct CompareCommand {
     /// Folders that `queens bench` wrote, or its JSON files; the others are set against the first
     #[arg(value_name = "RUN", required = true)]
     runs: Vec<PathBuf>,
-    /// Write compare.md and SVG plots of all the runs to this folder [default for one run: the plots go to its own]
+    /// Write compare.md and SVG plots of all the runs to this folder [default for one run: the plots go to
+    /// its own]
     #[arg(long, value_name = "DIR")]
     output_dir: Option<PathBuf>,
     /// Replace the files that are there
     #[arg(long)]
     overwrite: bool,
-    /// Pass only if every row's ratio is at least this. The status is 1 if one is below it beyond its noise, and 2 if that cannot be told
+    /// Pass only if every row's ratio is at least this. The status is 1 if one is below it beyond its noise,
+    /// and 2 if that cannot be told
     #[arg(long, value_name = "RATIO", value_parser = gate::ratio)]
     fail_below: Option<f64>,
     /// The form of the output

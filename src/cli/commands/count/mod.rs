@@ -153,7 +153,8 @@ impl CountCommand {
         };
         let mut words = arguments().to_vec();
         if let (Some(limit), Some((0, unit_time))) = (self.time_limit, stopped) {
-            // A unit's time is only roughly known, and a limit that has just run out was too short whatever it says.
+            // A unit's time is only roughly known, and a limit that has just run out was too short whatever
+            // it says.
             let has_run_out = stop.elapsed() >= limit;
             let enough =
                 unit_time.saturating_mul(3).max(if has_run_out { limit.saturating_mul(2) } else { limit });
