@@ -4,6 +4,7 @@ Each kind is read on purpose, and any other is a `TypeError`.
 """
 
 import operator
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ BINARY = (bytes, bytearray, memoryview)
 
 def path_of(file: File) -> Path:
     """The path from the root, which does not follow a later `os.chdir`. ~ is the home folder."""
-    return Path(file).expanduser().absolute()
+    return Path(os.path.expanduser(file)).absolute()
 
 
 def board_of(

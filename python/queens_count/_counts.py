@@ -62,8 +62,10 @@ def _run(goal: str, arguments: Mapping[str, Any]) -> Any:
     twice, in_flight = arguments["twice"], arguments["in_flight"]
     if executor is None and (twice or in_flight is not None):
         raise ValueError("twice and in_flight are for a count on an executor")
-    if in_flight is not None and in_flight < 1:
-        raise ValueError(f"in_flight must be at least 1, not {in_flight}")
+    # A worker would refuse too few threads as well, but the caller would first wait for one that does not.
+    for name in ("in_flight", "threads"):
+        if executor is not None and arguments[name] is not None and arguments[name] < 1:
+            raise ValueError(f"{name} must be at least 1, not {arguments[name]}")
     with Progress(f"N = {arguments['n']}", arguments["progress"]) as progress:
         if executor is None:
             return request.run(progress)

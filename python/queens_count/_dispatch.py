@@ -65,6 +65,8 @@ class Dispatcher:
         self._has_spare_copies = False
         # The host and the thread of each worker that has answered.
         self._slots: set[tuple[str, int]] = set()
+        # Those of them that did not count their last batch.
+        self._holding_slots: set[tuple[str, int]] = set()
         self._hosts_with_records: set[str] = set()
         # Those that have failed a check of their own results, and so are not believed again.
         self._shunned_hosts: frozenset[str] = frozenset()
@@ -84,24 +86,33 @@ class Dispatcher:
             for warning in self._journal.tend():
                 self._progress.warn(warning)
             future = self._link.next_ended(TICK_SECONDS)
-            # Any other is a spare copy of a batch that is counted.
             if future is not None and future in self._out:
                 self._receive(future, backlog)
+            elif future is not None and (outcome := _outcome_of(future)):
+                # This is a spare copy of a batch that is counted, so only what it says of its host matters.
+                self._shun_if_it_miscounts(outcome.host, outcome.setback)
 
     def close(self) -> None:
         """Stops the batches that are still out, and keeps the records of those that have come back."""
         if self._out or self._has_spare_copies:
             self._job.stop.set()
         self._link.withdraw(self._out, wait_seconds=1.0)
-        for future in self._out:
-            if future.done() and not future.cancelled() and future.exception() is None:
-                outcome = future.result()
-                if outcome.records and outcome.host not in self._shunned_hosts:
-                    self._journal.append(outcome.records)
+        outcomes = [outcome for future in self._out if (outcome := _outcome_of(future))]
+        doubted = self._shunned_hosts | {
+            outcome.host for outcome in outcomes if _is_miscount(outcome.setback)
+        }
+        for outcome in outcomes:
+            if outcome.records and outcome.host not in doubted:
+                self._journal.append(outcome.records)
 
     def _usual_limit(self) -> int:
-        """An executor does not say how many workers it has, so the limit follows those that have answered."""
-        return min(max(2 * len(self._slots), FEWEST_IN_FLIGHT), MOST_IN_FLIGHT)
+        """An executor does not say how many workers it has, so the limit follows those that have answered.
+
+        Slots that only hold batches get theirs on top, or the others would go short.
+        """
+        holding = len(self._holding_slots)
+        for_the_others = max(2 * (len(self._slots) - holding), FEWEST_IN_FLIGHT)
+        return min(for_the_others + 2 * holding, MOST_IN_FLIGHT)
 
     def _longest_hold(self) -> float:
         """A batch that is held is not being counted, which bounds the hold in two ways."""
@@ -152,6 +163,7 @@ class Dispatcher:
             self._take_back(batch, None, setback)
             return
         self._slots.add((outcome.host, outcome.thread))
+        self._holding_slots.add((outcome.host, outcome.thread))
         if outcome.setback is not None:
             self._take_back(batch, outcome.host, outcome.setback)
         elif outcome.host in self._shunned_hosts:
@@ -161,6 +173,7 @@ class Dispatcher:
 
     def _keep(self, batch: Batch, outcome: Outcome, backlog: Backlog) -> None:
         self._journal.append(outcome.records)
+        self._holding_slots.remove((outcome.host, outcome.thread))
         self._hosts_with_records.add(outcome.host)
         self._patience.note_progress()
         backlog.settle(batch, outcome.seconds)
@@ -176,20 +189,38 @@ class Dispatcher:
         """Notes that a copy of `batch` was not counted. `host` is None if no worker answered."""
         if setback.reason is Reason.FORKED:
             raise error_for(setback)
-        text = f"{setback.text}; such batches are handed out again"
-        if setback.reason is Reason.MISCOUNTED and host is not None:
-            if host in self._hosts_with_records:
-                raise error_for(setback, "some units of this count are in doubt, so audit its checkpoint: ")
-            self._shunned_hosts |= {host}
-            text += ", and any units that this host counted in an earlier call need an audit"
-        if setback.reason is not Reason.DECLINED:
-            self._warn_once((host, setback.reason), text)
+        if host is not None:
+            self._shun_if_it_miscounts(host, setback)
+        if setback.reason not in (Reason.DECLINED, Reason.MISCOUNTED):
+            self._warn_once((host, setback.reason), f"{setback.text}; such batches are handed out again")
         self._patience.note(setback)
         if not self._copies[batch]:
             batch.rounds += 1
             self._unsent.append(batch)
 
+    def _shun_if_it_miscounts(self, host: str, setback: Setback | None) -> None:
+        if setback is None or not _is_miscount(setback):
+            return
+        self._shunned_hosts |= {host}
+        if host in self._hosts_with_records:
+            raise error_for(setback, "some units of this count are in doubt, so audit its checkpoint: ")
+        self._warn_once(
+            (host, setback.reason),
+            f"{setback.text}; such batches are handed out again, "
+            "and any units that this host counted in an earlier call need an audit",
+        )
+
     def _warn_once(self, subject: object, text: str) -> None:
         if subject not in self._warned_of:
             self._warned_of.add(subject)
             self._progress.warn(text)
+
+
+def _outcome_of(future: Future[Outcome]) -> Outcome | None:
+    """What a worker has answered to this call, if one has."""
+    has_answer = future.done() and not future.cancelled() and future.exception() is None
+    return future.result() if has_answer else None
+
+
+def _is_miscount(setback: Setback | None) -> bool:
+    return setback is not None and setback.reason is Reason.MISCOUNTED

@@ -13,7 +13,16 @@ PROBE_SECONDS = 2.0
 
 class Link:
     def __init__(self, executor: Executor) -> None:
+        if isinstance(executor, type) or not hasattr(executor, "submit"):
+            raise TypeError(
+                "executor must be a concurrent.futures.Executor, such as ProcessPoolExecutor() "
+                f"or Dask's client.get_executor(), not {executor!r}"
+            )
         self._executor = executor
+        # If a worker of such a pool dies while a cancelled call is in its queue, Python 3.11 never ends the
+        # other workers, and the program hangs at its exit. So nothing is cancelled there. Nor need it be: the
+        # pool reports its own end, and its workers see the stop flag. The name also matches loky's pool.
+        self._is_process_pool = any(kind.__name__ == "ProcessPoolExecutor" for kind in type(executor).__mro__)
         self._ended: SimpleQueue[Future[Any]] = SimpleQueue()
         self._last_call = time.monotonic()
         # A pool forks at its first call. If the checkpoint were open by then, its lock would outlive a killed
@@ -32,7 +41,7 @@ class Link:
         When Dask loses its scheduler, its futures may never end. But it does refuse new calls, once it has
         given up reconnecting. So silence is answered with a call.
         """
-        if time.monotonic() - self._last_call > PROBE_SECONDS:
+        if not self._is_process_pool and time.monotonic() - self._last_call > PROBE_SECONDS:
             self.withdraw([self._probe])
             self._probe = self._submit(int)
         try:
@@ -52,7 +61,7 @@ class Link:
             for future in reversed(unfinished):
                 future.cancel()
 
-        if unfinished:
+        if unfinished and not self._is_process_pool:
             cancelling = threading.Thread(target=cancel_all, daemon=True)
             cancelling.start()
             cancelling.join(wait_seconds)

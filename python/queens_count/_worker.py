@@ -13,6 +13,9 @@ from ._stop_flag import StopFlag
 IDLE_SECONDS = 60.0
 # How long a worker keeps the first batch that it does not count. Each further one in a row doubles that.
 FIRST_HOLD_SECONDS = 0.01
+# The longest that a worker repeats a setback without trying again. It is less than the caller's patience, so
+# a worker is always tried again before a count is given up.
+LONGEST_REST_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,8 @@ class _Watcher:
 _idle: dict[int, tuple[Job, _native.Worker, threading.Timer]] = {}
 # For each thread: how long it kept its last batch without counting it, or nothing if it did count that one.
 _last_hold: dict[int, float] = {}
+# For each thread whose last attempt failed: the job, the setback, and when to try again.
+_resting: dict[int, tuple[Job, Setback, float]] = {}
 
 
 def count_batch(job: Job, order: Order) -> Outcome:
@@ -114,12 +119,30 @@ def count_batch(job: Job, order: Order) -> Outcome:
             "if the hosts have one name, give each its own in QUEENS_HOST",
         )
     else:
-        outcome.setback = _count(job, order.units, outcome)
+        outcome.setback = _count_unless_resting(job, order.units, outcome)
     last_hold = _last_hold.pop(outcome.thread, FIRST_HOLD_SECONDS / 2)
     if outcome.setback is not None:
         _last_hold[outcome.thread] = min(2 * last_hold, order.longest_hold)
         _hold(_last_hold[outcome.thread], job.stop)
     return outcome
+
+
+def _count_unless_resting(job: Job, units: list[int], outcome: Outcome) -> Setback | None:
+    """A failure may be slow, as when a driver times out. If each queued batch had to wait for one of its own,
+    the caller would need minutes to learn that no worker can count. So after a failure, a thread gives the
+    same answer at once, for ten times as long as the failure took.
+    """
+    began = time.monotonic()
+    if outcome.thread in _resting:
+        failed_job, last_setback, until = _resting[outcome.thread]
+        if failed_job == job and began < until:
+            return last_setback
+        del _resting[outcome.thread]
+    setback = _count(job, units, outcome)
+    if setback is not None:
+        now = time.monotonic()
+        _resting[outcome.thread] = (job, setback, now + min(10 * (now - began), LONGEST_REST_SECONDS))
+    return setback
 
 
 def _count(job: Job, units: list[int], outcome: Outcome) -> Setback | None:

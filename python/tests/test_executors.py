@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -302,3 +303,58 @@ def test_a_worker_that_was_forked_after_a_device_was_used_is_refused_at_once():
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)
     assert ended.stdout == "92 92\n"
     assert re.search(r'ValueError: .*was forked.*get_context\("spawn"\)', ended.stderr), ended.stderr
+
+
+def test_a_pool_whose_worker_dies_in_a_long_batch_lets_the_program_end():
+    code = """if True:
+        import concurrent.futures, os, queens_count, signal, threading
+        queens_count._link.PROBE_SECONDS = 0.01
+        with concurrent.futures.ProcessPoolExecutor(2) as pool:
+            threading.Timer(1.5, os.kill, (pool.submit(os.getpid).result(), signal.SIGKILL)).start()
+            queens_count.count(28, method="backtrack", executor=pool)
+    """
+    with subprocess.Popen(
+        [sys.executable, "-c", code], start_new_session=True, stderr=subprocess.PIPE, text=True
+    ) as caller:
+        try:
+            told = caller.communicate(timeout=120)[1]
+            assert "BrokenProcessPool" in told and "InvalidStateError" not in told
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(caller.pid, signal.SIGKILL)
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_a_slow_failure_is_not_repeated_for_each_queued_batch(monkeypatch):
+    def time_out(job, thread):
+        attempts.append(thread)
+        time.sleep(0.3)
+        raise RuntimeError("the driver timed out")
+
+    attempts = []
+    monkeypatch.setattr(_worker, "_take_worker", time_out)
+    with ThreadPoolExecutor(1) as pool, pytest.raises(RuntimeError, match="the driver timed out"):
+        queens.count(19, method="backtrack", executor=pool)
+    assert len(attempts) < _dispatch.FEWEST_IN_FLIGHT / 2
+
+
+def test_nothing_that_a_host_counted_after_it_miscounted_is_saved():
+    def run(number, job, call):
+        outcome = call(job)
+        if number == 0:
+            first.extend(outcome.records.splitlines())
+        miscount = _worker.Setback(_worker.Reason.MISCOUNTED, "it counts wrongly")
+        return dataclasses.replace(outcome, records="", setback=miscount) if number == 1 else outcome
+
+    first = []
+    with pytest.raises(queens.MismatchError, match="in doubt"):
+        queens.count(15, method="backtrack", executor=Meddler(run), checkpoint="c")
+    assert records("c") and set(records("c")) <= set(first)
+
+
+def test_what_no_worker_could_accept_is_refused_at_the_call():
+    for executor in ("dask", 4, ThreadPoolExecutor):
+        with pytest.raises(TypeError, match="executor must be a concurrent"):
+            queens.count(8, executor=executor)
+    with pytest.raises(ValueError, match="threads must be at least 1"):
+        queens.count(8, executor=Meddler(None), threads=0)
