@@ -350,6 +350,9 @@ fn what_cannot_be_read_gets_its_place_and_cause() {
         ("1Q2/3Q/Q3/2Q1 Q3/Q3/Q3/Q3", "line 1, column 15:"),
         (".Q..   ..Q.\n...Q   Q...\nQ...   ...Q\n..Q.   .Q..", NO_BOARD),
         ("letting n = 4\nletting blocks = [[0, 1]]", "line 2, column 19: [0, 1] is off the 4 x 4 board"),
+        ("letting n = 4 $ [1,\n2] c3", "line 2, column 1: a CSPLib file needs n, blocks"),
+        ("letting n c3\nletting n = 4", "line 1, column 9: a CSPLib file needs n, blocks"),
+        ("000\n0000\n0001\n0000", "line 1, column 1: these lines could be the rows of a drawing"),
         ("letting n = 4\nletting queens = [[0, 1]]", "line 2, column 9: a CSPLib file needs n, blocks"),
         ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "numdiags is 2, but diags has 1"),
         ("n = 4\ndiags = [[7, 1]]", "[7, 1] is no diagonal"),
@@ -549,6 +552,7 @@ fn csplib_files_give_their_positions() {
     let blocks = "language ESSENCE' 1.0\n$ a comment\nletting n be 4\nletting blocks = [[1,2],\n[4,1],\n]";
     assert_eq!(read(blocks), board(4, "", "b4 a1"));
     assert_eq!(read("letting init = [[0, 1]]\nletting n = 4"), board(4, "b4", ""));
+    assert_eq!(read("language ESSENCE' 1.0 letting init = [[0, 1]]\nletting n = 4"), board(4, "b4", ""));
     assert_eq!(read("n = 4 $ the size\nblocks = [\n[1, 2]]\ninit = []"), board(4, "", "b4"));
     // Row + column = 1, and row - column = 5 - 3.
     assert_eq!(read("n = 4;\nnumdiags = 2;\ndiags = [[1, 1], [5, 0]];"), board(4, "", "b4 a3 a2 b1"));

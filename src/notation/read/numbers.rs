@@ -63,6 +63,13 @@ impl<'a> Assembler<'a> {
         numbers: &[Column<'a>],
         label: Option<Label>,
     ) -> Parsed<()> {
+        let is_row = |number: &Column| number.text.len() > 1 && number.text.chars().all(|c| "01".contains(c));
+        if numbers.len() > 2
+            && numbers.iter().all(is_row)
+            && numbers.iter().any(|number| number.text.starts_with('0'))
+        {
+            refuse!(at, "these lines could be the rows of a drawing, but they do not make a square");
+        }
         // Two may be a size and a board's number, unless they could be what is left of a board.
         let are_too_few = numbers.len() == 1 || numbers.len() == 2 && !self.numbers.has_columns_one_to_a_line;
         let are_joined =

@@ -20,14 +20,25 @@ pub(super) fn is_param(text: &str) -> bool {
     text.split(LINE_ENDS).map(str::trim_start).any(|line| line.starts_with("letting n") || sets(line))
 }
 
-/// The tokens of `text` without its comments, which run from `$` or `%` to the end of a line, and without the
-/// line that names its language.
+/// The pieces of `text` between its comments, which run from `$` or `%` to the end of a line. They are cut
+/// out before the text is scanned, since a pair is one token and may span lines.
+fn between_comments(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(text);
+    std::iter::from_fn(move || {
+        let (piece, comment) = rest?.split_once(['$', '%']).unwrap_or((rest?, ""));
+        rest = comment.find(LINE_ENDS).map(|end| &comment[end..]);
+        Some(piece)
+    })
+}
+
+/// The tokens of `text` without its comments, and without the statement that names its language.
 fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
-    let mut is_in_comment = false;
-    scan(text).filter(move |token| {
-        is_in_comment |= ["$", "%", "language"].contains(&token.text);
-        is_in_comment &= token.kind != Kind::LineEnd;
-        !is_in_comment
+    let mut is_in_language = false;
+    between_comments(text).flat_map(scan).filter(move |token| {
+        is_in_language |= token.text == "language";
+        is_in_language &=
+            !matches!(token.kind, Kind::LineEnd | Kind::Open | Kind::Pair) && token.text != "letting";
+        !is_in_language
             && !matches!(token.kind, Kind::LineEnd | Kind::Separator | Kind::Colon)
             && token.text != "letting"
     })
@@ -44,7 +55,10 @@ pub(super) fn board(settings: &Settings, text: &str) -> Parsed<Board> {
             _ if name.kind == Kind::Size && size.is_none() => {
                 size = name.numbers().next().map(|n| (name.at(), n))
             }
-            "n" if size.is_none() => size = next_of(Kind::Number).map(|n| (n.at(), n.value() as u32)),
+            "n" if size.is_none() => match next_of(Kind::Number) {
+                Some(n) => size = Some((n.at(), n.value() as u32)),
+                None => refuse!(name.at(), "{EXPECTED}"),
+            },
             "numdiags" if diagonals.is_none() => match next_of(Kind::Number) {
                 Some(count) => diagonals = Some(count),
                 None => refuse!(name.at(), "{EXPECTED}"),
