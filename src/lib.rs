@@ -38,6 +38,7 @@ mod error;
 mod estimate;
 #[cfg(feature = "serde")]
 mod fields;
+mod lists;
 mod method;
 pub mod notation;
 mod numbering;
@@ -86,6 +87,7 @@ pub use verify::{Trial, Verification};
 /// The plumbing that the program shares with the library. It is no part of the library's interface.
 #[doc(hidden)]
 pub mod plumbing {
+    pub use crate::lists::distinct;
     pub use crate::platform::{
         address_space::require as require_address_space,
         files::{StagedFile, if_found, is_ordinary_file},

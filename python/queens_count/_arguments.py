@@ -67,7 +67,7 @@ def columns_of(board: object) -> list[int]:
         )
     elif isinstance(board, Sequence | Iterator):
         columns = board
-    elif (from_array := _array_as_list(board, dimensions=1)) is not None:
+    elif (from_array := _array_as_list(board)) is not None:
         columns = from_array
     else:
         raise TypeError(
@@ -92,7 +92,7 @@ def _square(given: object, keyword: str) -> Square:
     if isinstance(given, str):
         return given
     is_ordered = isinstance(given, Sequence) and not isinstance(given, BINARY)
-    pair: Any = given if is_ordered else _array_as_list(given, dimensions=1)
+    pair: Any = given if is_ordered else _array_as_list(given)
     if pair is None:
         raise TypeError(
             f"each of {keyword} must be a name such as 'a1' or a pair such as (0, 3), not {given!r}"
@@ -102,9 +102,9 @@ def _square(given: object, keyword: str) -> Square:
     return _whole(pair[0], "a row"), _whole(pair[1], "a column")
 
 
-def _array_as_list(given: Any, dimensions: int) -> list[Any] | None:
-    """The items of an array such as NumPy's. A pandas Series is none, since its keys may be other rows."""
-    is_array = getattr(given, "ndim", None) == dimensions and hasattr(given, "tolist")
+def _array_as_list(given: Any) -> list[Any] | None:
+    """The items of a flat array such as NumPy's. A pandas Series is none: its keys may be other rows."""
+    is_array = getattr(given, "ndim", None) == 1 and hasattr(given, "tolist")
     return list(given.tolist()) if is_array and not hasattr(given, "keys") else None
 
 

@@ -11,6 +11,7 @@ use super::{
 use crate::{
     DeviceTime, Error, Goal, Kernel, Method, Run, Shard, Split, Turn, Variant,
     checkpoint::Ledger,
+    lists::distinct,
     published::{self, Published},
     units::{Share, Units},
 };
@@ -176,12 +177,7 @@ impl Report {
         if !self.was_complete {
             return None;
         }
-        let mut counters: Vec<String> = Vec::new();
-        for counter in self.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)) {
-            if !counters.contains(&counter) {
-                counters.push(counter);
-            }
-        }
+        let counters = distinct(self.runs.iter().map(|run| format!("{} on {}", run.counter, run.host)));
         let who =
             if counters.is_empty() { "runs that it does not name".to_owned() } else { counters.join(", ") };
         Some(format!(

@@ -6,7 +6,7 @@ use std::{
     time::SystemTime,
 };
 
-pub use queens::plumbing::span;
+pub use queens::plumbing::{distinct, span};
 use queens::{Comparison, DeviceTime};
 
 /// Less than the whole is never rounded up to it.
@@ -91,13 +91,6 @@ pub fn busy(DeviceTime { device, busy, .. }: &DeviceTime, wall_seconds: Option<f
     let share = wall_seconds.map(|wall| format!(", {} of the time", percent(busy.as_secs_f64() / wall)));
     let (name, time) = (printable(&device.name), span(busy.as_secs_f64()));
     format!("Device {}, {name}, was busy for {time}{}.", device.index, share.unwrap_or_default())
-}
-
-/// The first of each of `items`, in order.
-pub fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut firsts = Vec::new();
-    items.into_iter().for_each(|item| firsts.extend((!firsts.contains(&item)).then_some(item)));
-    firsts
 }
 
 pub fn outcome(has_failed: bool, is_finished: bool) -> &'static str {

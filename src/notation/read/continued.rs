@@ -30,7 +30,7 @@ impl Items<'_> {
 pub(super) struct Piece<'a> {
     pub at: Spot,
     pub items: Items<'a>,
-    /// Its own label, or else that of the heading above it.
+    /// The label on its own line, if it has one.
     pub label: Option<Label>,
     pub is_enclosed: bool,
     /// How many empty lines are above it, if it begins a line.

@@ -6,7 +6,7 @@ use super::text::{LINE_ENDS, Parsed, Spot, refuse};
 
 const OPENING: [char; 6] = ['[', '(', '{', '<', '⟨', '（'];
 const CLOSING: [char; 6] = [']', ')', '}', '>', '⟩', '）'];
-const QUOTES: [char; 2] = ['"', '\''];
+pub(super) const QUOTES: [char; 2] = ['"', '\''];
 /// The names with which languages print a list, as in `array([1, 3, 0, 2])`.
 const CONSTRUCTORS: [&str; 9] =
     ["np.array", "array1d", "array2d", "array", "matrix", "tensor", "list", "vector", "c"];

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::lines::trim_spaces;
-use super::list;
+use super::list::{self, QUOTES};
 use super::marks::{Mark, Settings};
 use super::text::{INVISIBLE, Spot, is_digits, split_digits};
 use super::token::{Kind, scan};
@@ -12,7 +12,6 @@ use crate::board::file_number;
 /// The widest drawing that is read.
 pub(super) const MAX_COLUMNS: usize = 16_384;
 const BARS: [char; 4] = ['|', '│', '┃', '║'];
-const QUOTES: [char; 2] = ['"', '\''];
 
 /// What parts the cells of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
