@@ -38,7 +38,7 @@ EXPLANATIONS = {
     "budget": (
         "About how many seconds to spend on samples. By default it is 5, rising to 45 for the largest boards."
     ),
-    "seed": "The seed of the random choices. With None it is itself random.",
+    "seed": "The seed of the random choices. Where None is allowed, it stands for a random seed.",
     "error": "The share of the estimate, such as 0.01, that its 95% interval may reach to either side.",
     "trials": "The most random trials to make.",
     "board": (

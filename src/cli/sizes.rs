@@ -3,7 +3,7 @@
 use std::{ops::RangeInclusive, str::FromStr};
 
 use anyhow::bail;
-use queens::{MAX_APPROXIMATE_N, MAX_N, MAX_POSITION_N, Turn};
+use queens::{MAX_APPROXIMATE_N, MAX_N, MAX_POSITION_N, MAX_TORUS_N, Turn};
 
 use crate::cli::parse;
 
@@ -31,8 +31,8 @@ impl Sizes {
         Sizes::parse_with(text, |text| {
             parse::size_up_to(text, LARGEST).map_err(|_| {
                 format!(
-                    "N must be a whole number from 0 to {MAX_N}, or to {MAX_POSITION_N} for a position, or \
-                     to {LARGEST} for quarter turns"
+                    "N must be a whole number from 0 to {MAX_N}, or to {MAX_TORUS_N} for the torus, or to \
+                     {MAX_POSITION_N} for a position, or to {LARGEST} for quarter turns"
                 )
             })
         })

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use queens::{Approximate, Board, Cancel, Count, ErrorKind, Interval, List, Solution, Square, Turn, Variant};
 
-use crate::common::{listed, q, random_position, reference_counts};
+use crate::common::{listed, q, queens, random_position, reference_counts};
 
 /// An error so large that a run stops as soon as it has an interval at all, which is when that is least safe.
 const ANY_ERROR: f64 = 0.5;
@@ -58,7 +58,7 @@ fn the_interval_holds_the_truth_as_often_as_it_claims() {
 
 /// No count is known for the large boards, so the truth is taken from one far longer run.
 #[test]
-#[ignore = "takes about fifteen minutes of one core"]
+#[ignore = "takes about an hour of one core"]
 fn the_interval_is_honest_on_long_runs_on_crowded_positions_and_on_the_largest_boards() {
     for n in [20, 27, 29] {
         assert_honest(&format!("N = {n}, to 2%"), &Approximate::new(n).error(0.02), (q(n) as f64).log10());
@@ -107,6 +107,23 @@ fn a_board_with_no_solution_gets_no_estimate_and_no_sample() {
 }
 
 #[test]
+fn a_wholly_blocked_row_settles_a_board_that_is_too_large_to_search() {
+    let mut board = Board::new(100).unwrap();
+    for column in 0..100 {
+        board.block(Square::new(70, column)).unwrap();
+    }
+    assert_eq!(drawn(&List::new(100).position(board), 5, 0), []);
+}
+
+#[test]
+fn a_sample_without_a_seed_says_how_to_draw_it_again() {
+    let first = queens("list 12 --sample 5").output().unwrap();
+    let message = String::from_utf8(first.stderr).unwrap();
+    let seed_option = message.strip_suffix(" draws this sample again\n").unwrap();
+    queens(&format!("list 12 --sample 5 {seed_option}")).assert().stdout(first.stdout).stderr("");
+}
+
+#[test]
 fn what_trials_cannot_serve_is_refused() {
     let attacking = Board::from_columns(&[0, 1]).unwrap();
     let torus = Board::new(7).unwrap().with_variant(Variant::Toroidal);
@@ -125,6 +142,9 @@ fn what_trials_cannot_serve_is_refused() {
     assert_eq!(request(50).cancel(cancel).run().unwrap_err().kind(), ErrorKind::Cancelled);
     let too_long = List::new(25).unique(true).sample(1, 0, |_| ControlFlow::Continue(()));
     assert!(too_long.unwrap_err().to_string().contains("whole list"));
+    // The random paths find no solution of this torus, so only the size of its search can tell against it.
+    let too_slow = List::new(31).variant(Variant::Toroidal).sample(1, 0, |_| ControlFlow::Continue(()));
+    assert!(too_slow.unwrap_err().to_string().contains("whole list"));
 }
 
 #[test]
@@ -206,7 +226,8 @@ mod program {
     #[test]
     fn trials_that_cannot_tell_give_status_3_and_no_number() {
         let here = Sandbox::new();
-        here.run("approximate 128 --trials 200 -q").code(3).stdout("").stderr(contains("carry the sum"));
+        here.run("approximate 128 --trials 400 -q").code(3).stdout("").stderr(contains("carry the sum"));
+        here.run("approximate 20 --trials 200 -q").code(3).stdout("").stderr(contains("at least 300 trials"));
         here.run("approximate 3..4 --trials 1000 -q")
             .code(3)
             .stdout("4 ~2.000e0\n")

@@ -135,7 +135,7 @@ fn large_row_sets() {
 /// The other tests count by shapes only on small boards, where they ask for it. This is the smallest board
 /// for which a user gets that method without asking.
 #[test]
-#[ignore = "takes about half an hour of one core"]
+#[ignore = "takes over an hour of one core"]
 fn the_whole_total_at_the_first_size_for_which_auto_takes_shapes() {
     let report = Count::new(24).run().unwrap();
     assert_eq!((report.method, report.solutions), (Method::Shapes, q(24)));

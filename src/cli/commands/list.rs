@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use anyhow::{bail, ensure};
 use clap::Args;
-use queens::{List, MAX_APPROXIMATE_N, MAX_N, MAX_POSITION_N, Solution, Turn};
+use queens::{List, MAX_APPROXIMATE_N, MAX_N, MAX_POSITION_N, Solution, Turn, Variant};
 
 use crate::cli::{
     args::{SetIfSome, ThreadsOption, VariantOption},
@@ -79,10 +79,10 @@ impl ListCommand {
         let largest_n = if self.sample.is_some() { MAX_APPROXIMATE_N } else { MAX_POSITION_N };
         let (n, position) = self.position.read(self.n, largest_n)?;
         if self.sample.is_none() && position.is_none() && n > MAX_N {
-            bail!(
-                "N runs from 0 to {MAX_N} for the empty board, not {n}; --sample gives random solutions, and \
-                 `queens solve` gives one"
-            );
+            let is_plain = !self.unique && self.symmetric.is_none() && self.rules.variant == Variant::Plain;
+            let advice =
+                if is_plain { "; --sample gives random solutions, and `queens solve` gives one" } else { "" };
+            bail!("N runs from 0 to {MAX_N} for the empty board, not {n}{advice}");
         }
         ensure!(n <= largest_n, size_limits());
         let mut writer = self.notation.writer(n, position.as_ref())?;
@@ -111,6 +111,10 @@ impl ListCommand {
         if let Some(size) = self.sample {
             let seed = self.seed.unwrap_or_else(|| fastrand::u64(..));
             list.sample(size, seed, |solution| write(solution, true))?;
+            if self.seed.is_none() && listed > 0 {
+                writer.flush()?;
+                tell(format!("--seed {seed} draws this sample again"));
+            }
         } else if self.limit == Some(0) {
             // Making the iterator checks the request, so a bad one is refused all the same.
             drop(list.solutions()?);

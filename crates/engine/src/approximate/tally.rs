@@ -78,10 +78,15 @@ impl Tally {
     pub fn relative_standard_error(self) -> f64 {
         /// The chances are rounded to 24 bits at each step.
         const ROUNDING: f64 = 1e-6;
+        /// How many times the greatest weight so far the trials are taken to have missed. Without this the
+        /// intervals of N = 100 and 128 hold the truth only 90% of the time, and are nearly always too low when
+        /// they fail. With 2 they would be needlessly wide for small boards.
+        const UNSEEN_WEIGHT: f64 = 1.5;
         let trials = self.trials as f64;
         let seen_variance = (1.0 / self.effective_trials() - 1.0 / trials).max(0.0);
-        // Even if all the weights are equal, the next might not have been. So this allows for one that differs.
-        let unseen_variance = 1.0 / (trials * trials);
+        // The weights have a long tail upwards. Trials that happen to miss it have a low mean and also a small
+        // spread, which hides their error. So this allows for one more weight, greater than any that was seen.
+        let unseen_variance = (UNSEEN_WEIGHT * self.greatest_share()).powi(2);
         (seen_variance + unseen_variance).sqrt().max(ROUNDING)
     }
 }

@@ -158,7 +158,7 @@ impl<W: Write> Writer<W> {
             }
             Notation::Svg if self.sheet.len() == svg::MAX_BOARDS => {
                 return refuse(format!(
-                    "an svg sheet holds up to {} boards; set a limit, or use another format",
+                    "an svg sheet holds up to {} boards; ask for fewer, or use another format",
                     svg::MAX_BOARDS
                 ));
             }

@@ -18,6 +18,9 @@ const MOST_LISTED: usize = 3_000_000;
 /// begin. It covers the empty board up to N = 14.
 const QUICK_SEARCH_NODES: f64 = 2e7;
 
+/// A search with more nodes than this takes an hour or so, which is too long to wait for a sample.
+const MOST_SEARCH_NODES: f64 = 1e12;
+
 /// About how many times as long a node takes past [`MAX_N`] rows, where the search is scalar.
 const WIDE_NODE_COST: f64 = 100.0;
 
@@ -52,10 +55,17 @@ impl List {
         mut visit: impl FnMut(&Solution) -> ControlFlow<()>,
     ) -> Result<(), Error> {
         let trials = self.trials()?;
+        if trials.is_none() && self.position.is_none() && self.n > MAX_N {
+            return Err(Error::invalid(format!(
+                "N runs from 0 to {MAX_N} for a sample of a variant's solutions, or of distinct or symmetric ones, \
+                 not {}",
+                self.n
+            )));
+        }
         let list_size = self.checked_board().and_then(|board| length::estimate(&board, self.symmetric));
         // Trials reach further than lists do, so the list's refusal counts only where there are no trials.
         let list_size = if trials.is_some() { list_size.ok() } else { Some(list_size?) };
-        if size == 0 {
+        if size == 0 || self.position.as_ref().and_then(Board::wholly_blocked_row).is_some() {
             return Ok(());
         }
         let mut draws_left = size;
@@ -78,7 +88,8 @@ impl List {
         }
 
         // The estimate is rough, so only a list that is far too long is refused without being tried.
-        let may_fit = list_size.is_some() && self.rough_length()? <= 10.0 * MOST_LISTED as f64;
+        let may_fit = list_size.is_some_and(|list| list.nodes * node_cost <= MOST_SEARCH_NODES)
+            && self.rough_length()? <= 10.0 * MOST_LISTED as f64;
         if may_fit && let Some((solutions, columns)) = self.whole_list()? {
             return self.pick_from(solutions, &columns, random, visit_until_enough);
         }
@@ -87,7 +98,7 @@ impl List {
         } else {
             format!(
                 "a sample of a variant's solutions, or of distinct or symmetric ones, is drawn from their whole list, \
-                 and this one has over {MOST_LISTED}"
+                 and this one has over {MOST_LISTED}, or would take hours to make"
             )
         }))
     }

@@ -48,8 +48,12 @@ impl Approximation {
         let trials = self.trials;
         Some(if self.effective_trials == 0.0 {
             format!(
-                "none of {trials} trials found a solution, which does not show that there is none; an exact count \
-                 would"
+                "none of {trials} trials found a solution, which does not show that there is none; only an exact \
+                 search could"
+            )
+        } else if (trials as f64) < LEAST_EFFECTIVE_TRIALS {
+            format!(
+                "an interval needs at least {LEAST_EFFECTIVE_TRIALS} trials, not {trials}; allow more time or trials"
             )
         } else {
             format!(

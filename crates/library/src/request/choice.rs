@@ -3,6 +3,9 @@
 //! The shards of one count start apart, and their files add up only if they all choose alike, on any machine
 //! and in any later release. So these rules use whole numbers from the request alone, and never the cost
 //! model or the hardware. docs/methods.md explains the methods, and states the same rules for users.
+//!
+//! There is one exception. Release 2.0.0 counted the empty torus by backtracking. A checkpoint that it began keeps
+//! that method, but a new shard takes the triples method unless `--method backtrack` is given.
 
 use queens_engine::{
     board::{Board, Position, Variant},

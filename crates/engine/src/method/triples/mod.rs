@@ -37,6 +37,11 @@ use crate::{
 
 /// Returns the seconds that each unit takes on one core, by a model that was fitted from N = 23 to 35.
 pub(super) fn seconds(units: &TorusUnits) -> Vec<f64> {
+    seconds_by_tables(units, &Tables::new(&units.classes))
+}
+
+/// Returns [`seconds`], given the `tables` of the units' torus.
+fn seconds_by_tables(units: &TorusUnits, tables: &Tables) -> Vec<f64> {
     /// Each class takes about this share of the time of the one before it.
     const SHARE_OF_EARLIER_CLASS: f64 = 0.27;
     const LEAST_SECONDS: f64 = 1e-5;
@@ -45,8 +50,11 @@ pub(super) fn seconds(units: &TorusUnits) -> Vec<f64> {
     let mut seconds = Vec::with_capacity(units.list.len());
     for of_class in units.list.chunk_by(|a, b| a.class == b.class) {
         let whole_class = first_class * SHARE_OF_EARLIER_CLASS.powi(of_class[0].class as i32);
-        seconds
-            .extend(std::iter::repeat_n(whole_class / of_class.len() as f64 + LEAST_SECONDS, of_class.len()));
+        // A unit whose own queens make a triple of an earlier class has nothing to search.
+        let has_work: Vec<bool> =
+            of_class.iter().map(|unit| CarefulBoard::of_unit(tables, unit).is_some()).collect();
+        let each = whole_class / has_work.iter().filter(|&&has_work| has_work).count().max(1) as f64;
+        seconds.extend(has_work.iter().map(|&has_work| LEAST_SECONDS + if has_work { each } else { 0.0 }));
     }
     seconds
 }
@@ -62,10 +70,11 @@ pub(super) struct Triples {
 
 impl Triples {
     pub fn new(units: &Arc<TorusUnits>, resources: &Resources) -> Triples {
+        let tables = Tables::new(&units.classes);
         Triples {
             units: Arc::clone(units),
-            tables: Tables::new(&units.classes),
-            seconds: seconds(units),
+            seconds: seconds_by_tables(units, &tables),
+            tables,
             isa: resources.isa,
             threads: resources.threads,
         }

@@ -16,7 +16,7 @@ use crate::{
     search,
     units::{
         Listing, Scheme, Subject, Units,
-        torus::{TorusUnit, partial::PartialTorus, symmetry::Torus},
+        torus::{TorusUnit, TorusUnits, partial::PartialTorus, symmetry::Torus},
     },
 };
 
@@ -26,6 +26,17 @@ fn torus_board(n: u32) -> Board {
 
 fn units_of(n: u32) -> Units {
     Units::new(Subject { board: torus_board(n), scheme: Scheme::TorusTriples }).unwrap()
+}
+
+#[test]
+fn a_unit_with_nothing_to_search_is_forecast_to_take_no_time() {
+    let units = TorusUnits::new(31);
+    let tables = Tables::new(&units.classes);
+    let seconds = super::seconds(&units);
+    let is_empty = |unit: &usize| CarefulBoard::of_unit(&tables, &units.list[*unit]).is_none();
+    let (empty, others): (Vec<usize>, Vec<usize>) = (0..units.list.len()).partition(is_empty);
+    let sum = |chosen: &[usize]| chosen.iter().map(|&unit| seconds[unit]).sum::<f64>();
+    assert!(empty.len() > 100 && sum(&empty) < 1.0 && sum(&others) > 3600.0);
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub(crate) struct TorusUnit {
 
 impl TorusUnits {
     /// Lists the units of the torus of size `n`, which is at most [`MAX_TORUS_N`](crate::board::MAX_TORUS_N).
-    pub(super) fn new(n: u32) -> TorusUnits {
+    pub(crate) fn new(n: u32) -> TorusUnits {
         let torus = Torus { n };
         if n <= 1 || Variant::Toroidal.rules_out(n) {
             let list =
