@@ -197,6 +197,11 @@ impl Streamed {
         self.y_indices[columns as usize]
     }
 
+    /// Returns the columns of each of the tile's `y`.
+    pub fn column_sets(&self) -> impl Iterator<Item = u32> {
+        self.tagged_sets[..self.y_count()].iter().map(|tagged| tagged & ((1 << TAG_SHIFT) - 1))
+    }
+
     /// Returns the number of the tile's `y`, including any that lack the given queens' columns.
     pub fn y_count(&self) -> usize {
         self.tagged_sets.len() - MAX_WORDS

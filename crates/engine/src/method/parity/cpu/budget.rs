@@ -9,7 +9,7 @@
 //! colour's two quarters of the board, which the threads share. `needs` predicts both. Each part starts from
 //! its fastest tuning, and then:
 //!
-//! 1. Its tasks shrink until the working space leaves a fifth of the memory for plans.
+//! 1. Its teams and then its tasks shrink until the working space leaves a fifth of the memory for plans.
 //! 2. Its plans are reduced until they fit in what is left. They are first cut into stretches, which are used
 //!    one at a time, since that costs far less speed than shrinking the tasks further.
 
@@ -147,6 +147,7 @@ impl Workload<'_> {
         let mut frugal = self.fastest.clone();
         for needs in &mut frugal {
             while needs.reduce_plans() {}
+            needs.tuning.team = 1;
         }
         // A thread that gets no task takes no working space.
         let workers = threads.min((self.task_count)(&frugal)) as u64;
@@ -164,7 +165,9 @@ impl Workload<'_> {
         let room_for_working_space = available / SHARES * WORKING_SHARES;
         let mut fitted = self.fastest.clone();
         for needs in &mut fitted {
-            while workers * needs.thread_bytes() > room_for_working_space && needs.tuning.shrink_tasks() {}
+            while workers * needs.thread_bytes() > room_for_working_space
+                && needs.tuning.shrink_working_space()
+            {}
         }
         let room_for_plans = available.saturating_sub(working_space(&fitted));
         for needs in &mut fitted {

@@ -14,7 +14,7 @@
 //!   the survivors that two of its queens leave alone. The entries of a *group* add to the same cells of the
 //!   table. See [`streamed`](crate::method::parity::streamed).
 //!
-//! A *pass* runs one program on up to three layers:
+//! A *pass* runs one program on up to three layers of own tiers, and the last pass on the spill as well:
 //!
 //! ```text
 //! for each group:
@@ -29,7 +29,7 @@ use bytemuck::{bytes_of, pod_read_unaligned};
 
 use super::{
     sliced::{
-        lanes::{Arrangement, MAX_LOANS, PASS_TIERS, TIER_BITS, arrange},
+        lanes::{Arrangement, MAX_LOANS, MAX_SPILL, PASS_TIERS, TIER_BITS, arrange},
         layer::Layer,
         placements::Placements,
         slots::{FilledSlots, Slots},
@@ -41,16 +41,13 @@ use crate::{
     platform::simd::{CACHE_LINE, Simd},
 };
 
-// A group is counted in bytes, so what one byte can gather in a pass must fit.
+// A group is counted in bytes, so what one byte can gather in a pass must fit. The spill is counted apart.
 const _: () = assert!(MAX_GROUP * TIER_BITS * PASS_TIERS <= u8::MAX as usize);
+const _: () = assert!(MAX_GROUP * TIER_BITS * MAX_SPILL <= u8::MAX as usize);
 
 /// The high bits of a byte. If no count has them, a lane's own count and all its loans add up within a byte.
 const LARGE_COUNT_BITS: u8 = 0xe0;
 const _: () = assert!((1 + MAX_LOANS) * !LARGE_COUNT_BITS as usize <= u8::MAX as usize);
-
-/// How many entries ahead we prefetch. A large plan comes from main memory, and the CPU does not fetch ahead
-/// past the end of a page by itself. This gains about 6% of a real shard.
-const ENTRIES_AHEAD: usize = 512;
 
 /// Adds to `table[cell][lane]` the number of compatible pairs between `survivors` and the entries of
 /// `programs`.
@@ -69,10 +66,10 @@ pub(crate) fn join<S: Simd, C: Cell>(
         #[inline(always)]
         || arrange(simd, survivors, layers),
     );
-    // The last pass has the spill, and as many own tiers as fit beside it. The earlier passes have whole
-    // layers of own tiers.
+    // The last pass has as many own tiers as it can, and the spill. The earlier passes have whole layers of own
+    // tiers.
     let Arrangement { own, spill, .. } = arrangement;
-    let earlier_tiers = (own + spill).saturating_sub(PASS_TIERS).next_multiple_of(2);
+    let earlier_tiers = own.saturating_sub(PASS_TIERS).next_multiple_of(2);
     for program in programs {
         for layers in layers[..earlier_tiers / 2].chunks(PASS_TIERS / 2) {
             let pass = select_pass::<S, C>(2 * layers.len(), 0);
@@ -96,13 +93,14 @@ fn select_pass<S: Simd, C: Cell>(own: usize, spill: usize) -> PassFn<S, C> {
             }
         };
     }
-    // These are all that an `Arrangement` can need: at most six tiers, with even own tiers beside a spill of
-    // four.
+    // These are all that an `Arrangement` can need: at most six own tiers, and an even number beside a spill of
+    // more than two.
     select_among! {
         (1, 0) (2, 0) (3, 0) (4, 0) (5, 0) (6, 0)
-        (0, 1) (1, 1) (2, 1) (3, 1) (4, 1) (5, 1)
-        (0, 2) (1, 2) (2, 2) (3, 2) (4, 2)
-        (0, 4) (2, 4) (0, 6)
+        (0, 1) (1, 1) (2, 1) (3, 1) (4, 1) (5, 1) (6, 1)
+        (0, 2) (1, 2) (2, 2) (3, 2) (4, 2) (5, 2) (6, 2)
+        (0, 4) (2, 4) (4, 4) (6, 4)
+        (0, 6) (2, 6) (4, 6) (6, 6)
     }
 }
 
@@ -119,6 +117,7 @@ fn run_pass<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
     simd.enter(
         #[inline(always)]
         move || {
+            assert!(program.last_cell() < table.len() / S::BYTES);
             let slots = slots.fill(simd, &layers[..(OWN + SPILL).div_ceil(2)], program);
             let loans = arrangement.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
             let loans_in_use = arrangement.loans_in_use;
@@ -152,7 +151,6 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN,
         let simd = self.simd;
         let loans_in_use = self.loans_in_use;
         let always_fits_a_byte = length * TIER_BITS * (OWN + SPILL * loans_in_use) <= usize::from(u8::MAX);
-        let table_vectors = self.table.len() / S::BYTES;
         for ((&cell, &later_cell), group) in
             cells.iter().zip(&cells[LOOK_AHEAD..]).zip(entries.chunks_exact(length))
         {
@@ -161,7 +159,6 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN,
             for line in (0..S::BYTES * size_of::<C>()).step_by(CACHE_LINE) {
                 simd.prefetch(later_lanes.wrapping_byte_add(line));
             }
-            simd.prefetch(group.as_ptr().wrapping_add(ENTRIES_AHEAD));
 
             let mut counts = [simd.splat(0); 2];
             for &entry in group {
@@ -172,8 +169,7 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN,
             }
             let [mut own, spilt] = counts;
 
-            assert!((cell as usize) < table_vectors);
-            // SAFETY: the table has this vector, as was just asserted.
+            // SAFETY: `run_pass` has asserted that the table has the program's greatest cell.
             let lanes = unsafe {
                 self.table.get_unchecked_mut(cell as usize * S::BYTES..(cell as usize + 1) * S::BYTES)
             };

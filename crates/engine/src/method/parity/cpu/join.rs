@@ -22,7 +22,7 @@
 //! | The dense join, if the cases add no queens | While multiplying | While multiplying |
 //! | The dense join, if they do | To the sum of each lane | Between the steps |
 //!
-//! In both steps, each sliced row set is a piece that an idle thread can take. That balances the threads
+//! In both steps, each team of sliced row sets is a piece that an idle thread can take. That balances the threads
 //! without repeating any join, whereas smaller tasks would add work.
 
 use std::slice::from_ref;
@@ -93,15 +93,20 @@ impl Task<'_> {
         table: &mut [C],
     ) -> Result<(), Failure> {
         self.context.for_each_stretch(simd, from_ref(side), stretches, |lease| {
-            let slabs = table.chunks_exact_mut(self.stride() * S::BYTES).enumerate();
-            let slabs_with_weight = slabs.filter(|&(row_set, _)| side.sliced.lanes[row_set] > 0).collect();
-            let fill_slab = |(row_set, slab): (usize, &mut [C])| {
+            let slabs = table.chunks_exact_mut(self.stride() * S::BYTES).zip(&side.sliced.lanes);
+            let mut slabs_with_weight = slabs.filter(|&(_, &lanes)| lanes > 0).map(|(slab, _)| slab);
+            let mut teams_with_slabs = Vec::new();
+            for team in self.context.teams(side) {
+                let slabs: Vec<&mut [C]> = slabs_with_weight.by_ref().take(team.len()).collect();
+                teams_with_slabs.push((team, slabs));
+            }
+            let fill_slabs = |(team, mut slabs): (Vec<usize>, Vec<&mut [C]>)| {
                 let plan = lease.plans[0].as_deref();
                 Joiner::with_local(simd, |joiner| {
-                    joiner.add_pairs(from_ref(side), row_set, plan, slab, self.context.cancel)
+                    joiner.add_pairs(from_ref(side), &team, plan, &mut slabs, self.context.cancel)
                 })
             };
-            share(slabs_with_weight, fill_slab)?;
+            share(teams_with_slabs, fill_slabs)?;
             Ok(())
         })
     }
@@ -146,18 +151,17 @@ impl Task<'_> {
         };
         let mut sums = vec![0; side.streamed.len()];
         self.context.for_each_stretch(simd, from_ref(side), stretches, |lease| {
-            let probe_row_set = |row_set: usize| {
-                let table = &table[row_set * self.tile.ys.len() * S::BYTES..];
+            let probe_team = |team: Vec<usize>| {
                 if is_sparse {
-                    return self.probe_sparsely(simd, side, row_set, &trees, table);
+                    return self.probe_sparsely(simd, side, team[0], &trees, table);
                 }
                 with_cell!(width, Probing => {
-                    self.probe_densely::<S, Probing, T>(simd, side, row_set, lease, table, weights.as_ref())
+                    self.probe_densely::<S, Probing, T>(simd, side, &team, lease, table, weights.as_ref())
                 })
             };
-            for row_set_sums in share(side.sliced.with_lanes().collect(), probe_row_set)? {
-                for (sum, row_set_sum) in sums.iter_mut().zip(row_set_sums) {
-                    *sum += row_set_sum;
+            for team_sums in share(self.context.teams(side), probe_team)? {
+                for (sum, team_sum) in sums.iter_mut().zip(team_sums) {
+                    *sum += team_sum;
                 }
             }
             Ok(())
@@ -165,8 +169,13 @@ impl Task<'_> {
         Ok(sums)
     }
 
+    /// Returns the part of `table` that starts at the first cell of one of the probing colour's sliced row sets.
+    fn cells_from<'t, S: Simd, T>(&self, table: &'t [T], row_set: usize) -> &'t [T] {
+        &table[row_set * self.tile.ys.len() * S::BYTES..]
+    }
+
     /// Returns each case's sum for one sliced row set, by the sparse join: each placement that it finds adds
-    /// its cell. `table` is already weighted, and starts at the first cell of that row set.
+    /// its cell. `table` is already weighted.
     fn probe_sparsely<S: Simd, T: Cell>(
         &self,
         simd: S,
@@ -175,6 +184,7 @@ impl Task<'_> {
         trees: &[Option<RowTree>],
         table: &[T],
     ) -> Result<Vec<u128>, Failure> {
+        let table = self.cells_from::<S, T>(table, row_set);
         let mut sums = vec![0; trees.len()];
         let add_hits = |case: usize, cells: &[usize]| {
             let sum: u64 = cells.iter().map(|&cell| Into::<u64>::into(table[cell])).sum();
@@ -186,15 +196,15 @@ impl Task<'_> {
         Ok(sums)
     }
 
-    /// Returns each case's sum for one sliced row set, by the dense join: it counts one case at a time into a
-    /// slab of `P` cells, and multiplies that by the table.
+    /// Returns each case's sum for one `team` of sliced row sets, by the dense join: it counts one case at a time
+    /// into slabs of `P` cells, and multiplies those by the table.
     ///
-    /// `table` starts at the first cell of that row set. `weights` is `None` if the cases add queens.
+    /// `weights` is `None` if the cases add queens.
     fn probe_densely<S: Simd, P: Cell, T: Cell>(
         &self,
         simd: S,
         side: &Side,
-        row_set: usize,
+        team: &[usize],
         lease: &Lease,
         table: &[T],
         weights: Option<&Weights>,
@@ -202,7 +212,8 @@ impl Task<'_> {
         let slab_vectors = self.sides.tabled.sliced.row_sets.len() * self.tile.ys.len();
         let stride = self.stride() * S::BYTES;
         // Either way of multiplying also clears the slab for the next case.
-        let multiply = |plan: &Plan, slab: &mut [P]| {
+        let multiply = |plan: &Plan, row_set: usize, slab: &mut [P]| {
+            let table = self.cells_from::<S, T>(table, row_set);
             let Some(weights) = weights else {
                 let xs = &self.context.part.xs[self.tile.xs.clone()];
                 let sum = take_case_sum(simd, &plan.spec().streamed, xs, slab, table, stride);
@@ -217,14 +228,16 @@ impl Task<'_> {
                 Ok(sum)
             }
         };
-        Joiner::with_local_and_slab(simd, slab_vectors, |joiner, slab: &mut [P]| {
-            let sliced = joiner.lister.list_by_lane(simd, from_ref(side), row_set);
+        Joiner::with_local_and_slabs(simd, team.len(), slab_vectors, |joiner, slabs: &mut [&mut [P]]| {
+            let sliced = joiner.lister.list_by_lane(simd, from_ref(side), team);
             let mut sums = vec![0; lease.plans.len()];
             for (sum, plan) in sums.iter_mut().zip(&lease.plans) {
                 // A case has no plan if the tile has no room for its queens.
                 if let Some(plan) = plan {
-                    joiner.dense.add_pairs(sliced, plan, slab, self.context.cancel)?;
-                    *sum = multiply(plan, slab)?;
+                    joiner.dense.add_pairs(sliced, plan, slabs, self.context.cancel)?;
+                    for (&row_set, slab) in team.iter().zip(&mut *slabs) {
+                        *sum += multiply(plan, row_set, slab)?;
+                    }
                 }
             }
             Ok(sums)

@@ -1,4 +1,4 @@
-//! Joins one colour on one sliced row set, in the working space of whichever thread takes it.
+//! Joins one colour on a few sliced row sets, in the working space of whichever thread takes them.
 //!
 //! The parity method counts the queens on each colour of square apart, and a colour's squares form two
 //! *quarters* of the board. A *sliced row set* is one choice of rows in the quarter whose placements become
@@ -9,7 +9,11 @@
 //! quarter, that share no diagonal (docs/methods.md). The dense join does so from a *plan*, which lists the
 //! streamed placements. The sparse join searches instead, and serves where compatible pairs are very rare.
 //!
-//! Idle threads help with the row sets of other threads' tasks. So the working space belongs to the thread,
+//! A large plan is read from main memory, which many cores would soon saturate. So the dense join takes a *team* of
+//! sliced row sets through a plan together, and runs the programs of each prefix on them all while those are in
+//! the cache.
+//!
+//! Idle threads help with the teams of other threads' tasks. So the working space belongs to the thread,
 //! and not to the task.
 
 use std::{any::Any, cell::RefCell};
@@ -41,36 +45,46 @@ pub(super) struct Joiner<S: Simd> {
     pub lister: Lister,
     pub dense: DenseJoiner<S>,
     sparse: SparseBuffers,
-    /// The memory for a slab: the counts of one sliced row set. It is all zeros between uses.
-    slab: CellBuffer,
+    /// The memory for a team's *slabs*, each with the counts of one sliced row set. It is all zeros between uses.
+    slabs: CellBuffer,
 }
 
 /// One thread's working space for the dense join.
 pub(super) struct DenseJoiner<S: Simd> {
     simd: S,
-    survivors: Survivors,
+    /// The survivors of each row set of a team.
+    survivors: Vec<Survivors>,
     builder: Builder,
     layers: Vec<Layer<S>>,
     slots: Slots<S>,
 }
 
 impl<S: Simd> DenseJoiner<S> {
-    /// Adds to `cells` the numbers of compatible pairs between `sliced` and the placements of `plan`.
+    /// Adds to each of the `slabs` the numbers of compatible pairs between one of the `sliced` lists and the
+    /// placements of `plan`.
     pub fn add_pairs<C: Cell>(
         &mut self,
-        sliced: &Placements,
+        sliced: &[Placements],
         plan: &Plan,
-        cells: &mut [C],
+        slabs: &mut [&mut [C]],
         cancel: &Cancel,
     ) -> Result<(), Failure> {
         let DenseJoiner { simd, survivors, builder, layers, slots } = self;
-        let finished = survivors.for_each_prefix(*simd, plan, sliced, cancel, &mut |prefix, survivors| {
-            let programs = plan.programs(prefix, *simd, builder);
-            if !programs.is_empty() {
-                dense_join::join(*simd, survivors, programs, layers, slots, cells);
+        survivors.resize_with(survivors.len().max(sliced.len()), Survivors::default);
+        for prefix in 0..plan.prefixes() {
+            cancel.check().ok_or(Failure::Cancelled)?;
+            for ((list, survivors), slab) in sliced.iter().zip(&mut *survivors).zip(&mut *slabs) {
+                let survivors = survivors.after(*simd, list, plan, prefix);
+                if survivors.len == 0 {
+                    continue;
+                }
+                let programs = plan.programs(prefix, *simd, builder);
+                if !programs.is_empty() {
+                    dense_join::join(*simd, survivors, programs, layers, slots, slab);
+                }
             }
-        });
-        finished.ok_or(Failure::Cancelled)
+        }
+        Ok(())
     }
 }
 
@@ -80,13 +94,13 @@ impl<S: Simd> Joiner<S> {
             lister: Lister::default(),
             dense: DenseJoiner {
                 simd,
-                survivors: Survivors::default(),
+                survivors: Vec::new(),
                 builder: Builder::default(),
                 layers: Vec::new(),
                 slots: Slots::new(),
             },
             sparse: SparseBuffers::default(),
-            slab: CellBuffer::default(),
+            slabs: CellBuffer::default(),
         }
     }
 
@@ -100,19 +114,24 @@ impl<S: Simd> Joiner<S> {
         })
     }
 
-    /// Runs `work` with this thread's joiner, and a slab of zeros that has this many `vectors` of cells.
+    /// Runs `work` with this thread's joiner, and this `number` of slabs of zeros. Each has so many `vectors` of
+    /// cells, which must be at least one.
     ///
-    /// If `work` succeeds, it must leave the slab all zeros. If it fails, the slab is thrown away. It must
-    /// not call [`share`].
-    pub fn with_local_and_slab<C: Cell, T>(
+    /// If `work` succeeds, it must leave the slabs all zeros. If it fails, they are thrown away. It must not call
+    /// [`share`].
+    pub fn with_local_and_slabs<C: Cell, T>(
         simd: S,
+        number: usize,
         vectors: usize,
-        work: impl FnOnce(&mut Joiner<S>, &mut [C]) -> Result<T, Failure>,
+        work: impl FnOnce(&mut Joiner<S>, &mut [&mut [C]]) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         Joiner::with_local(simd, |joiner| {
-            let mut slab = std::mem::take(&mut joiner.slab);
-            let result = work(joiner, slab.cells(vectors * S::BYTES))?;
-            joiner.slab = slab;
+            let mut memory = std::mem::take(&mut joiner.slabs);
+            let slab_len = vectors * S::BYTES;
+            let mut slabs: Vec<&mut [C]> =
+                memory.cells(number * slab_len).chunks_exact_mut(slab_len).collect();
+            let result = work(joiner, &mut slabs)?;
+            joiner.slabs = memory;
             Ok(result)
         })
     }
@@ -143,31 +162,34 @@ impl<S: Simd> Joiner<S> {
         finished.ok_or(Failure::Cancelled)
     }
 
-    /// Adds to `cells` the numbers of compatible pairs on one sliced row set of each of the `sides`.
+    /// Adds to each of the `slabs` the numbers of compatible pairs on one sliced row set of `team`, in each of the
+    /// `sides`.
     ///
     /// The sides must have the same lanes and the same streamed quarter. They take the dense join if that
     /// quarter has a `plan`, and otherwise the sparse one.
     pub fn add_pairs<C: Cell>(
         &mut self,
         sides: &[Side],
-        row_set: usize,
+        team: &[usize],
         plan: Option<&Plan>,
-        cells: &mut [C],
+        slabs: &mut [&mut [C]],
         cancel: &Cancel,
     ) -> Result<(), Failure> {
         if let Some(plan) = plan {
-            let sliced = self.lister.list_by_lane(self.dense.simd, sides, row_set);
-            return self.dense.add_pairs(sliced, plan, cells, cancel);
+            let sliced = self.lister.list_by_lane(self.dense.simd, sides, team);
+            return self.dense.add_pairs(sliced, plan, slabs, cancel);
         }
         for side in sides {
             let Some(streamed) = &side.streamed[0] else { continue };
-            let add_hits = |_, hits: &[usize]| {
-                for &cell in hits {
-                    cells[cell] = cells[cell].plus(1.into());
-                }
-            };
             let trees = [Some(RowTree::new(streamed))];
-            self.join_sparsely(&side.sliced, row_set, &trees, streamed.y_count(), add_hits, cancel)?;
+            for (&row_set, slab) in team.iter().zip(&mut *slabs) {
+                let add_hits = |_, hits: &[usize]| {
+                    for &cell in hits {
+                        slab[cell] = slab[cell].plus(1.into());
+                    }
+                };
+                self.join_sparsely(&side.sliced, row_set, &trees, streamed.y_count(), add_hits, cancel)?;
+            }
         }
         Ok(())
     }

@@ -29,7 +29,8 @@
 //! - **Plans**, which list the placements on a streamed quarter. The threads share them through a cache, from
 //!   which a task takes a *lease*. A plan that is too large is cut into *stretches*, which are used one at a
 //!   time.
-//! - **Working space**, which each thread has to itself: the table, and the lists of sliced placements.
+//! - **Working space**, which each thread has to itself: the table, and the lists of sliced placements. The
+//!   dense join needs a list for each member of a *team*: the sliced row sets that go through a plan together.
 //!
 //! The formulas are of three kinds:
 //!
@@ -233,9 +234,9 @@ impl Needs<'_> {
     /// Returns the bytes of one thread's working space.
     pub fn thread_bytes(&self) -> u64 {
         /// The vectors in which the dense join notes which sliced placements each square, or pair of squares,
-        /// of the streamed quarter leaves alone. This is a bound: the arrays in `sliced/slots.rs` hold 3 ×
-        /// (256 + 1,066) = 3,966 vectors.
-        const SLOT_VECTORS: usize = 4096;
+        /// of the streamed quarter leaves alone. This is a bound: the arrays in `sliced/slots.rs` hold 6 ×
+        /// (256 + 554) = 4,860 vectors.
+        const SLOT_VECTORS: usize = 4860;
         /// The small buffers. The largest is the stack on which sliced placements are listed, which has a
         /// list for each of up to 16 rows, each of 784 placements of 12 bytes, or 147 KiB in all. The rest is
         /// fitted.
@@ -248,8 +249,8 @@ impl Needs<'_> {
         self.sliced_list_bytes() + (tables + buffers) as u64
     }
 
-    /// Returns the bytes in which the dense join holds the sliced placements of one row set, for all its
-    /// lanes.
+    /// Returns the bytes in which the dense join holds the sliced placements of one team of row sets, for all
+    /// their lanes.
     ///
     /// The number of placements is a model: each lane has those of q queens on q given rows and q given
     /// columns. The colours take turns in the same lists, so the one with more sliced queens decides.
@@ -264,7 +265,7 @@ impl Needs<'_> {
         };
         let queens = self.colours_with_plans().map(sliced_queens).max().unwrap_or(0);
         let per_lane = cost::placements(self.part.n, queens, queens);
-        (per_lane * self.lanes as f64 * BYTES_WITH_COPIES) as u64
+        (per_lane * (self.tuning.team * self.lanes) as f64 * BYTES_WITH_COPIES) as u64
     }
 
     /// Returns a bound on the placements in the sparse join's stack, in bytes.
@@ -286,7 +287,7 @@ impl Needs<'_> {
     /// | Term | Size |
     /// |---|---|
     /// | The table | A slab of 16-bit cells for each sliced row set, or one of 32-bit cells for every other |
-    /// | The slab that a join counts into | One slab of 32-bit cells |
+    /// | The slabs that a join counts into | One slab of 32-bit cells for each row set of a team |
     /// | The weights, which say how many symmetric terms each cell stands for | Two bytes for each `u`, `y` and lane |
     /// | Lists by column set | [`BYTES_PER_COLUMN_SET`] for each `y` |
     ///
@@ -304,7 +305,7 @@ impl Needs<'_> {
         // Each `u` has at most a byte for each `y` and lane. The list grows by doubling, so it may take twice
         // that.
         let weights = 2 * tuning.us * tuning.ys * lanes;
-        mapped_size(table) + mapped_size(slab) + weights + BYTES_PER_COLUMN_SET * tuning.ys
+        mapped_size(table) + mapped_size(tuning.team * slab) + weights + BYTES_PER_COLUMN_SET * tuning.ys
     }
 
     /// Returns the bytes of a thread's cells in the shapes method.
@@ -315,7 +316,7 @@ impl Needs<'_> {
     /// | Term | Size |
     /// |---|---|
     /// | The heavy colour's table | A pile for each pair of a sliced and a streamed column set that it joins |
-    /// | Two buffers: the one that a join counts into, and the light colour's piles | A pile for each streamed column set and lane, with the padding of [`light_stride`] |
+    /// | Buffers: a slab for each member of a team to count into, and the light colour's piles | A pile for each streamed column set and lane, with the padding of [`light_stride`] |
     /// | Lists by column set | A fitted number of bytes for each streamed column set |
     fn shape_table_bytes(&self, Colours { heavy, light }: &Colours) -> usize {
         /// The allowance for each column set is larger here, where a thread also lists where each shape is.
@@ -328,6 +329,7 @@ impl Needs<'_> {
         // so the buffers hold one block at a time. We size them for the first.
         let column_sets = heavy.column_blocks[0].sets.len().max(light.column_blocks[0].sets.len());
         let buffer = column_sets * light_stride(self.lanes) * pile;
-        mapped_size(table) + 2 * mapped_size(buffer) + BYTES_PER_SET_WITH_SHAPES * column_sets
+        let buffers = mapped_size(self.tuning.team * buffer) + mapped_size(buffer);
+        mapped_size(table) + buffers + BYTES_PER_SET_WITH_SHAPES * column_sets
     }
 }

@@ -12,7 +12,7 @@
 //! table that is laid out by streamed row set, then streamed column set `y`, then sliced column set or
 //! *lane*.
 
-use super::sliced::placements::{CHUNK, FREE_COLUMNS, LANE_SHIFT, Placements, Waiting};
+use super::sliced::placements::{CHUNK, FREE_COLUMNS, LANE_SHIFT, Placements, Step, Waiting};
 use crate::{
     method::parity::geometry::{MAX_ROWS, QuarterRow, RowSet, Streamed},
     platform::{cancel::Cancel, simd::Simd},
@@ -27,6 +27,10 @@ pub(super) struct RowTree<'a> {
     streamed: &'a Streamed,
     /// A node for each different first row. There is none if the quarter has no queens.
     roots: Vec<RowNode>,
+    /// The columns that are in any `y`.
+    usable_columns: u32,
+    /// The first and the last of the quarter's columns if no `y` has both, and otherwise none.
+    exclusive_edges: u32,
 }
 
 /// A node of a [`RowTree`], which stands for the row sets that agree up to and including one row.
@@ -42,7 +46,17 @@ struct RowNode {
 
 impl RowTree<'_> {
     pub fn new(streamed: &Streamed) -> RowTree<'_> {
-        RowTree { streamed, roots: nodes(&streamed.row_sets, 0) }
+        // The shapes method's quarter has one more column than the board's, so that no `y` has both edges. The
+        // edges are attacked least, so most of the search would go to such sets if it did not rule them out.
+        let usable_columns = streamed.column_sets().fold(0, |columns, set| columns | set);
+        let edges = usable_columns & (1 | 1 << streamed.columns.len().saturating_sub(1));
+        let are_exclusive = edges.count_ones() == 2 && streamed.column_sets().all(|set| set & edges != edges);
+        RowTree {
+            streamed,
+            roots: nodes(&streamed.row_sets, 0),
+            usable_columns,
+            exclusive_edges: if are_exclusive { edges } else { 0 },
+        }
     }
 }
 
@@ -90,12 +104,12 @@ impl<S: Simd> SparseJoin<'_, S> {
     /// Reports every way to fill the streamed quarter beside one of the `sliced` placements. Returns `None`
     /// if cancelled.
     pub fn join(&mut self, sliced: &mut Placements, buffers: &mut SparseBuffers) -> Option<()> {
-        let RowTree { streamed, roots } = self.tree;
+        let RowTree { streamed, roots, usable_columns, .. } = self.tree;
         let SparseBuffers { stack, waiting, hits } = buffers;
         // A placement's tag has its lane and its free columns. The sliced columns are used up, so their bits
         // now serve for the free streamed ones.
         for tag in &mut sliced.tags[..sliced.len] {
-            *tag |= streamed.columns.all();
+            *tag |= usable_columns;
         }
         if roots.is_empty() {
             self.report(sliced, streamed.row_sets[0].index, hits);
@@ -122,17 +136,22 @@ impl<S: Simd> SparseJoin<'_, S> {
             for start in (0..parents.len).step_by(chunk_len) {
                 let chunk = start..parents.len.min(start + chunk_len);
                 let simd = self.simd;
-                let row = node.row;
+                if node.next.is_empty() {
+                    children.finish_from(simd, parents, chunk, node.row);
+                    self.report(children, node.row_set, hits);
+                    continue;
+                }
+                let step = Step { row: node.row, exclusive: self.tree.exclusive_edges };
                 // Each number of rows ahead has a loop compiled for it.
                 match node.ahead[..] {
-                    [] => children.extend_in_rounds(simd, parents, chunk, row, [], waiting),
-                    [a] => children.extend_in_rounds(simd, parents, chunk, row, [a], waiting),
-                    [a, b] => children.extend_in_rounds(simd, parents, chunk, row, [a, b], waiting),
-                    [a, b, c, ..] => children.extend_in_rounds(simd, parents, chunk, row, [a, b, c], waiting),
+                    [] => children.extend_in_rounds(simd, parents, chunk, step, [], waiting),
+                    [a] => children.extend_in_rounds(simd, parents, chunk, step, [a], waiting),
+                    [a, b] => children.extend_in_rounds(simd, parents, chunk, step, [a, b], waiting),
+                    [a, b, c, ..] => {
+                        children.extend_in_rounds(simd, parents, chunk, step, [a, b, c], waiting)
+                    }
                 }
-                if node.next.is_empty() {
-                    self.report(children, node.row_set, hits);
-                } else if children.len > 0 {
+                if children.len > 0 {
                     self.descend(children, &node.next, deeper, waiting, hits)?;
                 }
             }
@@ -144,11 +163,11 @@ impl<S: Simd> SparseJoin<'_, S> {
     /// tile.
     fn report(&mut self, complete: &Placements, row_set: usize, hits: &mut Vec<usize>) {
         let streamed = self.tree.streamed;
-        let all_columns = streamed.columns.all();
+        let usable_columns = self.tree.usable_columns;
         hits.resize(hits.len().max(complete.len), 0);
         let mut found = 0;
         for &tag in &complete.tags[..complete.len] {
-            let y = streamed.y_index_of(all_columns ^ (tag & FREE_COLUMNS));
+            let y = streamed.y_index_of(usable_columns ^ (tag & FREE_COLUMNS));
             let lane = (tag >> LANE_SHIFT) as usize;
             // To spare a branch, a placement outside the tile is written too. The next one writes over it.
             hits[found] = (row_set * self.stride + usize::from(y)) * S::BYTES + lane;

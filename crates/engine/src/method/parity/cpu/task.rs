@@ -17,7 +17,7 @@ use crate::{
     method::parity::{
         geometry::Streamed,
         sides::{Side, Sides},
-        streamed::{Cut, Lease, MAX_SLOTS, PlanCache, PlanSpec, Stretch},
+        streamed::{Cut, Lease, PlanCache, PlanSpec, Stretch},
     },
     platform::{cancel::Cancel, simd::Simd},
     units::{
@@ -71,6 +71,16 @@ impl JoinContext<'_> {
         self.tuning.is_sparse(self.part, side.colour)
     }
 
+    /// Cuts the sliced row sets of `side` that have any lane into *teams*, which go through a plan together. They are
+    /// in rising order, and are as even as can be.
+    pub fn teams(&self, side: &Side) -> Vec<Vec<usize>> {
+        let row_sets: Vec<usize> = side.sliced.with_lanes().collect();
+        let most_in_team = if self.is_sparse(side) { 1 } else { self.tuning.team };
+        let teams = row_sets.len().div_ceil(most_in_team);
+        let start_of = |team: usize| team * row_sets.len() / teams;
+        (0..teams).map(|team| row_sets[start_of(team)..start_of(team + 1)].to_vec()).collect()
+    }
+
     /// Returns the stretches in which `side` is joined. A side without plans has a single one.
     pub fn stretches(&self, side: &Side) -> Vec<Stretch> {
         if self.is_sparse(side) {
@@ -98,8 +108,7 @@ impl JoinContext<'_> {
                 streamed: streamed.clone(),
                 stride: streamed.y_count(),
                 suffix: self.tuning.suffix,
-                slot_target: self.tuning.slot_target,
-                slot_limit: MAX_SLOTS,
+                slot_limit: self.tuning.slot_limit,
                 stretch,
             })
         };

@@ -175,7 +175,8 @@ fn retune(backend: &mut CpuJoin<Tiles>, random: &mut fastrand::Rng) {
         *tuning = Tuning {
             sparse: random.u8(..4) == 0,
             suffix: random.usize(1..=MAX_SUFFIX),
-            slot_target: random.usize(1..600),
+            slot_limit: random.usize(1..600),
+            team: random.usize(1..6),
             us: random.usize(1..=16),
             vs: random.usize(1..=64),
             ys: random.usize(5..80),

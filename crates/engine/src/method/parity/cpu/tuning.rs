@@ -21,14 +21,10 @@ use crate::{
     method::parity::{
         colour::Colour,
         cost,
-        streamed::{MAX_SUFFIX, Stretch},
+        streamed::{MAX_SLOTS, MAX_SUFFIX, Stretch},
     },
     units::parity::{FrameRows, Lines, MAX_QS, Part, Tile, pieces, tile_sizes},
 };
-
-/// The usual [`Tuning::slot_target`]. Neighbouring row sets share slots, so it pays to put several in one
-/// program.
-pub(super) const SLOT_TARGET: usize = 700;
 
 /// How the units of one part are cut into tasks and joined.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,8 +33,11 @@ pub(crate) struct Tuning {
     pub sparse: bool,
     /// The number of streamed queens that are left after a prefix, from 1 to [`MAX_SUFFIX`].
     pub suffix: usize,
-    /// The number of slots at which a program of a plan takes no more row sets.
-    pub slot_target: usize,
+    /// The number of slots up to which row sets share a program of a plan.
+    pub slot_limit: usize,
+    /// The most sliced row sets that the dense join takes through a plan together. The plan is then read from main
+    /// memory once for them all, but each needs its own lists and cells.
+    pub team: usize,
     /// The most `u` in a task.
     pub us: usize,
     /// The most `v` in a task, or for the shapes method the most `q`.
@@ -72,6 +71,11 @@ impl Tuning {
         const SHORT_LIST: usize = 256;
         /// The most `u` in a task where much of a larger one would be wasted.
         const US_IN_SHORT_LIST: usize = 8;
+        /// A larger team would read less of the plan from main memory, but more of its own cells and lists.
+        const TEAM: usize = 2;
+        /// The plans of a smaller board fit the last-level cache, and its threads are better balanced if they can
+        /// take over single row sets from each other.
+        const LEAST_N_FOR_TEAMS: u32 = 23;
 
         // A task starts with all the rows of a unit: 16 x 16 row sets, and more on small boards. Its streamed
         // row sets share the work of slicing. Halving them costs only 2% at N = 28, so doubling them would
@@ -84,7 +88,9 @@ impl Tuning {
             // The slots of four queens, as two pairs, fit the first-level cache. With three queens the lanes
             // run empty, and slicing takes longer.
             suffix: MAX_SUFFIX,
-            slot_target: SLOT_TARGET,
+            // Neighbouring row sets share slots, so it pays to put many in one program.
+            slot_limit: MAX_SLOTS,
+            team: if part.n >= LEAST_N_FOR_TEAMS { TEAM } else { 1 },
             us: us.min(part.us.len()),
             vs: vs.min(part.vs.len()),
             ys: part.ys.len(),
@@ -111,7 +117,7 @@ impl Tuning {
     /// Returns the fastest tuning for the shapes method, whose tasks have one sliced row set and every
     /// column.
     ///
-    /// It takes the sparse join from the same imbalance as the parity method. That join gains nothing from
+    /// It takes the sparse join from the same imbalance as the parity method. That join gains little from
     /// shapes, as its time goes to the widest ones, which have no shifts. But the dense join would need plans
     /// of many gigabytes there.
     pub fn for_shapes(part: &Part) -> Tuning {
@@ -143,6 +149,17 @@ impl Tuning {
         let after = (2 * before).max(columns).min(most);
         self.stretches[colour as usize] = after;
         after > before
+    }
+
+    /// Takes one step towards less working space for each thread. Returns false if there is none left.
+    ///
+    /// Smaller teams come first, since they add only traffic to main memory, whereas smaller tasks add work.
+    pub fn shrink_working_space(&mut self) -> bool {
+        if self.team == 1 {
+            return self.shrink_tasks();
+        }
+        self.team /= 2;
+        true
     }
 
     /// Halves the tasks in the direction where that costs least. Returns false if they can shrink no further.

@@ -38,7 +38,7 @@ use crate::{
     error::Error,
     method::parity::{
         geometry::{Diagonals, Streamed},
-        streamed::{Builder, MAX_SUFFIX, Plan, PlanSpec, Program, SLOT_SCALE, Stretch},
+        streamed::{Builder, MAX_SUFFIX, Plan, PlanSpec, Program, Stretch},
     },
     platform::{
         cancel::Cancel,
@@ -84,8 +84,7 @@ impl PackedPlan {
         stop: &Cancel,
     ) -> Result<Option<PackedPlan>, Error> {
         let streamed = streamed.clone();
-        let spec =
-            PlanSpec { streamed, stride, suffix: MAX_SUFFIX, slot_target: slots, slot_limit: slots, stretch };
+        let spec = PlanSpec { streamed, stride, suffix: MAX_SUFFIX, slot_limit: slots, stretch };
         let packed = with_simd!(isa, simd => PackedPlan::from_spec(spec, simd, builder, stop));
         let packed = packed.ok_or_else(Error::cancelled)?;
         Ok((packed.entries > 0).then_some(packed))
@@ -245,7 +244,8 @@ impl Packer {
     fn add_program(&mut self, program: &Program) {
         // A packed entry names each slot by its offset in bytes. The slots move up by one, past the empty
         // slot 0.
-        let slot_offset = |scaled_slot: usize| ((scaled_slot / SLOT_SCALE + 1) * SLOT_BYTES) as u32;
+        let slot_offset = |slot: usize| ((slot + 1) * SLOT_BYTES) as u32;
+        let [first_halves, second_halves] = program.slots();
         for (length, vectors, entries) in program.groups() {
             self.entries += entries.len() as u64;
             for (&vector, whole_group) in vectors.iter().zip(entries.chunks_exact(length)) {
@@ -253,8 +253,8 @@ impl Packer {
                     let words = &mut self.groups[group.len() - 1];
                     words.push(vector);
                     words.extend(group.iter().map(|entry| {
-                        let [first, second] = entry.scaled_slots();
-                        slot_offset(first) | slot_offset(second) << 16
+                        let [first, second] = entry.map(usize::from);
+                        slot_offset(first) | slot_offset(first_halves.len() + second) << 16
                     }));
                 }
             }
@@ -264,12 +264,12 @@ impl Packer {
                 squares.map(|square| program.squares()[usize::from(square)]);
             u32::from_le_bytes([a_sum, FIRST_DIFF_PLANE + a_diff, b_sum, FIRST_DIFF_PLANE + b_diff])
         };
-        self.end_program(program.slots().iter().map(recipe));
+        self.end_program(first_halves.iter().chain(second_halves).map(recipe));
     }
 
     /// Moves the pending groups into chunks, the longest first, and records them as a program whose slots
     /// have these `recipes`.
-    fn end_program(&mut self, recipes: impl ExactSizeIterator<Item = u32>) {
+    fn end_program(&mut self, recipes: impl Iterator<Item = u32>) {
         let first_quad = self.chunks.len() / QUAD_WORDS;
         for (words, length) in self.groups.iter_mut().zip(1..MAX_GROUP_LENGTH + 1).rev() {
             let group_words = length + 1;
@@ -293,9 +293,9 @@ impl Packer {
         let quads = self.chunks.len() / QUAD_WORDS - first_quad;
         let first_recipe = self.recipes.len();
         // The empty slot 0 counts too, and has a recipe that is never used.
-        let slots = recipes.len() + 1;
-        self.programs.extend([first_recipe, slots, first_quad, quads].map(|word| word as u32));
         self.recipes.extend([0].into_iter().chain(recipes));
+        let slots = self.recipes.len() - first_recipe;
+        self.programs.extend([first_recipe, slots, first_quad, quads].map(|word| word as u32));
     }
 
     /// Marks the ends of the last segment and the last prefix, and puts the sections together.

@@ -53,7 +53,7 @@
 //!     group for y 1:   (a0b5, c3d1)   (a1b3, c5d0)    <- the slots a1b3 and c3d1 serve again
 //! ```
 //!
-//! Further row sets add to the same program, and share the squares and slots of any rows that they have in
+//! Further row sets add to the same program, and share the squares and slots of any halves that they have in
 //! common. When it has as many slots as the join has room for, the program is finished and another is begun.
 //! Its groups are then written out by their number of entries, so that the join's loop over one group is
 //! predictable.
@@ -62,7 +62,7 @@ use std::array::from_fn;
 
 use super::{
     orders::{FourColumns, ORDERS, Orders},
-    program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, Program, SLOT_SCALE},
+    program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_HALF_SLOTS, Program},
 };
 use crate::{
     board::bits,
@@ -83,15 +83,33 @@ pub(super) struct Prefix {
 
 impl Prefix {
     /// Returns a bound on the slots that it takes to complete this prefix on `row_set`.
+    #[cfg(feature = "opencl")]
     pub fn slots_for(&self, streamed: &Streamed, row_set: &RowSet) -> usize {
-        let free_columns = streamed.columns.all() & !self.columns;
-        let rows = &row_set.rows[self.queens..];
-        let (first_half, second_half) = rows.split_at(rows.len() / 2);
-        let ways = |rows: &[QuarterRow]| {
-            rows.iter().map(|row| row.safe(free_columns, self.diagonals).count_ones()).product::<u32>()
-        };
-        (ways(first_half) + ways(second_half)) as usize
+        self.halves(row_set).map(|half| self.most_slots(streamed, half)).iter().sum()
     }
+
+    /// Returns the two halves of the suffixes that complete this prefix on `row_set`.
+    fn halves(&self, row_set: &RowSet) -> [Half; 2] {
+        let rows = &row_set.rows[self.queens..];
+        let [a, b, c, d] = rows_of_halves(rows.len()).map(|row| rows[row]);
+        [Half { index: 0, rows: [a, b] }, Half { index: 1, rows: [c, d] }]
+    }
+
+    /// Returns a bound on the ways to place the queens of `half` after this prefix.
+    fn most_slots(&self, streamed: &Streamed, half: Half) -> usize {
+        let free_columns = streamed.columns.all() & !self.columns;
+        let [a, b] = half.rows.map(|row| row.safe(free_columns, self.diagonals).count_ones() as usize);
+        if half.rows[0] == half.rows[1] { a } else { a * b }
+    }
+}
+
+/// The first or the second half of the suffixes on a row set.
+#[derive(Clone, Copy, PartialEq)]
+struct Half {
+    /// This is 0 for the first half, and 1 for the second.
+    index: usize,
+    /// The rows of its two queens. A half with one queen has the same row twice.
+    rows: [QuarterRow; 2],
 }
 
 /// The inputs to [`Builder::build`] that are the same for every prefix of a quarter.
@@ -101,17 +119,13 @@ pub(super) struct Context<'a> {
     /// The cells from one row set to the next. A group's cell is its row set's index times this, plus its
     /// `y`'s index.
     pub stride: usize,
-    /// A program that has this many slots takes no further row set. The row set that passes this is still
-    /// added whole, up to `slot_limit`.
-    pub slot_target: usize,
-    /// The most slots in a program. It must be enough for any one row set.
+    /// A program takes no further row set that might bring it over this many slots.
     pub slot_limit: usize,
 }
 
-/// The slots of one half of a suffix, by the column numbers of its two queens. They are
-/// multiplied by [`SLOT_SCALE`], which saves the join a shift for each address. If the
-/// half has only one queen, her column is both indices.
-type SlotTable = [[u16; MAX_ROWS]; MAX_ROWS];
+/// The slots of one half of a suffix, by the column numbers of its two queens. If the half has only one queen,
+/// her column is both indices.
+type SlotTable = [[u8; MAX_ROWS]; MAX_ROWS];
 
 /// A `y` that contains all the columns of the prefix.
 #[derive(Clone, Copy)]
@@ -140,12 +154,12 @@ struct Group {
 pub(crate) struct Builder {
     /// The squares of the program under way, each as the numbers of its two diagonals.
     squares: Vec<[u8; 2]>,
-    /// The slots of the program under way, each as two indices into `squares`.
-    slots: Vec<[u8; 2]>,
+    /// The slots of the program under way, for first halves and for second ones. Each is two indices into `squares`.
+    slots: [Vec<[u8; 2]>; 2],
     /// The rows whose squares are listed, each with the index of its first square.
     listed_rows: Vec<(QuarterRow, u8)>,
-    /// The pairs of rows whose placements have slots.
-    listed_halves: Vec<[QuarterRow; 2]>,
+    /// The halves whose placements have slots.
+    listed_halves: Vec<Half>,
     /// The slots of each of the `listed_halves`. The tables are never cleared, since an entry looks up only
     /// halves whose slots have just been written.
     slot_tables: Vec<SlotTable>,
@@ -176,16 +190,23 @@ impl Builder {
         let suffix_queens = context.streamed.queens() - prefix.queens;
         let mut programs = Vec::new();
         for row_set in row_sets {
-            if self.slots.len() + prefix.slots_for(context.streamed, row_set) > context.slot_limit {
+            if !self.has_room_for(context, prefix, row_set) {
                 programs.extend(self.take_program(simd, suffix_queens));
             }
             self.add_row_set(simd, context, prefix, row_set);
-            if self.slots.len() >= context.slot_target {
-                programs.extend(self.take_program(simd, suffix_queens));
-            }
         }
         programs.extend(self.take_program(simd, suffix_queens));
         programs.into()
+    }
+
+    /// Returns whether the program under way is sure to have room for the slots of `row_set`.
+    fn has_room_for(&self, context: &Context, prefix: Prefix, row_set: &RowSet) -> bool {
+        let [first, second] = prefix.halves(row_set).map(|half| {
+            let is_listed = self.listed_halves.contains(&half);
+            self.slots[half.index].len()
+                + if is_listed { 0 } else { prefix.most_slots(context.streamed, half) }
+        });
+        first.max(second) <= MAX_HALF_SLOTS && first + second <= context.slot_limit
     }
 
     /// Fills `self.ys` with the `y` that contain all the columns of `prefix`.
@@ -228,8 +249,8 @@ impl Builder {
     fn add_row_set<S: Simd>(&mut self, simd: S, context: &Context, prefix: Prefix, row_set: &RowSet) {
         let rows = &row_set.rows[prefix.queens..];
         let free_columns = context.streamed.columns.all() & !prefix.columns;
-        let [a, b, c, d] = rows_of_halves(rows.len()).map(|row| rows[row]);
-        let slot_tables = [[a, b], [c, d]].map(|half| self.list_slots(half, free_columns, prefix.diagonals));
+        let slot_tables =
+            prefix.halves(row_set).map(|half| self.list_slots(half, free_columns, prefix.diagonals));
         let first_cell = (row_set.index * context.stride) as u32;
 
         // `simd.enter` compiles its closure for the CPU's full instruction set. Even code without vectors
@@ -263,19 +284,19 @@ impl Builder {
         );
     }
 
-    /// Gives a slot to each placement on the two `rows` of a half, unless an earlier row set has done so, and
-    /// returns the index of their table in `self.slot_tables`. A half with one queen has the same row twice.
-    fn list_slots(&mut self, rows: [QuarterRow; 2], free_columns: u32, taken: Diagonals) -> u16 {
-        if let Some(table) = self.listed_halves.iter().position(|listed| *listed == rows) {
+    /// Gives a slot to each placement on the rows of `half`, unless an earlier row set has done so, and returns
+    /// the index of their table in `self.slot_tables`.
+    fn list_slots(&mut self, half: Half, free_columns: u32, taken: Diagonals) -> u16 {
+        if let Some(table) = self.listed_halves.iter().position(|listed| *listed == half) {
             return table as u16;
         }
         let table = self.listed_halves.len();
-        self.listed_halves.push(rows);
+        self.listed_halves.push(half);
         if self.slot_tables.len() <= table {
             self.slot_tables.push(SlotTable::default());
         }
 
-        let [row_a, row_b] = rows;
+        let [row_a, row_b] = half.rows;
         let safe_a = row_a.safe(free_columns, taken);
         let safe_b = row_b.safe(free_columns, taken);
         let first_square_a = self.list_squares(row_a, safe_a);
@@ -288,9 +309,9 @@ impl Builder {
         for (a, square_a) in bits(safe_a).zip(usize::from(first_square_a)..) {
             let partners = if row_a == row_b { a } else { row_b.safe(safe_b & !a, row_a.queen(a)) };
             for b in bits(partners) {
-                let scaled_slot = (self.slots.len() * SLOT_SCALE) as u16;
-                self.slot_tables[table][column_number(a)][column_number(b)] = scaled_slot;
-                self.slots.push([square_a as u8, squares_b[column_number(b)]]);
+                let slots = &mut self.slots[half.index];
+                self.slot_tables[table][column_number(a)][column_number(b)] = slots.len() as u8;
+                slots.push([square_a as u8, squares_b[column_number(b)]]);
             }
         }
         table as u16
@@ -313,11 +334,11 @@ impl Builder {
 
     /// Returns the program under way, unless it has no entry, and begins a new one.
     fn take_program<S: Simd>(&mut self, simd: S, suffix_queens: usize) -> Option<Program> {
-        assert!(self.slots.len() <= MAX_SLOTS);
+        assert!(self.slots.iter().all(|slots| slots.len() <= MAX_HALF_SLOTS));
         let has_entries = self.groups_by_length[1..].iter().any(|groups| !groups.is_empty());
         let program = has_entries.then(|| self.write_program(simd, suffix_queens));
         self.squares.clear();
-        self.slots.clear();
+        self.slots.iter_mut().for_each(Vec::clear);
         self.listed_rows.clear();
         self.listed_halves.clear();
         for groups in &mut self.groups_by_length {
@@ -337,8 +358,10 @@ impl Builder {
         cells.extend([0; LOOK_AHEAD]);
         Program {
             squares: self.squares.as_slice().into(),
-            slots: self.slots.as_slice().into(),
+            slots: self.slots.concat().into(),
+            first_half_slots: self.slots[0].len() as u16,
             groups_of_length: from_fn(|index| by_length[index].len() as u32),
+            last_cell: cells.iter().copied().max().unwrap_or(0),
             cells: cells.into(),
             entries: self.write_entries(simd, suffix_queens),
         }
@@ -368,7 +391,7 @@ impl Builder {
                             // The two `%` change no value. They let the compiler drop the bounds checks.
                             let [a, b, c, d] = picks[orders.trailing_zeros() as usize]
                                 .map(|pick| usize::from(columns[usize::from(pick) % 4]) % MAX_ROWS);
-                            *entry = Entry::new(first[a][b].into(), second[c][d].into());
+                            *entry = [first[a][b], second[c][d]];
                             orders &= orders - 1;
                         }
                     }

@@ -31,5 +31,5 @@ mod stretch;
 pub(super) use builder::Builder;
 pub(super) use cache::{Lease, PlanCache};
 pub(super) use plan::{Plan, PlanSpec, colour_plan_bytes, plan_bytes};
-pub(super) use program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_SLOTS, MAX_SUFFIX, Program, SLOT_SCALE};
+pub(super) use program::{Entry, LOOK_AHEAD, MAX_GROUP, MAX_HALF_SLOTS, MAX_SLOTS, MAX_SUFFIX, Program};
 pub(super) use stretch::{Cut, Stretch};

@@ -51,9 +51,7 @@ pub(crate) struct PlanSpec {
     pub stride: usize,
     /// The number of queens that are left to the programs.
     pub suffix: usize,
-    /// Row sets share a program until it has this many slots.
-    pub slot_target: usize,
-    /// The most slots in a program. It must be at least [`Plan::most_slots`].
+    /// Row sets share a program as far as they fit in this many slots. One that needs more has a program to itself.
     pub slot_limit: usize,
     /// The share of the prefixes that the plan has.
     pub stretch: Stretch,
@@ -189,8 +187,8 @@ impl Plan {
     /// Builds the programs that complete a prefix, and hands them over without keeping them in the plan.
     pub fn build<S: Simd>(&self, prefix: usize, simd: S, builder: &mut Builder) -> Box<[Program]> {
         let PlannedPrefix { prefix, row_sets, .. } = &self.prefixes[prefix];
-        let PlanSpec { ref streamed, stride, slot_target, slot_limit, .. } = self.spec;
-        let context = Context { streamed, stride, slot_target, slot_limit };
+        let PlanSpec { ref streamed, stride, slot_limit, .. } = self.spec;
+        let context = Context { streamed, stride, slot_limit };
         builder.build(simd, &context, *prefix, &streamed.row_sets[row_sets.clone()])
     }
 
@@ -246,7 +244,7 @@ pub(crate) fn colour_plan_bytes(
 /// Given queens are left out of `queens`, since they only take placements away.
 pub(crate) fn plan_bytes(columns: Lines, queens: u32, suffix: usize, row_sets: usize, ys: usize) -> u64 {
     /// The bytes for an entry, its share of a group, and a margin for row sets that attack less than most.
-    const BYTES_PER_ENTRY: f64 = 8.0;
+    const BYTES_PER_ENTRY: f64 = 5.0;
     let side = columns.len();
     // These two are for one row set.
     let prefixes = cost::placements(columns.n, queens.saturating_sub(suffix as u32), side);

@@ -18,12 +18,12 @@
 /// The most queens that a program places.
 pub(crate) const MAX_SUFFIX: usize = 4;
 
-/// The most slots in a program.
-pub(crate) const MAX_SLOTS: usize = 1024;
+/// The most slots that a program has for each half of its suffixes. A byte can name any of them, which keeps a
+/// plan small. One row set always fits, since it has two rows of at most 16 squares in a half.
+pub(crate) const MAX_HALF_SLOTS: usize = 1 << u8::BITS;
 
-/// The factor by which an entry multiplies the indices of its slots. An x86 address can multiply an index by
-/// at most 8 more, so one address mode then reaches a vector of any width up to 64 bytes.
-pub(crate) const SLOT_SCALE: usize = 8;
+/// The most slots in a program.
+pub(crate) const MAX_SLOTS: usize = 2 * MAX_HALF_SLOTS;
 
 /// The most entries in a group, so that the join can add up a group in bytes.
 pub(crate) const MAX_GROUP: usize = 10;
@@ -31,42 +31,24 @@ pub(crate) const MAX_GROUP: usize = 10;
 /// How many groups ahead the join prefetches a cell: enough to hide a trip to the last-level cache.
 pub(crate) const LOOK_AHEAD: usize = 12;
 
-/// One suffix, as the slots of its two halves. Each is an index below [`MAX_SLOTS`], times [`SLOT_SCALE`].
-///
-/// The join reads the slots without bounds checks, so [`Entry::new`] checks them, and the field is private.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Entry([u16; 2]);
-
-impl Entry {
-    /// Returns the entry with these two slots, which are scaled already.
-    ///
-    /// # Panics
-    /// Panics unless each is an index below [`MAX_SLOTS`] times [`SLOT_SCALE`].
-    #[inline(always)]
-    pub(super) fn new(first: u32, second: u32) -> Entry {
-        const { assert!(MAX_SLOTS.is_power_of_two() && SLOT_SCALE.is_power_of_two()) };
-        assert!((first | second) as usize & !((MAX_SLOTS - 1) * SLOT_SCALE) == 0, "an entry names no slot");
-        Entry([first as u16, second as u16])
-    }
-
-    /// Returns the indices of the two slots, each times [`SLOT_SCALE`].
-    #[inline(always)]
-    pub fn scaled_slots(self) -> [usize; 2] {
-        [self.0[0].into(), self.0[1].into()]
-    }
-}
+/// One suffix, as the index of a slot among those for first halves, and of one among those for second halves.
+pub(crate) type Entry = [u8; 2];
 
 /// The suffixes that complete one prefix on some row sets.
 pub(crate) struct Program {
     /// The two diagonals of each square that a suffix may take.
     pub(super) squares: Box<[[u8; 2]]>,
-    /// The two indices into `squares` of each slot.
+    /// The two indices into `squares` of each slot. The slots for first halves come first.
     pub(super) slots: Box<[[u8; 2]]>,
+    /// The number of slots for first halves.
+    pub(super) first_half_slots: u16,
     /// How many groups have one entry, how many have two, and so on. The groups are sorted by that length, so
     /// that the loop over one is predictable.
     pub(super) groups_of_length: [u32; MAX_GROUP],
     /// The table cell of each group, followed by [`LOOK_AHEAD`] zeros.
     pub(super) cells: Box<[u32]>,
+    /// The greatest of `cells`. The join checks this one against its table, and relies on it for the others.
+    pub(super) last_cell: u32,
     /// The entries of all the groups, one group after another.
     pub(super) entries: Box<[Entry]>,
 }
@@ -77,9 +59,15 @@ impl Program {
         &self.squares
     }
 
-    /// Returns the indices of the two squares of each slot. The slot of a single queen has her square twice.
-    pub fn slots(&self) -> &[[u8; 2]] {
-        &self.slots
+    /// Returns the slots for first halves, and those for second halves. A slot is the indices of its two squares,
+    /// and that of a single queen has her square twice.
+    pub fn slots(&self) -> [&[[u8; 2]]; 2] {
+        self.slots.split_at(self.first_half_slots.into()).into()
+    }
+
+    /// Returns the greatest cell of any group.
+    pub fn last_cell(&self) -> usize {
+        self.last_cell as usize
     }
 
     /// Returns the groups, as `(length, cells, entries)` for each length from 1 to [`MAX_GROUP`].
@@ -110,20 +98,5 @@ impl Program {
             + size_of_val(&*self.slots)
             + size_of_val(&*self.cells)
             + size_of_val(&*self.entries)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_entry_names_only_slots() {
-        let last = ((MAX_SLOTS - 1) * SLOT_SCALE) as u32;
-        assert_eq!(Entry::new(0, last).scaled_slots(), [0, last as usize]);
-        for stray in [1, last + SLOT_SCALE as u32, 1 << 16] {
-            assert!(std::panic::catch_unwind(|| Entry::new(0, stray)).is_err());
-            assert!(std::panic::catch_unwind(|| Entry::new(stray, 0)).is_err());
-        }
     }
 }

@@ -164,17 +164,18 @@ impl ShapeTask<'_> {
         let one_side_per_plan: Vec<Side> = sides_by_plan.iter().map(|same| same[0].clone()).collect();
         let sliced = &sides[0].sliced;
         self.context.for_each_stretch(simd, &one_side_per_plan, stretches, |lease| {
-            Joiner::with_local_and_slab(simd, vectors, |joiner, slab| {
-                // All the sliced row sets of a side have the same rows. Each stands for the next vector of
-                // lanes.
-                for row_set in sliced.with_lanes() {
+            // All the sliced row sets of a side have the same rows. Each stands for the next vector of lanes.
+            for team in self.context.teams(&sides[0]) {
+                Joiner::with_local_and_slabs(simd, team.len(), vectors, |joiner, slabs| {
                     for (sides, plan) in sides_by_plan.iter().zip(&lease.plans) {
-                        joiner.add_pairs(sides, row_set, plan.as_deref(), slab, self.context.cancel)?;
+                        joiner.add_pairs(sides, &team, plan.as_deref(), slabs, self.context.cancel)?;
                     }
-                    on_slab(sliced.lanes_of(row_set), slab)?;
-                }
-                Ok(())
-            })
+                    team.iter()
+                        .zip(slabs)
+                        .try_for_each(|(&row_set, slab)| on_slab(sliced.lanes_of(row_set), slab))
+                })?;
+            }
+            Ok(())
         })
     }
 

@@ -55,6 +55,17 @@ pub(super) fn add_to_piles<'a, S: Simd, C: Cell>(
             let mut buffers = [[C::zeroed(); MAX_QS * MAX_BYTES]; 2];
             let mut greatest = C::zeroed();
             for (set, piles) in piles_by_set.enumerate() {
+                // A stretch of a plan reaches only the sets that have the columns of its first queens. Finding
+                // the others empty costs far less than shuffling them, and leaves their piles in main memory.
+                let mut greatest_in_set = C::zeroed();
+                for q in 0..pile_len {
+                    for &count in &slab[q * cells_per_q + set * S::BYTES..][..S::BYTES] {
+                        greatest_in_set = greatest_in_set.max(count);
+                    }
+                }
+                if greatest_in_set == C::zeroed() {
+                    continue;
+                }
                 let [mut from, mut to] = buffers.each_mut().map(|buffer| &mut buffer[..cells_per_set]);
                 for (q, vector) in from.chunks_exact_mut(S::BYTES).enumerate() {
                     let counts = &mut slab[q * cells_per_q + set * S::BYTES..][..S::BYTES];

@@ -17,7 +17,7 @@ use crate::{
                 CpuJoin,
                 table::cell::Width,
                 tests::{LARGE_FOR_BLACK, LARGE_FOR_WHITE, plan_bytes_and_bound, resources, total},
-                tuning::{SLOT_TARGET, Tuning},
+                tuning::Tuning,
                 widths::Widths,
             },
             reference::PlaceByPlace,
@@ -48,6 +48,7 @@ fn retune(backend: &mut CpuJoin<Shapes>, random: &mut fastrand::Rng) {
         *tuning = Tuning {
             sparse: random.u8(..4) == 0,
             suffix: random.usize(1..=MAX_SUFFIX),
+            team: random.usize(1..6),
             vs: random.usize(1..=16),
             stretches: [(); 2].map(|()| if random.bool() { 1 } else { random.u32(2..12) }),
             ..tuning.clone()
@@ -172,7 +173,6 @@ fn the_model_bounds_a_plan() {
                     stride: streamed.y_count(),
                     streamed,
                     suffix: MAX_SUFFIX,
-                    slot_target: SLOT_TARGET,
                     slot_limit: MAX_SLOTS,
                     stretch: Stretch::WHOLE,
                 };

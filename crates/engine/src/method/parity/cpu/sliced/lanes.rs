@@ -72,8 +72,10 @@ use crate::platform::simd::{MAX_BYTES, MAX_WORDS, NO_BYTE, Simd};
 
 /// The number of bits, and so of placements, that a tier has in each byte.
 pub(crate) const TIER_BITS: usize = 4;
-/// The most tiers that the dense join takes in one pass over its streamed placements.
+/// The most own tiers that the dense join takes in one pass over its streamed placements.
 pub(crate) const PASS_TIERS: usize = 6;
+/// The most tiers in the spill. The last pass takes them all, beside its own tiers.
+pub(crate) const MAX_SPILL: usize = 6;
 /// The most bytes of the spill that one lane may borrow.
 pub(crate) const MAX_LOANS: usize = 6;
 /// The number of loans that [`lend_spill`] writes for every lane, needed or not, so as to write a whole
@@ -109,7 +111,7 @@ pub(crate) fn arrange<S: Simd>(simd: S, survivors: &Placements, layers: &mut Vec
     search.try_spill::<1>();
     search.try_spill::<2>();
     search.try_spill::<4>();
-    search.try_spill::<6>();
+    search.try_spill::<MAX_SPILL>();
     let TierSearch { own, spill, most_needed, borrowed, .. } = search;
 
     let mut arrangement = Arrangement {
@@ -232,7 +234,7 @@ impl<'a, S: Simd> TierSearch<'a, S> {
 
     /// Estimates what the dense join spends on one streamed placement, in the units of [`Simd::COUNT_COST`].
     ///
-    /// The join goes through the tiers in *passes* of [`PASS_TIERS`]. Each pass and each of the `loans` has a
+    /// The join goes through the own tiers in *passes* of [`PASS_TIERS`]. Each pass and each of the `loans` has a
     /// cost of its own, which several streamed placements share. So those count for little here: 3 for a
     /// pass, and a half for a loan.
     #[inline(always)]
@@ -243,7 +245,7 @@ impl<'a, S: Simd> TierSearch<'a, S> {
         let counting = tiers / 2 * whole_layer + tiers % 2 * half_layer;
         // A layer that has both an own tier and one of the spill is counted as two halves.
         let split_layer = if spill > 0 { own % 2 * (2 * half_layer - whole_layer) } else { 0 };
-        counting + split_layer + PER_PASS * tiers.div_ceil(PASS_TIERS) + loans.div_ceil(2)
+        counting + split_layer + PER_PASS * own.div_ceil(PASS_TIERS).max(1) + loans.div_ceil(2)
     }
 
     /// Tries a spill of `SPILL` tiers with each number of own tiers, and keeps any choice that fits and costs

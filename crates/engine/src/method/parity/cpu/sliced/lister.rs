@@ -30,26 +30,29 @@ pub(crate) struct Lister {
     /// The present chunk at each depth of the search.
     stack: [Placements; MAX_ROWS],
     /// The result of [`Lister::list_by_lane`].
-    listed: Placements,
+    listed: Vec<Placements>,
 }
 
 impl Lister {
-    /// Returns all the placements on one sliced row set of each of the `sides`, sorted by lane. The sides
-    /// must have the same lanes.
-    pub fn list_by_lane<S: Simd>(&mut self, simd: S, sides: &[Side], row_set: usize) -> &Placements {
+    /// Returns a list for each of the sliced `row_sets`, with all its placements on each of the `sides`, sorted by
+    /// lane. The sides must have the same lanes.
+    pub fn list_by_lane<S: Simd>(&mut self, simd: S, sides: &[Side], row_sets: &[usize]) -> &[Placements] {
         let Lister { roots, stack, listed } = self;
-        listed.len = 0;
-        for tag in root_tags(&sides[0].sliced, row_set) {
-            for side in sides {
-                roots.len = 0;
-                roots.push_empty(tag);
-                complete(simd, roots, &side.sliced.row_sets[row_set], stack, &mut |chunk| {
-                    listed.append(chunk);
-                    Some(())
-                });
+        listed.resize_with(listed.len().max(row_sets.len()), Placements::default);
+        for (list, &row_set) in listed.iter_mut().zip(row_sets) {
+            list.len = 0;
+            for tag in root_tags(&sides[0].sliced, row_set) {
+                for side in sides {
+                    roots.len = 0;
+                    roots.push_empty(tag);
+                    complete(simd, roots, &side.sliced.row_sets[row_set], stack, &mut |chunk| {
+                        list.append(chunk);
+                        Some(())
+                    });
+                }
             }
         }
-        listed
+        &listed[..row_sets.len()]
     }
 
     /// Calls `on_chunk` with the placements on one row set of `sliced`, a chunk at a time and in no

@@ -33,6 +33,14 @@ pub(crate) const BYTES_PER_PLACEMENT: usize = 3 * size_of::<u32>();
 /// Partial placements are grown in chunks of about this many, which stay in the first-level cache.
 pub(crate) const CHUNK: usize = 512;
 
+/// Where the sparse join adds a queen.
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub row: QuarterRow,
+    /// Some columns that a child must not take all of. If there are none, it may take any.
+    pub exclusive: u32,
+}
+
 /// A list of placements, as three parallel arrays.
 ///
 /// Once anything has been written, the arrays are at least a vector longer than the list, so that whole
@@ -126,7 +134,7 @@ impl Placements {
                     // This has a bit for each parent that still has a column to try.
                     let mut live = simd.nonzeros(untried) & simd.first_words(parents.len - at);
                     loop {
-                        untried = to.push_child(simd, live, parent, untried, row, []);
+                        untried = to.push_child(simd, live, parent, untried, Step { row, exclusive: 0 }, []);
                         live &= simd.nonzeros(untried);
                         if live == 0 {
                             break;
@@ -152,7 +160,7 @@ impl Placements {
         simd: S,
         parents: &Placements,
         range: Range<usize>,
-        row: QuarterRow,
+        Step { row, exclusive }: Step,
         ahead: [QuarterRow; AHEAD],
         waiting: &mut Waiting,
     ) {
@@ -167,7 +175,7 @@ impl Placements {
                     let parent = from.load(simd, at);
                     let untried = free_squares(simd, parent, row);
                     let live = simd.nonzeros(untried) & simd.first_words(range.end - at);
-                    let untried = to.push_child(simd, live, parent, untried, row, ahead);
+                    let untried = to.push_child(simd, live, parent, untried, Step { row, exclusive }, ahead);
                     waiting.push(simd, &mut waiting_len, live, parent, untried);
                 }
                 // Each later round packs `waiting` in place. It never writes past the vector that it has just
@@ -177,11 +185,52 @@ impl Placements {
                     for at in (0..count).step_by(S::WORDS) {
                         let (parent, untried) = waiting.load(simd, at);
                         let live = simd.first_words(count - at);
-                        let untried = to.push_child(simd, live, parent, untried, row, ahead);
+                        let untried =
+                            to.push_child(simd, live, parent, untried, Step { row, exclusive }, ahead);
                         waiting.push(simd, &mut waiting_len, live, parent, untried);
                     }
                 }
                 to.len
+            },
+        );
+    }
+
+    /// Replaces this list with the ways to add a last queen in `row` to `parents[range]`. Only their tags are
+    /// written, since no further queen needs their diagonals. Packing is most of the work, so that saves much.
+    pub fn finish_from<S: Simd>(
+        &mut self,
+        simd: S,
+        parents: &Placements,
+        range: Range<usize>,
+        row: QuarterRow,
+    ) {
+        self.reserve(range.len() * row.allowed.count_ones() as usize);
+        self.len = simd.enter(
+            #[inline(always)]
+            || {
+                let from = parents.reader();
+                let tags = &mut self.tags[..];
+                let mut len = 0;
+                for at in range.clone().step_by(S::WORDS) {
+                    let parent = from.load(simd, at);
+                    let present = simd.first_words(range.end - at);
+                    let mut untried = free_squares(simd, parent, row);
+                    // A vector often has a parent with two children, but seldom one with more. So two are
+                    // taken at a time, and the loop mostly runs once.
+                    loop {
+                        for _ in 0..2 {
+                            let live = simd.nonzeros(untried) & present;
+                            let queen = simd.lowest_bit(untried);
+                            simd.store(tags, len, simd.pack(simd.packing(live), simd.xor(parent[2], queen)));
+                            len += live.count_ones() as usize;
+                            untried = simd.xor(untried, queen);
+                        }
+                        if simd.nonzeros(untried) & present == 0 {
+                            break;
+                        }
+                    }
+                }
+                len
             },
         );
     }
@@ -278,7 +327,7 @@ impl PlacementWriter<'_> {
         mut live: u32,
         [sums, diffs, tags]: [S::Vector; 3],
         untried: S::Vector,
-        row: QuarterRow,
+        Step { row, exclusive }: Step,
         ahead: [QuarterRow; AHEAD],
     ) -> S::Vector {
         let queen = simd.lowest_bit(untried);
@@ -287,6 +336,9 @@ impl PlacementWriter<'_> {
             simd.or(diffs, simd.shl(queen, row.diff_shift)),
             simd.xor(tags, queen),
         ];
+        if exclusive != 0 {
+            live &= simd.nonzeros(simd.and(child[2], simd.splat(exclusive)));
+        }
         if let Some((&next, later)) = ahead.split_first() {
             // The least of the rows' masks is zero exactly if one of the rows has no free square.
             let mut least = free_squares(simd, child, next);

@@ -9,22 +9,24 @@
 //! each pair gets a *slot*: the vector of the sliced placements that neither of its queens attacks. A
 //! streamed placement is then an [`Entry`] that names two slots, and one AND gives the sliced placements that
 //! are compatible with it. docs/methods.md has an example, under "The join in bulk".
-#![allow(unsafe_code)]
 
-use super::{lanes::PASS_TIERS, layer::Layer};
+use super::{
+    lanes::{MAX_SPILL, PASS_TIERS},
+    layer::Layer,
+};
 use crate::{
-    method::parity::streamed::{Entry, MAX_SLOTS, Program, SLOT_SCALE},
+    method::parity::streamed::{Entry, MAX_HALF_SLOTS, MAX_SLOTS, Program},
     platform::simd::Simd,
 };
 
-/// The most layers that a program runs on at once.
-const MAX_LAYERS: usize = PASS_TIERS / 2;
+/// The most layers that a program runs on at once. A layer is two tiers.
+const MAX_LAYERS: usize = (PASS_TIERS + MAX_SPILL) / 2;
 /// The most squares in a program, which numbers them with a byte.
 const MAX_SQUARES: usize = 256;
 /// The unused vectors after each layer's slots. They keep the layers of one slot out of the same cache set.
 const PADDING: usize = 42;
 
-/// A vector for each layer and slot.
+/// A vector for each layer and slot. The slots for second halves begin at [`MAX_HALF_SLOTS`].
 type SlotTable<Vector> = [[Vector; MAX_SLOTS + PADDING]; MAX_LAYERS];
 
 /// One thread's working space for the slots of a program.
@@ -52,9 +54,12 @@ impl<S: Simd> Slots<S> {
                 squares[square] = simd.without(layer.present, attackers);
             }
         }
-        for (slot, &[a, b]) in (0..MAX_SLOTS).zip(program.slots()) {
-            for layer in 0..layers.len() {
-                slots[layer][slot] = simd.and(squares[layer][usize::from(a)], squares[layer][usize::from(b)]);
+        for (first_slot, half) in [0, MAX_HALF_SLOTS].into_iter().zip(program.slots()) {
+            for (slot, &[a, b]) in (first_slot..MAX_SLOTS).zip(half) {
+                for layer in 0..layers.len() {
+                    slots[layer][slot] =
+                        simd.and(squares[layer][usize::from(a)], squares[layer][usize::from(b)]);
+                }
             }
         }
         FilledSlots(slots)
@@ -69,14 +74,7 @@ impl<S: Simd> FilledSlots<'_, S> {
     /// Returns the placements of `layer` that are compatible with the streamed placement `entry`.
     #[inline(always)]
     pub fn compatible_with(&self, simd: S, layer: usize, entry: Entry) -> S::Vector {
-        let slots = self.0[layer].as_ptr();
-        let [first, second] = entry.scaled_slots();
-        // An entry's slots are already multiplied by SLOT_SCALE, so this factor makes them offsets in bytes.
-        let step = S::BYTES / SLOT_SCALE;
-        debug_assert!(first.max(second) * step + S::BYTES <= size_of_val(&self.0[layer]));
-        // SAFETY: an `Entry` holds slots below MAX_SLOTS, times SLOT_SCALE, so both offsets are
-        // whole vectors inside the array.
-        let (first, second) = unsafe { (*slots.byte_add(first * step), *slots.byte_add(second * step)) };
-        simd.and(first, second)
+        let [first, second] = entry.map(usize::from);
+        simd.and(self.0[layer][first], self.0[layer][MAX_HALF_SLOTS + second])
     }
 }

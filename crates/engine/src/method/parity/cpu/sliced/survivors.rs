@@ -9,12 +9,9 @@
 //! prefix, and the dense join works only on the *survivors*. docs/methods.md calls this conditioning.
 
 use super::placements::Placements;
-use crate::{
-    method::parity::{geometry::Diagonals, streamed::Plan},
-    platform::{cancel::Cancel, simd::Simd},
-};
+use crate::{method::parity::streamed::Plan, platform::simd::Simd};
 
-/// One thread's working space for finding survivors.
+/// One thread's working space for finding the survivors of one list of sliced placements.
 #[derive(Default)]
 pub(crate) struct Survivors {
     /// The placements that are left after each queen of the present prefix.
@@ -22,34 +19,26 @@ pub(crate) struct Survivors {
 }
 
 impl Survivors {
-    /// Calls `join` with the index of each prefix of `plan` and its survivors among `sliced`, unless it has
-    /// none. The survivors keep their order. Returns `None` if cancelled.
-    pub fn for_each_prefix<S: Simd>(
-        &mut self,
+    /// Returns those of `sliced` that the queens of one `prefix` of `plan` leave alone, in the same order.
+    ///
+    /// It must be called for each prefix in turn from the first, with the same list. Neighbouring prefixes begin
+    /// with the same queens, whose levels are then still right.
+    pub fn after<'a, S: Simd>(
+        &'a mut self,
         simd: S,
+        sliced: &'a Placements,
         plan: &Plan,
-        sliced: &Placements,
-        cancel: &Cancel,
-        join: &mut dyn FnMut(usize, &Placements),
-    ) -> Option<()> {
+        prefix: usize,
+    ) -> &'a Placements {
+        let queens = plan.queens(prefix);
+        let previous = if prefix == 0 { &[] } else { plan.queens(prefix - 1) };
+        let unchanged = queens.iter().zip(previous).take_while(|(a, b)| a == b).count();
         let levels = &mut self.levels;
-        levels.resize_with(levels.len().max(plan.depth()), Placements::default);
-        let mut previous: &[Diagonals] = &[];
-        for prefix in 0..plan.prefixes() {
-            cancel.check()?;
-            let queens = plan.queens(prefix);
-            // Neighbouring prefixes begin with the same queens, whose levels are still right.
-            let unchanged = queens.iter().zip(previous).take_while(|(a, b)| a == b).count();
-            for (level, &queen) in queens.iter().enumerate().skip(unchanged) {
-                let (before, rest) = levels.split_at_mut(level);
-                rest[0].filter_from(simd, before.last().unwrap_or(sliced), queen);
-            }
-            previous = queens;
-            let survivors = levels[..plan.depth()].last().unwrap_or(sliced);
-            if survivors.len > 0 {
-                join(prefix, survivors);
-            }
+        levels.resize_with(levels.len().max(queens.len()), Placements::default);
+        for (level, &queen) in queens.iter().enumerate().skip(unchanged) {
+            let (before, rest) = levels.split_at_mut(level);
+            rest[0].filter_from(simd, before.last().unwrap_or(sliced), queen);
         }
-        Some(())
+        levels[..queens.len()].last().unwrap_or(sliced)
     }
 }
