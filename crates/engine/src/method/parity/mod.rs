@@ -44,6 +44,7 @@
 //! | survivor | A sliced placement that a prefix does not attack |
 //! | program | A list of suffixes that complete one prefix. `streamed/mod.rs` names its pieces. |
 //! | plan | The prefixes and programs of a streamed quarter, which serve every sliced placement |
+//! | team | The sliced row sets that a CPU takes through a plan together |
 //! | stretch | A share of a plan's prefixes, which can be built and joined by itself |
 //! | dense join | The usual join, which tests each placement of a plan against a vector of survivors |
 //! | sparse join | The join for rare pairs. A CPU searches without a plan; a device looks each one up. |

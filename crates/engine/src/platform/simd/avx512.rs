@@ -103,7 +103,8 @@ impl Simd for Avx512 {
 
     #[inline(always)]
     fn pack(self, packing: __mmask16, a: __m512i) -> __m512i {
-        // On Zen 5 the form that zeroes the other words waits for its destination's old value. This form
+        // On Zen 5 the form that zeroes the other words waits for its destination's old value, so its speed
+        // depends on which register the compiler chose. This form
         // takes those words from `a`, which it needs anyway.
         // SAFETY: `self` proves that the CPU has AVX-512F.
         unsafe { _mm512_mask_compress_epi32(a, packing, a) }

@@ -54,7 +54,7 @@
 //! ```
 //!
 //! Further row sets add to the same program, and share the squares and slots of any halves that they have in
-//! common. When it has as many slots as the join has room for, the program is finished and another is begun.
+//! common. Those whose slots would not fit wait for the next program.
 //! Its groups are then written out by their number of entries, so that the join's loop over one group is
 //! predictable.
 
@@ -189,13 +189,21 @@ impl Builder {
         }
         let suffix_queens = context.streamed.queens() - prefix.queens;
         let mut programs = Vec::new();
-        for row_set in row_sets {
-            if !self.has_room_for(context, prefix, row_set) {
-                programs.extend(self.take_program(simd, suffix_queens));
+        let mut waiting: Vec<&RowSet> = row_sets.iter().collect();
+        while let Some(first) = waiting.first() {
+            self.add_row_set(simd, context, prefix, first);
+            // A program that has no room for one row set may still have all the slots that a later one needs.
+            let mut passed_over = Vec::new();
+            for &row_set in &waiting[1..] {
+                if self.has_room_for(context, prefix, row_set) {
+                    self.add_row_set(simd, context, prefix, row_set);
+                } else {
+                    passed_over.push(row_set);
+                }
             }
-            self.add_row_set(simd, context, prefix, row_set);
+            programs.extend(self.take_program(simd, suffix_queens));
+            waiting = passed_over;
         }
-        programs.extend(self.take_program(simd, suffix_queens));
         programs.into()
     }
 
