@@ -54,7 +54,8 @@ pub use queens_engine::{
 pub use queens_library::{
     approximate::{Approximate, Approximation, Interval},
     campaign::{
-        Audit, AuditReport, Checkpoints, Evidence, Merge, Recount, Route, ShardState, ShardStatus, Status,
+        Audit, AuditReport, AuditScope, Checkpoints, CrossCheck, CrossMerge, Evidence, Merge, PartTotals,
+        Recount, Route, ShardState, ShardStatus, Status,
     },
     checkpoint::{Conflict, LedgerEntry, Run},
     count::{Count, count},

@@ -261,7 +261,7 @@ fn a_campaign_by_shapes_works_in_little_memory() {
     count_shard(1);
     // The 15 x 15 board has 2,279,184 solutions, of which 285,053 are distinct.
     here.run("merge 0 1 --unique").success().stdout(contains("2279184").and(contains("285053")));
-    here.run("audit 0 1 --sample 4").success().stdout(contains("a scalar search of each colour"));
+    here.run("audit 0 1 --sample 4").success().stdout(contains("filtered lists"));
     assert_eq!(here.json("estimate 15 --method shapes --budget 0.1s")["results"][0]["method"], "shapes");
 }
 

@@ -348,7 +348,7 @@ fn shards_merge_and_audit() {
     here.run("merge 2 0 1 1 --output all").success().stdout(contains(TOTAL).and(contains("agrees")));
     here.run("merge all --unique -q").success().stdout(format!("{UNIQUE}\n"));
     here.run("count 16 --checkpoint all").success().stdout(contains(TOTAL).and(contains("all the runs")));
-    here.run("audit 0 1 2 --sample 1 --seed 1").success().stdout(contains("a scalar search of each colour"));
+    here.run("audit 0 1 2 --sample 1 --seed 1").success().stdout(contains("filtered lists"));
 
     // A wrong record is caught by a right one, by the published total, and by a recount.
     here.write("wrong", &with_wrong_subtotal(&here.read("all"), 8));

@@ -181,7 +181,7 @@ mod on_a_device {
 
         let sound = sandbox.read("sound");
         assert!(sound.contains("Portable Computing Language") && sound.contains("14200"), "{sound}");
-        assert_eq!(sound.matches("\npassed").count(), 11);
-        assert_eq!(sandbox.read("missing").matches("\nFAILED with status 2").count(), 10);
+        assert_eq!(sound.matches("\npassed").count(), 10);
+        assert_eq!(sandbox.read("missing").matches("\nFAILED with status 2").count(), 9);
     }
 }

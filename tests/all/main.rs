@@ -20,6 +20,7 @@ mod interruptions;
 mod mutations;
 mod notation;
 mod options;
+mod publishing;
 mod short_cuts;
 mod skipping;
 mod solutions;

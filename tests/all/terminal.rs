@@ -63,7 +63,11 @@ fn every_report_fits() {
     for command in commands {
         for columns in [80, 44] {
             let shown = on_terminal(command, columns, folder.path());
-            assert!(shown.lines().all(|line| line.chars().count() <= columns.into()), "{command}:\n{shown}");
+            // A digest stays in one piece, so that it can be copied.
+            let is_digest =
+                |line: &str| line.len() == 64 && line.bytes().all(|byte| byte.is_ascii_hexdigit());
+            let fits = |line: &str| line.chars().count() <= columns.into() || is_digest(line);
+            assert!(shown.lines().all(fits), "{command}:\n{shown}");
         }
     }
 }

@@ -141,6 +141,12 @@ impl Error {
         Self::new(ErrorKind::Cancelled, "stopped before the end")
     }
 
+    /// Returns the error for work that did not fit its time limit.
+    #[doc(hidden)]
+    pub fn out_of_time(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Cancelled, message)
+    }
+
     /// Returns the error for a `problem` with the checkpoint at `path`.
     #[doc(hidden)]
     pub fn checkpoint(path: &Path, problem: impl fmt::Display) -> Self {

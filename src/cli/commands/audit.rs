@@ -1,13 +1,13 @@
 //! `queens audit` recounts a random sample of the units in some checkpoints, and compares.
 //!
 //! A *unit* is a piece of a count, and a checkpoint has a *record* of the subtotal of each finished one. The
-//! *route* of a recount is either a scalar search that shares no counting code with the count, or the count's
+//! *route* of a recount is either one that shares no counting code with the count, or the count's
 //! own method on a chosen kernel or device. See "Audit" in docs/long-counts.md.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use clap::Args;
-use queens::{Audit, AuditReport, Devices, Event, Kernel, Recount, Route, Setup};
+use queens::{Audit, AuditReport, AuditScope, Devices, Event, Kernel, Recount, Route, Setup};
 
 use crate::cli::{
     args::{DeviceOption, OutputOptions, ProgressOption, ThreadsOption},
@@ -16,17 +16,22 @@ use crate::cli::{
     output::{
         Block, Printout,
         streams::tell,
-        words::{agreement, busy, outcome, printable, shell_words, span},
+        words::{agreement, busy, outcome, percent, printable, shell_words, span},
     },
     parse,
     stop::Stop,
 };
+
+/// The number of units that are drawn if the user does not say what to recount.
+const USUAL_SAMPLE: usize = 4;
 
 /// Recount some units of checkpoints by another route, and compare
 #[derive(Args, Debug)]
 #[command(after_help = "\
 Examples:
   queens audit shards/*.ckpt --sample 8
+  queens audit all.ckpt --time-limit 10m --format json
+  queens audit all.ckpt --unit 4711,815
   queens audit all.ckpt --sample 100 --kernel portable --seed 7
   queens audit all.ckpt --sample 100 --device gpu
 
@@ -35,16 +40,24 @@ pub struct AuditCommand {
     /// Checkpoints of one count, finished or not
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
-    /// How many units to recount, beside those whose records conflict
-    #[arg(long, value_name = "K", default_value_t = 4, value_parser = clap::value_parser!(u32).range(1..))]
-    sample: u32,
+    /// How many random units to recount, beside those whose records conflict [default: 4; or as many as fit in
+    /// --time-limit; or with only --unit, none]
+    #[arg(long, value_name = "K", value_parser = clap::value_parser!(u32).range(1..))]
+    sample: Option<u32>,
+    /// Recount the units with these numbers
+    #[arg(long = "unit", value_name = "UNIT", value_delimiter = ',')]
+    units: Vec<usize>,
+    // `cli::run_command` finds this option by the name of its field, to limit the time that drivers take to load.
+    /// Recount as many units as fit in this time, as in 10m, and report on those
+    #[arg(long, value_name = "TIME", value_parser = parse::duration)]
+    time_limit: Option<Duration>,
     /// Draw the sample with this seed [default: a random one, which is reported]
     #[arg(long)]
     seed: Option<u64>,
-    /// Recount with this kernel instead of a scalar search: much faster, but it shares the method's code
+    /// Recount by the count's own method on this kernel: much faster, but it shares the method's code
     #[arg(long, ignore_case = true, value_parser = parse::choice::<Kernel>())]
     kernel: Option<Kernel>,
-    /// Use the scalar search even if it would take over an hour
+    /// Recount by a plain scalar search, however long that takes
     #[arg(long, conflicts_with = "kernel")]
     scalar: bool,
     #[command(flatten)]
@@ -77,13 +90,16 @@ impl AuditCommand {
             cancel: stop.cancel_flag(),
         };
         let seed = self.seed.unwrap_or_else(|| fastrand::u32(..).into());
-        let audit = Audit { sample: self.sample as usize, seed, route: self.route(), setup };
+        let audit = Audit { sample: self.sample_size(), seed, route: self.route(), setup };
+        let mut scope = AuditScope::default();
+        scope.units = self.units.clone();
+        scope.time_limit = self.time_limit.map(|limit| limit.saturating_sub(stop.elapsed()));
 
         // Only the first forecast is told, which is that of the recount. Other counts may follow it.
         let mut should_tell_forecast = !self.output.quiet;
         let mut progress = self.progress.start(self.output.quiet);
         let report = progress.watch("Audit".to_owned(), |observe| {
-            audit.run(&checkpoints, |event| {
+            audit.run_with(&scope, &checkpoints, |event| {
                 if should_tell_forecast && let Event::Started { forecast, .. } = &event {
                     should_tell_forecast = false;
                     let time = span(forecast.as_secs_f64().ceil());
@@ -96,6 +112,15 @@ impl AuditCommand {
         self.output.print(&report, outcome(report.has_failed(), report.passed()));
         self.tell_findings(&report);
         Ok(Exit::after_checks(report.has_failed(), report.interruption))
+    }
+
+    fn sample_size(&self) -> usize {
+        match self.sample {
+            Some(size) => size as usize,
+            None if self.time_limit.is_some() => usize::MAX,
+            None if self.units.is_empty() => USUAL_SAMPLE,
+            None => 0,
+        }
     }
 
     fn route(&self) -> Route {
@@ -159,8 +184,25 @@ impl Printout for AuditReport<'_> {
                 "not checked: it needs the complete total of an empty board, and not of a torus".to_owned()
             }
         };
+        let checkpoints = self.checkpoints;
+        let mut recounted = format!(
+            "{} of {} units ({})",
+            self.units_recounted(),
+            checkpoints.units(),
+            small_percent(self.share_of_units())
+        );
+        if let Some(share) = self.share_of_total() {
+            let so_far = if checkpoints.solutions().is_some() { "" } else { " so far" };
+            recounted += &format!(", which have {} of the total{so_far}", small_percent(share));
+        }
         let facts = vec![
-            ("N", self.checkpoints.board().n().to_string()),
+            ("N", checkpoints.board().n().to_string()),
+            (
+                "solutions",
+                checkpoints.solutions().map_or("not known yet".to_owned(), |total| total.to_string()),
+            ),
+            ("digest", checkpoints.digest()),
+            ("recounted", recounted),
             ("route", printable(&self.route)),
             ("seed", self.seed.to_string()),
             ("checks of merge", merge_checks.to_owned()),
@@ -171,6 +213,15 @@ impl Printout for AuditReport<'_> {
         blocks.extend(self.devices.iter().map(|device_time| Block::Line(busy(device_time, None))));
         blocks
     }
+}
+
+/// Writes a `share` as a percentage, with two digits that mean something however small it is.
+fn small_percent(share: f64) -> String {
+    if share == 0.0 || share >= 0.01 {
+        return percent(share);
+    }
+    let decimals = (1.0 - (100.0 * share).log10().floor()) as usize;
+    format!("{:.decimals$}%", 100.0 * share)
 }
 
 /// Returns the row of one recount. It ends with the host, and the kernel or devices, that made the record.

@@ -6,10 +6,11 @@
 
 use std::{io, path::PathBuf};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use clap::Args;
-use queens::{Checkpoints, Goal, Merge, Shard, ShardState, Split, Variant};
+use queens::{Checkpoints, CrossCheck, Goal, Merge, Shard, ShardState, Split, Variant};
 
+use super::cross_check;
 use crate::cli::{
     args::{OutputOptions, ProgressOption},
     bfile::{TermsFormat, TermsOutput},
@@ -31,8 +32,10 @@ use crate::cli::{
 Examples:
   queens merge shards/*.ckpt
   queens merge shards/*.ckpt --output all.ckpt --unique
+  queens merge by-shapes/*.ckpt by-parity/*.ckpt
 
-The status is 3 while units are missing, and 1 if records conflict.")]
+Counts of one board by different methods are compared with each other. The status is 3 while units are missing,
+and 1 if records conflict or methods differ.")]
 pub struct MergeCommand {
     /// Checkpoints in any order, from any mix of shard counts
     #[arg(value_name = "FILE", required = true)]
@@ -81,7 +84,11 @@ impl MergeCommand {
     pub fn run(&self) -> anyhow::Result<Exit> {
         let writes_a_file = self.output_file.is_some() || self.plotting.plot.is_some();
         ensure!(writes_a_file || !self.plotting.overwrite, "--overwrite is given, but no file is written");
-        let checkpoints = self.read_checkpoints()?;
+        let checkpoints = match self.read_checkpoints() {
+            Ok(checkpoints) => checkpoints,
+            // Files by several methods are not of one count, but they can still be set against each other.
+            Err(refusal) => return self.compare_methods(refusal),
+        };
         let goal = self.goal();
         checkpoints.check_goal(goal)?;
         let output = self.output.choose(checkpoints.sequence(goal), checkpoints.board().n())?;
@@ -110,6 +117,23 @@ impl MergeCommand {
             TermsOutput::Bfile(mut bfile) => bfile.add(report),
         }
         Ok(Exit::after_checks(tables::tell_differences(report), plotted.err()))
+    }
+
+    /// Compares the counts in the files if they are by several methods, and otherwise fails with the `refusal` to merge
+    /// them.
+    fn compare_methods(&self, refusal: anyhow::Error) -> anyhow::Result<Exit> {
+        let Some(counts) = CrossCheck::read(&self.files)? else { return Err(refusal) };
+        let needs_one_count = self.output_file.is_some()
+            || !self.drop.is_empty()
+            || self.goal() != Goal::Solutions
+            || self.plotting.plot.is_some();
+        let first = &counts.counts[0];
+        match self.output.choose(first.sequence(Goal::Solutions), first.board().n())? {
+            TermsOutput::Usual(output) if !needs_one_count => cross_check::run(&counts, output, refusal),
+            _ => bail!(
+                "these files are by several methods, so only their totals can be compared; for anything more, merge each method's files alone"
+            ),
+        }
     }
 
     /// Reads the files, and that of `--output` if it is a checkpoint already. The records of `--drop` are
@@ -194,7 +218,7 @@ impl Sharding {
 }
 
 /// Names the shards that would finish the count, with an alternative for each [`Sharding`] in the files.
-fn shards_to_finish(checkpoints: &Checkpoints) -> String {
+pub(super) fn shards_to_finish(checkpoints: &Checkpoints) -> String {
     let mut shardings: Vec<Sharding> = Vec::new();
     // The shards come one sharding after another, each from its shard 0.
     for status in checkpoints.status().shards() {
@@ -242,6 +266,7 @@ impl Printout for Merge<'_> {
             ("units", format!("{} of {}", checkpoints.units_done(), checkpoints.units())),
             ("counted twice", format!("{twice} of the units, and {apart} on different hosts or back ends")),
             ("core-hours", format!("{:.3} ({}, over all runs)", cpu_seconds / 3600.0, span(cpu_seconds))),
+            ("digest", checkpoints.digest()),
         ]);
 
         let mut blocks = self.report.as_ref().map(tables::breakdown).unwrap_or_default();
@@ -259,7 +284,7 @@ impl Printout for Merge<'_> {
 }
 
 /// Returns the size of the board, and whatever makes the count differ from that of all its plain solutions.
-fn describe_what_is_counted(checkpoints: &Checkpoints) -> Vec<(&'static str, String)> {
+pub(super) fn describe_what_is_counted(checkpoints: &Checkpoints) -> Vec<(&'static str, String)> {
     let board = checkpoints.board();
     let mut facts = Vec::new();
     if board.is_empty() {

@@ -10,6 +10,7 @@ mod bench;
 mod check;
 mod compare;
 mod count;
+mod cross_check;
 mod estimate;
 mod info;
 mod list;

@@ -142,6 +142,12 @@ pub fn replaces_the_output(here: &Sandbox, command: &str, option: &str) {
     assert!(here.read("old.svg").starts_with("<svg"));
 }
 
+pub fn recounts_every_unit(here: &Sandbox, command: &str, option: &str) {
+    let share_with =
+        |option: &str| here.json(&format!("{command} {option}"))["share_of_units"].as_f64().unwrap();
+    assert!(share_with("") < 1.0 && share_with(option) == 1.0);
+}
+
 pub fn recounts_one_unit(here: &Sandbox, command: &str, option: &str) {
     let recounts = |line: &str| here.json(line)["results"].as_array().unwrap().len();
     assert_eq!(recounts(&format!("{command} {option}")), 1);

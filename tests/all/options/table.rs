@@ -130,6 +130,8 @@ const MERGE: &[Case] = &[
 
 const AUDIT: &[Case] = &[
     ("--sample 1", Effect(effects::recounts_one_unit)),
+    ("--unit 0", Reported(&[r#""unit":0,"#])),
+    ("--time-limit 1h", Effect(effects::recounts_every_unit)),
     ("--seed 7", Reported(&[r#""seed":"7""#])),
     ("--kernel portable", Reported(&["portablekernel"])),
     ("--scalar", Reported(&["scalar"])),

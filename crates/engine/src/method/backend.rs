@@ -148,11 +148,10 @@ pub trait Counter {
     }
 }
 
-/// A back end that an audit may call scalar: a plain search that shares no counting code with any back end
-/// that writes checkpoints. An audit recounts recorded units with it, so that one bug cannot spoil both
+/// A back end that shares no counting code with any back end that writes checkpoints. An audit recounts recorded units with it, so that one bug cannot spoil both
 /// counts.
-pub trait ScalarRoute: Backend {
-    /// Returns the words by which an audit's report names this search.
+pub trait SecondRoute: Backend {
+    /// Returns the words by which an audit's report names this route.
     fn description(&self) -> &'static str;
 }
 

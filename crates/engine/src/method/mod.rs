@@ -23,8 +23,9 @@ pub mod parity;
 mod symmetric;
 mod triples;
 
-use backend::{Backend, Batch, ScalarRoute};
+use backend::{Backend, Batch, SecondRoute};
 pub use backtrack::MOST_TINY_ROWS;
+use parity::reference::Way;
 
 use crate::{
     board::Turn,
@@ -85,19 +86,33 @@ fn device_backend_for(units: &Units, resources: &Resources) -> Result<Box<dyn Ba
     }
 }
 
-/// Returns the back end with which an audit recounts `units`. Only a [`ScalarRoute`] can be returned, so a
-/// scheme's own back end cannot stand in for the independent one.
+/// Returns the plain search with which an audit can recount `units`.
 ///
 /// # Errors
 /// Fails for the units that no checkpoint records, since those are never audited.
+pub fn scalar_route(units: &Units) -> Result<Box<dyn SecondRoute>, Error> {
+    second_route(units, Way::Search)
+}
+
+/// Returns the fastest back end with which an audit can recount `units`. For the parity and shapes methods it filters
+/// lists on the kernel of `resources`, and for the others it is the [`scalar_route`].
+///
+/// # Errors
+/// Fails as [`scalar_route`] does.
+pub fn quick_route(units: &Units, resources: &Resources) -> Result<Box<dyn SecondRoute>, Error> {
+    second_route(units, Way::Lists(resources.isa))
+}
+
+/// Returns a back end with which an audit recounts `units`, and which counts any colours in this `way`. Only a
+/// [`SecondRoute`] can be returned, so a scheme's own back end cannot stand in for the independent one.
 #[deny(clippy::wildcard_enum_match_arm)]
-pub fn scalar_route(units: &Units) -> Result<Box<dyn ScalarRoute>, Error> {
+fn second_route(units: &Units, way: Way) -> Result<Box<dyn SecondRoute>, Error> {
     use Listing::*;
     let n = units.subject.board.n();
     match &units.listing {
         Seeds(seeds) => Ok(Box::new(backtrack::RowByRow::new(seeds))),
-        Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles))),
-        Shapes(shapes) => Ok(Box::new(parity::reference::PlaceByPlace::new(shapes))),
+        Tiles(tiles) => Ok(Box::new(parity::reference::ColourByColour::new(tiles, way))),
+        Shapes(shapes) => Ok(Box::new(parity::reference::PlaceByPlace::new(shapes, way))),
         HalfTurns(_) => Ok(Box::new(folded::OrbitByOrbit::new(Turn::Half, n))),
         QuarterTurns { .. } => Ok(Box::new(folded::OrbitByOrbit::new(Turn::Quarter, n))),
         Triples(torus) => Ok(Box::new(triples::LineByLine::new(torus))),

@@ -242,4 +242,14 @@ impl Units {
             subtotals.map(|(_, subtotal)| subtotal).sum()
         }
     }
+
+    /// Returns the k of the part that `unit` is in, if these are the units of an empty board's total by the parity or the
+    /// shapes method. Those two give the part of each k the same sum.
+    pub fn part_of_total(&self, unit: usize) -> Option<u32> {
+        match (&self.listing, self.subject.scheme) {
+            (Listing::Tiles(tiles), Scheme::BoardTiles) => Some(tiles.get(unit).0.k),
+            (Listing::Shapes(shapes), _) => Some(shapes.get(unit).part.k),
+            _ => None,
+        }
+    }
 }

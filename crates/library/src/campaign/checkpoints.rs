@@ -19,6 +19,7 @@ use queens_engine::{
     platform::address_space,
     units::{Method, Scheme, Shard, Share, Split, Units},
 };
+use sha2::{Digest, Sha256};
 
 use super::activity::{self, Activities};
 use crate::{
@@ -158,6 +159,21 @@ impl Checkpoints {
             return None;
         }
         Some(self.units.solutions(self.ledger.first_records().map(|record| (record.unit, record.subtotal))))
+    }
+
+    /// Returns a SHA-256 digest of the records, as 64 hexadecimal digits.
+    ///
+    /// It covers what is counted, and the subtotal of each unit that has one. So it does not depend on the files, on
+    /// the order of the records, or on who counted them. docs/checkpoints.md gives the text that is hashed.
+    pub fn digest(&self) -> String {
+        let subtotals: BTreeSet<(usize, u128)> =
+            self.ledger.records().map(|record| (record.unit, record.subtotal)).collect();
+        let mut hasher = Sha256::new();
+        hasher.update(format!("{} units={}\n", self.units.subject, self.units()));
+        for (unit, subtotal) in subtotals {
+            hasher.update(format!("{unit} {subtotal}\n"));
+        }
+        hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     /// Returns the number of units in the whole count.

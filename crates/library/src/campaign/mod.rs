@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `checkpoints` | Reads the files, and saves their records as one file |
 //! | `merge` | Adds up the records, and says how much of the count is confirmed |
+//! | `cross_check` | Sets the counts of one board by different methods against each other |
 //! | `status` | Says how each shard is doing, and how long the count still needs |
 //! | `activity` | Tells for `status` whether a shard is running, and how fast |
 //! | `audit` | Recounts a sample of the recorded units in another way |
@@ -14,10 +15,12 @@
 mod activity;
 mod audit;
 mod checkpoints;
+mod cross_check;
 mod merge;
 mod status;
 
-pub use audit::{Audit, AuditReport, Recount, Route};
+pub use audit::{Audit, AuditReport, AuditScope, Recount, Route};
 pub use checkpoints::Checkpoints;
+pub use cross_check::{CrossCheck, CrossMerge, PartTotals};
 pub use merge::{Evidence, Merge};
 pub use status::{ShardState, ShardStatus, Status};

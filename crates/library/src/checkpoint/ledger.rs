@@ -287,10 +287,21 @@ impl Ledger {
         Err(Error::mismatch(conflicts.join("; ") + "; `queens audit` says which are right"))
     }
 
-    /// Returns the text of a checkpoint with this `header` and all the runs and records. Its runs are marked
-    /// as gathered, since no count wrote this text as it ran.
+    /// Returns the text of a checkpoint with this `header`, all the records, and the runs that they name. Those are
+    /// marked as gathered, since no count wrote this text as it ran.
+    ///
+    /// The same records give the same text, in whatever order they were added.
     pub fn to_text(&self, header: &Header) -> String {
-        header.to_line() + &self.lines_missing_from(&Ledger::default(), header, Some(GATHERED_FILE_NUMBER))
+        let mut records: Vec<Record> = self.records().collect();
+        records.sort_by_key(|record| (record.unit, record.run, record.subtotal, record.cpu));
+        let mut sorted = Ledger::default();
+        for record in records {
+            if let Some(run) = self.run_of(&record) {
+                sorted.runs.entry(run.id).or_insert_with(|| run.clone());
+            }
+            sorted.add_record(record);
+        }
+        header.to_line() + &sorted.lines_missing_from(&Ledger::default(), header, Some(GATHERED_FILE_NUMBER))
     }
 
     /// Returns the lines that a file needs in order to hold all of this ledger. `in_file` is what the file

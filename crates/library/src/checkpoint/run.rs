@@ -12,6 +12,8 @@ use std::{
 
 use serde_json::{Value, json};
 
+use crate::machine::cpu_model;
+
 /// The [`file_number`] that is written for a run whose records were gathered after they were counted, as by a
 /// merge. No real file has this number.
 pub(super) const GATHERED_FILE_NUMBER: u64 = 0;
@@ -53,6 +55,10 @@ pub struct Run {
     pub version: String,
     /// What counted: the name of the CPU's kernel, or the names of the devices.
     pub counter: String,
+    /// The model of the machine's CPU, if it is known. Releases before 3.0.0 did not record it.
+    pub cpu: Option<String>,
+    /// The git commit from which `queens` was built, if it is known.
+    pub commit: Option<String>,
     pub(crate) id: RunId,
     /// The [`file_number`] of the file that the run's line was written to. It is `None` unless the run was
     /// read from a line that gives one.
@@ -67,6 +73,8 @@ impl Run {
             host: host_name(),
             version: env!("CARGO_PKG_VERSION").to_owned(),
             counter,
+            cpu: cpu_model().map(str::to_owned),
+            commit: option_env!("QUEENS_COMMIT").map(str::to_owned),
             id: RunId::random(),
             file_number: None,
         }
@@ -85,7 +93,9 @@ impl Run {
     /// Returns the run's line, without the checksum, for the file that has this `file_number`.
     pub(super) fn to_text(&self, file_number: Option<u64>) -> String {
         let fields = json!({
+            "commit": self.commit,
             "counter": self.counter,
+            "cpu": self.cpu,
             "file": file_number,
             "host": self.host,
             "started": humantime::format_rfc3339_millis(self.started).to_string(),
@@ -107,6 +117,8 @@ impl Run {
             host: fields["host"].as_str()?.to_owned(),
             version: fields["version"].as_str()?.to_owned(),
             counter: fields["counter"].as_str()?.to_owned(),
+            cpu: fields["cpu"].as_str().map(str::to_owned),
+            commit: fields["commit"].as_str().map(str::to_owned),
             id,
             file_number: fields["file"].as_u64(),
         })

@@ -9,9 +9,12 @@ use serde_json::{Value, json};
 use super::{
     breakdown::breakdown_field,
     count::{approximation_fields, table_check_fields, total_check_fields, unique_fields},
-    decimal, device_fields, joined, position_fields, run_fields,
+    decimal, device_fields, joined, origin_fields, position_fields, run_fields,
 };
-use crate::campaign::{AuditReport, Checkpoints, Merge, ShardStatus, Status};
+use crate::{
+    campaign::{AuditReport, Checkpoints, CrossMerge, Merge, PartTotals, ShardStatus, Status},
+    checkpoint::Run,
+};
 
 impl Serialize for Merge<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -19,7 +22,15 @@ impl Serialize for Merge<'_> {
     }
 }
 
-fn merge_fields(Merge { checkpoints, report, evidence }: &Merge) -> Value {
+fn merge_fields(merge: &Merge) -> Value {
+    let unfinished = Value::from_iter(merge.checkpoints.unfinished_shards().iter().map(Shard::to_string));
+    joined([
+        json!({ "results": [merge_row(merge)], "unfinished_shards": unfinished }),
+        merge.report.as_ref().map_or(Value::Null, breakdown_field),
+    ])
+}
+
+fn merge_row(Merge { checkpoints, report, evidence }: &Merge) -> Value {
     let board = checkpoints.board();
     let report = report.as_ref();
     let scope = match checkpoints.turn() {
@@ -27,7 +38,7 @@ fn merge_fields(Merge { checkpoints, report, evidence }: &Merge) -> Value {
         None if board.is_empty() => "board",
         None => "position",
     };
-    let row = joined([
+    joined([
         json!({
             "n": board.n(),
             "solutions": decimal(report.map(|report| report.solutions)),
@@ -50,12 +61,23 @@ fn merge_fields(Merge { checkpoints, report, evidence }: &Merge) -> Value {
         }),
         position_fields(board.queens().len(), board.blocked().len()),
         approximation_fields(report),
-    ]);
-    let unfinished = Value::from_iter(checkpoints.unfinished_shards().iter().map(Shard::to_string));
-    joined([
-        json!({ "results": [row], "unfinished_shards": unfinished }),
-        report.map_or(Value::Null, breakdown_field),
+        json!({ "digest": checkpoints.digest() }),
     ])
+}
+
+impl Serialize for CrossMerge<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let part_row = |part: &PartTotals| {
+            let totals = Value::from_iter(part.totals.iter().map(|&total| decimal(total)));
+            json!({ "k": part.k, "totals": totals, "agrees": part.agrees() })
+        };
+        let fields = json!({
+            "results": Value::from_iter(self.merges.iter().map(merge_row)),
+            "totals_agree": self.totals_agree(),
+            "parts": Value::from_iter(self.parts.iter().map(part_row)),
+        });
+        fields.serialize(serializer)
+    }
 }
 
 /// Returns the fields that say what the `checkpoints` are a count of.
@@ -99,7 +121,25 @@ fn audit_fields(audit: &AuditReport) -> Value {
         "passed": audit.passed(),
         "results": Value::from_iter(results),
     });
-    joined([subject_fields(audit.checkpoints), device_fields(&audit.devices), found])
+    let checkpoints = audit.checkpoints;
+    let coverage = json!({
+        "solutions": decimal(checkpoints.solutions()),
+        "digest": checkpoints.digest(),
+        "units": checkpoints.units(),
+        "units_recounted": audit.units_recounted(),
+        "share_of_units": audit.share_of_units(),
+        "share_of_total": audit.share_of_total(),
+    });
+    let Run { host, version, started, .. } = &audit.run;
+    let auditor = json!({ "date": humantime::format_rfc3339_seconds(*started).to_string(), "version": version, "host": host });
+    joined([
+        subject_fields(checkpoints),
+        device_fields(&audit.devices),
+        coverage,
+        auditor,
+        origin_fields(Some(&audit.run)),
+        found,
+    ])
 }
 
 impl Serialize for ShardStatus {
@@ -118,12 +158,14 @@ fn shard_row(shard: &ShardStatus) -> Value {
         "core_hours_left": shard.cpu_left.map(hours),
         "last_record_age_seconds": shard.last_record.map(|time| time.elapsed().unwrap_or_default().as_secs_f64()),
     });
-    let runs =
-        shard.runs.iter().map(|(run, units)| joined([run_fields(Some(run)), json!({ "units": units })]));
+    let runs = shard.runs.iter().map(|(run, units)| {
+        joined([run_fields(Some(run)), json!({ "units": units }), origin_fields(Some(run))])
+    });
     joined([
         state,
         run_fields(shard.runs.last().map(|(run, _)| run)),
         json!({ "runs": Value::from_iter(runs), "units_skipped": shard.skipped }),
+        origin_fields(shard.runs.last().map(|(run, _)| run)),
     ])
 }
 

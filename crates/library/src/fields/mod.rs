@@ -55,3 +55,8 @@ fn run_fields(run: Option<&Run>) -> Value {
         "started": run.map(|run| humantime::format_rfc3339_seconds(run.started).to_string()),
     })
 }
+
+/// Returns the further fields of a run, which it may not know. They are apart so that they can go last in a row.
+fn origin_fields(run: Option<&Run>) -> Value {
+    json!({ "cpu": run.map(|run| &run.cpu), "commit": run.map(|run| &run.commit) })
+}

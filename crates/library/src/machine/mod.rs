@@ -10,6 +10,7 @@ use std::{
     collections::{HashMap, HashSet},
     hash::Hash,
     path::Path,
+    sync::LazyLock,
 };
 
 use sysinfo::{CpuRefreshKind, RefreshKind, System};
@@ -57,7 +58,6 @@ impl Machine {
     /// Describes the machine that this process runs on.
     pub fn detect() -> Machine {
         let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
         let topology = Topology::system();
         let core_of = |cpu| topology.siblings(cpu);
 
@@ -71,7 +71,7 @@ impl Machine {
             usable_physical_cores = usable_physical_cores.min(cores_in_affinity);
         }
         Machine {
-            cpu: brand.unwrap_or("unknown").to_owned(),
+            cpu: cpu_model().unwrap_or("unknown").to_owned(),
             physical_cores,
             logical_cores: system.cpus().len().max(usable_cores),
             affinity,
@@ -115,6 +115,15 @@ fn describe_system() -> String {
     let full_version = System::kernel_version().unwrap_or_default();
     let version = full_version.split('-').next().unwrap_or_default();
     format!("{} {version} {}", std::env::consts::OS, std::env::consts::ARCH)
+}
+
+/// Returns the model of this machine's CPU, if the system names it. The system is asked only once.
+pub(crate) fn cpu_model() -> Option<&'static str> {
+    static MODEL: LazyLock<String> = LazyLock::new(|| {
+        let system = System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
+        system.cpus().first().map_or("", |cpu| cpu.brand().trim()).to_owned()
+    });
+    Some(MODEL.as_str()).filter(|model| !model.is_empty())
 }
 
 /// Counts the physical cores of a machine with this many `cpus`. `core_of` identifies a CPU's core, if that

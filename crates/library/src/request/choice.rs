@@ -25,6 +25,10 @@ use crate::checkpoint::{Contents, without_runs_files};
 /// short to fill the lanes of a vector.
 const LEAST_N_FOR_SHAPES: u32 = 24;
 
+/// The same for a device, whose work-groups need still longer lists. On an H200, N = 24 takes four times as long by
+/// shapes as by parity.
+const LEAST_N_FOR_SHAPES_ON_DEVICES: u32 = 26;
+
 /// Returns the method that counts `goal` on `board` if the user's other choices call for no particular one.
 /// `is_saved` says whether the count has a checkpoint or shards.
 pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method {
@@ -130,7 +134,15 @@ impl Request {
             Some(_) => Method::Backtrack,
             None => usual_method(board, self.goal, self.is_saved()),
         };
-        if self.needs_colours() && !usual.splits_colours() { Method::Parity } else { usual }
+        // A count that is saved must have the same units on a CPU and on a device, but any other is free to differ.
+        let is_too_small_for_shapes = self.setup.devices != Devices::Cpu
+            && !self.is_saved()
+            && board.n() < LEAST_N_FOR_SHAPES_ON_DEVICES;
+        if is_too_small_for_shapes || (self.needs_colours() && !usual.splits_colours()) {
+            Method::Parity
+        } else {
+            usual
+        }
     }
 
     /// Returns the scheme for a request that has passed its check, and has no recorded scheme to go by.
@@ -173,5 +185,23 @@ impl Request {
         } else {
             Scheme::PositionTiles
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_device_takes_shapes_later_than_a_cpu_unless_the_count_is_saved() {
+        let method_for = |n: u32, devices: &str, shard: Option<Shard>| {
+            let mut request = Request { n, shard, ..Request::default() };
+            request.setup.devices = devices.parse().unwrap();
+            request.choose_method(&Board::new(n).unwrap())
+        };
+        assert_eq!(method_for(24, "cpu", None), Method::Shapes);
+        assert_eq!(method_for(24, "gpu", None), Method::Parity);
+        assert_eq!(method_for(24, "gpu", Some(Shard::new(0, 2).unwrap())), Method::Shapes);
+        assert_eq!(method_for(26, "gpu", None), Method::Shapes);
     }
 }

@@ -9,7 +9,7 @@ use super::cost;
 use crate::{
     board::{Position, members},
     error::Error,
-    method::backend::{Backend, Batch, Counter, ScalarRoute},
+    method::backend::{Backend, Batch, Counter, SecondRoute},
     platform::cancel::Cancel,
     search,
     units::seeds::Seeds,
@@ -45,7 +45,7 @@ impl RowByRow {
     }
 }
 
-impl ScalarRoute for RowByRow {
+impl SecondRoute for RowByRow {
     fn description(&self) -> &'static str {
         "a scalar row-by-row search"
     }

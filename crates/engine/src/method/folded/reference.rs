@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use crate::{
     board::{Square, Turn, all_lines},
     error::Error,
-    method::backend::{Backend, Batch, Counter, ScalarRoute},
+    method::backend::{Backend, Batch, Counter, SecondRoute},
     platform::cancel::Cancel,
     search::orbits::Orbits,
     units::folded::{HalfTurnUnits, LinePairing},
@@ -114,7 +114,7 @@ impl OrbitByOrbit {
     }
 }
 
-impl ScalarRoute for OrbitByOrbit {
+impl SecondRoute for OrbitByOrbit {
     fn description(&self) -> &'static str {
         "a scalar search of orbits"
     }

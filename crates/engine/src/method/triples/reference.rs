@@ -9,7 +9,7 @@ use std::sync::Arc;
 use crate::{
     board::Square,
     error::Error,
-    method::backend::{Backend, Batch, Counter, ScalarRoute},
+    method::backend::{Backend, Batch, Counter, SecondRoute},
     platform::cancel::Cancel,
     units::torus::TorusUnits,
 };
@@ -227,7 +227,7 @@ fn ordered_triples(points: &[Point]) -> impl Iterator<Item = (Point, Point, Poin
     pairs.flat_map(move |(first, second)| points.iter().map(move |&third| (first, second, third)))
 }
 
-impl ScalarRoute for LineByLine {
+impl SecondRoute for LineByLine {
     fn description(&self) -> &'static str {
         "a scalar search of the torus, line by line"
     }

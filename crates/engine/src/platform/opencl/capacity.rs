@@ -5,12 +5,11 @@
 
 use opencl3::{device::Device as DeviceHandle, error_codes::ClError};
 
-use crate::{error::Error, platform::device::Device};
+use crate::platform::device::Device;
 
 // These are the vendors' numbers on the PCI bus, which their drivers report.
 const AMD: u32 = 0x1002;
 const INTEL: u32 = 0x8086;
-const NVIDIA: u32 = 0x10de;
 
 /// The work-groups that a GPU's compute unit is taken to hold at once. The kernels are sized for this many.
 const RESIDENT_GROUPS_ON_A_GPU: usize = 4;
@@ -80,27 +79,13 @@ impl Capacity {
     }
 }
 
-/// Returns the compiler's option that caps the registers of a thread, with a space before it. It is empty
-/// unless the `vendor` is NVIDIA and the user has asked for a cap, by `registers`.
-///
-/// Four resident work-groups need a cap of 64. That is not the default, since no card has shown that it pays.
-///
-/// # Errors
-/// Fails if the cap applies, and is not a whole number from 16 to 255.
-pub(super) fn register_option(vendor: u32, registers: Option<&str>) -> Result<String, Error> {
-    let (NVIDIA, Some(registers)) = (vendor, registers) else { return Ok(String::new()) };
-    match registers.parse::<u8>() {
-        Ok(cap @ 16..) => Ok(format!(" -cl-nv-maxrregcount={cap}")),
-        _ => Err(Error::invalid("QUEENS_NVIDIA_REGISTERS must be a whole number from 16 to 255")),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn each_vendors_figures_are_read_as_meant_and_nvidias_are_left_alone() {
+        const NVIDIA: u32 = 0x10de;
         let reference = Capacity::reference_card(1 << 37);
         let nvidia = Capacity { resident_groups: 1, ..reference };
         assert_eq!(nvidia.adjusted_for_gpu(NVIDIA), reference);
@@ -108,13 +93,5 @@ mod tests {
         assert_eq!(intel.adjusted_for_gpu(INTEL).compute_units, 64);
         let amd = Capacity { local_memory: 64 << 10, ..reference };
         assert_eq!(amd.adjusted_for_gpu(AMD).local_memory, 32 << 10);
-    }
-
-    #[test]
-    fn registers_are_capped_only_on_request_and_only_for_nvidia() {
-        assert_eq!(register_option(NVIDIA, Some("64")).unwrap(), " -cl-nv-maxrregcount=64");
-        assert_eq!(register_option(NVIDIA, None).unwrap(), "");
-        assert_eq!(register_option(AMD, Some("64")).unwrap(), "");
-        assert!(register_option(NVIDIA, Some("64 -D SLOTS=1")).is_err());
     }
 }

@@ -34,8 +34,6 @@ pub(crate) struct Connection {
     pub device: Device,
     pub capacity: Capacity,
     context: Context,
-    /// The compiler's options for this device, which follow each program's own.
-    device_options: String,
     /// The programs that have been compiled, each with its options and source as a key.
     programs: Mutex<Vec<(String, Arc<Program>)>>,
     /// Whether any call on this connection has failed.
@@ -47,7 +45,7 @@ impl Connection {
     /// failed.
     ///
     /// # Errors
-    /// Fails if the device is no longer offered or cannot start, or if `QUEENS_NVIDIA_REGISTERS` is invalid.
+    /// Fails if the device is no longer offered or cannot start.
     pub fn open(device: &Device) -> Result<Arc<Connection>, Error> {
         static CONNECTIONS: Mutex<Vec<Arc<Connection>>> = Mutex::new(Vec::new());
         let mut connections = lock(&CONNECTIONS);
@@ -67,14 +65,11 @@ impl Connection {
         let properties = [CL_CONTEXT_PLATFORM, handle.platform().map_err(cannot_start)? as isize, 0];
         let context = Context::from_devices(&[handle.id()], &properties, None, ptr::null_mut())
             .map_err(cannot_start)?;
-        let vendor = handle.vendor_id().map_err(cannot_start)?;
         let capacity = Capacity::read(device, handle).map_err(cannot_start)?;
-        let registers = std::env::var("QUEENS_NVIDIA_REGISTERS").ok();
         Ok(Connection {
             device: device.clone(),
             capacity,
             context,
-            device_options: capacity::register_option(vendor, registers.as_deref())?,
             programs: Mutex::default(),
             failed: false.into(),
         })
@@ -100,9 +95,8 @@ impl Connection {
         if let Some((_, program)) = programs.iter().find(|(known, _)| *known == key) {
             return Ok(Arc::clone(program));
         }
-        let all_options = format!("{options}{}", self.device_options);
         let program =
-            Program::create_and_build_from_source(&self.context, source, &all_options).map_err(|log| {
+            Program::create_and_build_from_source(&self.context, source, options).map_err(|log| {
                 Error::device(format!("{} cannot compile the kernels: {log}", self.device.name))
             })?;
         let program = Arc::new(program);

@@ -41,7 +41,7 @@ use crate::{
         backend::subtotals,
         parity::{
             cost,
-            reference::ColourByColour,
+            reference::{ColourByColour, Way},
             streamed::{Builder, Cut, MAX_SUFFIX, Plan, PlanCache, PlanSpec, Stretch},
         },
     },
@@ -100,7 +100,7 @@ pub(super) fn total(backend: &CpuJoin<Tiles>) -> u128 {
 
 /// Counts `units` with the scalar back end.
 fn scalar_subtotals(tiles: &Tiles, units: &[usize]) -> Vec<u128> {
-    subtotals(&ColourByColour::new(&Arc::new(tiles.clone())), units).unwrap()
+    subtotals(&ColourByColour::new(&Arc::new(tiles.clone()), Way::Search), units).unwrap()
 }
 
 /// Returns a count that has `tile` as its only unit.

@@ -20,7 +20,7 @@ use crate::{
                 tuning::Tuning,
                 widths::Widths,
             },
-            reference::PlaceByPlace,
+            reference::{PlaceByPlace, Way},
             shapes::Colours,
             streamed::{Builder, MAX_SLOTS, MAX_SUFFIX, PlanCache, PlanSpec, Stretch},
         },
@@ -39,7 +39,7 @@ fn backend(shapes: &Arc<Shapes>, isa: Isa) -> CpuJoin<Shapes> {
 
 /// Counts `units` with the scalar back end.
 fn scalar_subtotals(shapes: &Arc<Shapes>, units: &[usize]) -> Vec<u128> {
-    subtotals(&PlaceByPlace::new(shapes), units).unwrap()
+    subtotals(&PlaceByPlace::new(shapes, Way::Search), units).unwrap()
 }
 
 /// Gives each part a random tuning and random cell widths, and gives `backend` a small cache.
