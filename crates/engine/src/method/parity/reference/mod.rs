@@ -64,13 +64,10 @@ impl Way {
 
     /// Returns about how long some work takes this way, given its `scalar_seconds` by the search.
     fn seconds(self, scalar_seconds: f64) -> f64 {
-        /// How many times as fast the lists are for each word of a vector, as measured at N = 26 and 28.
-        const GAIN_PER_WORD: f64 = 2.0;
         match self {
             Way::Search => scalar_seconds,
-            Way::Lists(isa) => {
-                scalar_seconds / (GAIN_PER_WORD * with_simd!(isa, simd => lists::words(simd)) as f64)
-            }
+            // The lists gain about as much as the number of placements that they test at a time.
+            Way::Lists(isa) => scalar_seconds / with_simd!(isa, simd => lists::words(simd)) as f64,
         }
     }
 
