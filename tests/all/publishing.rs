@@ -159,6 +159,9 @@ fn a_difference_between_methods_is_located_in_its_part() {
         .stdout("")
         .stderr(contains("different totals").and(contains("k = ").count(1)));
 
+    // A pipe can be read only once, and must not be passed over as if it were empty.
+    here.bash("queens merge <(cat wrong) parity backtrack -q").code(REFUSED).stdout("");
+
     here.run("count 12 --method shapes --shard 0/2 --checkpoint half").success();
     here.run("merge parity half").code(INCOMPLETE).stderr(contains("done by --method shapes"));
     here.run("merge parity shapes --output both").code(REFUSED).stderr(contains("several methods"));

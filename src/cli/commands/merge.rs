@@ -34,8 +34,8 @@ Examples:
   queens merge shards/*.ckpt --output all.ckpt --unique
   queens merge by-shapes/*.ckpt by-parity/*.ckpt
 
-Counts of one board by different methods are compared with each other. The status is 3 while units are missing,
-and 1 if records conflict or methods differ.")]
+Counts of one board by different methods are compared with each other.
+The status is 3 while units are missing, and 1 if records conflict or methods differ.")]
 pub struct MergeCommand {
     /// Checkpoints in any order, from any mix of shard counts
     #[arg(value_name = "FILE", required = true)]

@@ -44,16 +44,18 @@ impl CrossCheck {
     /// Reads the checkpoints at `paths` if they count the same solutions by more than one method. Otherwise it returns
     /// `None`, and they are for [`Checkpoints::read`] to take or refuse.
     ///
+    /// Each file is read twice. So it is `None` too if any path is not a regular file with a header: a pipe would be
+    /// empty the second time, and its records would be left out.
+    ///
     /// # Errors
     /// Fails if a file is unreadable, or if the files of one method are not of one count.
     pub fn read(paths: &[impl AsRef<Path>]) -> Result<Option<CrossCheck>, Error> {
         let mut groups: Vec<(Subject, Vec<&Path>)> = Vec::new();
-        let mut without_header = Vec::new();
         for path in checkpoint::without_runs_files(paths)? {
-            let Some(header) = Contents::from_file(path)?.headers.into_iter().next() else {
-                without_header.push(path);
-                continue;
-            };
+            if !path.is_file() {
+                return Ok(None);
+            }
+            let Some(header) = Contents::first_header(path)? else { return Ok(None) };
             let Subject { board, scheme } = &header.subject;
             if groups.iter().any(|(other, _)| other.board != *board || other.scheme.turn() != scheme.turn()) {
                 return Ok(None);
@@ -63,9 +65,9 @@ impl CrossCheck {
                 None => groups.push((header.subject, vec![path])),
             }
         }
-        let [(_, first_files), _, ..] = &mut groups[..] else { return Ok(None) };
-        // Reading these gives the warnings about them.
-        first_files.extend(without_header);
+        if groups.len() < 2 {
+            return Ok(None);
+        }
         let counts = groups.iter().map(|(_, files)| Checkpoints::read(files)).collect::<Result<_, _>>()?;
         Ok(Some(CrossCheck { counts }))
     }
