@@ -152,6 +152,7 @@ impl Plan {
     }
 
     /// Returns the number of queens in each prefix.
+    #[cfg(feature = "opencl")]
     pub fn depth(&self) -> usize {
         self.depth
     }
