@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use queens::{Approximate, Board, Cancel, Count, ErrorKind, Interval, List, Solution, Square, Turn, Variant};
 
-use crate::common::{listed, q, queens, random_position, reference_counts};
+use crate::common::{listed, q, random_position, reference_counts};
 
 /// An error so large that a run stops as soon as it has an interval at all, which is when that is least safe.
 const ANY_ERROR: f64 = 0.5;
@@ -116,14 +116,6 @@ fn a_wholly_blocked_row_settles_a_board_that_is_too_large_to_search() {
 }
 
 #[test]
-fn a_sample_without_a_seed_says_how_to_draw_it_again() {
-    let first = queens("list 12 --sample 5").output().unwrap();
-    let message = String::from_utf8(first.stderr).unwrap();
-    let seed_option = message.strip_suffix(" draws this sample again\n").unwrap();
-    queens(&format!("list 12 --sample 5 {seed_option}")).assert().stdout(first.stdout).stderr("");
-}
-
-#[test]
 fn what_trials_cannot_serve_is_refused() {
     let attacking = Board::from_columns(&[0, 1]).unwrap();
     let torus = Board::new(7).unwrap().with_variant(Variant::Toroidal);
@@ -221,6 +213,15 @@ mod program {
         let row = &here.json(command)["results"][0];
         assert!(row.get("solutions").is_none() && row["holds_published"].is_boolean());
         assert!((row["log10_solutions"].as_f64().unwrap() - 17.371).abs() < 0.03);
+    }
+
+    #[test]
+    fn a_sample_without_a_seed_says_how_to_draw_it_again() {
+        let here = Sandbox::new();
+        let first = here.run("list 12 --sample 5").success().get_output().clone();
+        let message = String::from_utf8(first.stderr).unwrap();
+        let seed_option = message.strip_suffix(" draws this sample again\n").unwrap();
+        here.run(&format!("list 12 --sample 5 {seed_option}")).stdout(first.stdout).stderr("");
     }
 
     #[test]
