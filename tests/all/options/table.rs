@@ -136,7 +136,7 @@ const AUDIT: &[Case] = &[
     ("--kernel portable", Reported(&["portablekernel"])),
     ("--scalar", Reported(&["scalar"])),
     DEVICE,
-    ("--memory 1", Reported(&["scalar"])),
+    ("--memory 1", Reported(&["filteredlists", "scalar"])),
     THREADS,
 ];
 
