@@ -13,7 +13,7 @@ use crate::cli::{
     output::{
         Block, Printout, print,
         streams::tell,
-        words::{position_size, span},
+        words::{position_size, span, two_digit_percent},
     },
     parse,
     sizes::Sizes,
@@ -141,12 +141,7 @@ impl Printout for ApproximateReport<'_> {
 /// Returns the cells of one row of the table for people, each with its heading.
 fn cells(found: &Approximation) -> Vec<(&'static str, String)> {
     let [estimate, range, error] = match found.interval {
-        Some(interval) => {
-            // The error gets two significant digits.
-            let percent = 100.0 * interval.error;
-            let decimals = (1.0 - percent.log10().floor()).max(0.0) as usize;
-            [interval.to_string(), interval.range_text(), format!("{percent:.decimals$}%")]
-        }
+        Some(interval) => [interval.to_string(), interval.range_text(), two_digit_percent(interval.error)],
         None => ["cannot tell", "-", "-"].map(str::to_owned),
     };
     let published = match (found.published(), found.holds_published()) {

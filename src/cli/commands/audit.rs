@@ -16,7 +16,7 @@ use crate::cli::{
     output::{
         Block, Printout,
         streams::tell,
-        words::{agreement, busy, outcome, percent, printable, shell_words, span},
+        words::{agreement, busy, outcome, percent, printable, shell_words, span, two_digit_percent},
     },
     parse,
     stop::Stop,
@@ -215,13 +215,9 @@ impl Printout for AuditReport<'_> {
     }
 }
 
-/// Writes a `share` as a percentage, with two digits that mean something however small it is.
+/// Writes a `share` as [`percent`] does, but with more decimals if it is below 1%.
 fn small_percent(share: f64) -> String {
-    if share == 0.0 || share >= 0.01 {
-        return percent(share);
-    }
-    let decimals = (1.0 - (100.0 * share).log10().floor()) as usize;
-    format!("{:.decimals$}%", 100.0 * share)
+    if share == 0.0 || share >= 0.01 { percent(share) } else { two_digit_percent(share) }
 }
 
 /// Returns the row of one recount. It ends with the host, and the kernel or devices, that made the record.

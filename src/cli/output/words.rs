@@ -14,6 +14,13 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", if share < 1.0 { (100.0 * share).min(99.9) } else { 100.0 * share })
 }
 
+/// Writes a positive `share` as a percentage, with two digits that mean something however small it is.
+pub fn two_digit_percent(share: f64) -> String {
+    let percent = 100.0 * share;
+    let decimals = (1.0 - percent.log10().floor()).max(0.0) as usize;
+    format!("{percent:.decimals$}%")
+}
+
 /// Writes a size in MiB, rounded up.
 pub fn mebibytes(bytes: u64) -> String {
     format!("{} MiB", bytes.div_ceil(1 << 20))
