@@ -10,14 +10,16 @@
 //! | Rows | Their lists |
 //! |---|---|
 //! | All but the last three | They are kept, and serve the next search too if it begins with the same rows. |
-//! | The third from last | They are made one at a time, and dropped once their suffix is counted. |
+//! | The third from last | They are made a few at a time, and dropped once their suffix is counted. |
 //! | The last two | There are none. These rows are the [`Suffix`], which is counted in bulk. |
 //!
 //! If the kept lists outgrow their memory, the search is cut into [`Portion`]s, which are counted one after
 //! another.
 
+use std::iter::repeat_n;
+
 use super::{
-    lists::{FreeDiagonals, ListRange, Lists},
+    lists::{ListRange, Lists},
     row::{BARRED, FoldedRow, Side},
     suffix::{Counts, Suffix},
 };
@@ -89,8 +91,8 @@ enum Interruption {
 
 impl ColourSearch {
     /// The bytes that a search needs for each set of columns, beside the lists: its entry in `list_of_set`,
-    /// its two counts, and the set itself in a [`KeptRow`].
-    pub const BYTES_PER_SET: usize = size_of::<ListRange>() + 3 * size_of::<u32>();
+    /// two cells in each table of counts, and the set itself in a [`KeptRow`].
+    pub const BYTES_PER_SET: usize = size_of::<ListRange>() + 5 * size_of::<u32>();
 
     /// Makes the working space for an `n` x `n` board, which keeps about `max_placements` placements at most.
     pub fn new(n: u32, max_placements: usize) -> ColourSearch {
@@ -120,7 +122,23 @@ impl ColourSearch {
         cancel: &Cancel,
     ) -> Option<()> {
         let (listed_rows, suffix_rows) = rows.split_at(rows.len().saturating_sub(2));
-        let mut suffix = Suffix::new(suffix_rows, suffix_is_optional);
+        if suffix_rows.iter().all(|row| row.sides[1].columns == 0) {
+            let mut suffix = Suffix::<S, 1>::new(suffix_rows, suffix_is_optional, self.mask_bits);
+            self.count_in_portions(simd, listed_rows, &mut suffix, cancel)
+        } else {
+            let mut suffix = Suffix::<S, 2>::new(suffix_rows, suffix_is_optional, self.mask_bits);
+            self.count_in_portions(simd, listed_rows, &mut suffix, cancel)
+        }
+    }
+
+    /// Lists the `listed_rows` and counts the `suffix` on them, in as many portions as the memory calls for.
+    fn count_in_portions<S: Simd, const SIDES: usize>(
+        &mut self,
+        simd: S,
+        listed_rows: &[FoldedRow],
+        suffix: &mut Suffix<S, SIDES>,
+        cancel: &Cancel,
+    ) -> Option<()> {
         let (last_listed_row, rows_to_keep) = match listed_rows.split_last() {
             Some((last, earlier)) => (Some(last), earlier),
             None => (None, listed_rows),
@@ -129,7 +147,7 @@ impl ColourSearch {
         self.counts.longest_list = 0;
         while let Some(portion) = portions.pop() {
             match self.keep_lists(simd, rows_to_keep, portion, cancel) {
-                Ok(()) => self.count_last_rows(simd, last_listed_row, &mut suffix, cancel)?,
+                Ok(()) => self.count_last_rows(simd, last_listed_row, suffix, cancel)?,
                 Err(Interruption::Cancelled) => return None,
                 Err(Interruption::TooManyPlacements) => portions.extend(portion.halves()),
             }
@@ -197,46 +215,64 @@ impl ColourSearch {
     /// set.
     #[inline(always)]
     fn append_list<S: Simd>(&mut self, simd: S, row: &FoldedRow, set: u32) {
-        if row.wants(set) {
-            for Side { columns, diagonals } in &row.sides {
-                for column in members(set & columns) {
-                    let parent = self.list_of_set[(set ^ 1 << column) as usize];
-                    self.lists.extend(simd, parent, diagonals[column as usize], self.mask_bits);
-                }
-            }
+        if !row.wants(set) {
+            return;
+        }
+        let [one, other] = &row.sides;
+        if other.columns == 0 {
+            self.append_queens(simd, set, [one]);
+        } else {
+            self.append_queens(simd, set, [one, other]);
         }
     }
 
-    /// Lists the `last_listed_row` one set of columns at a time, and counts the `suffix` on each list. If
+    /// Appends the placements on a `set` of columns whose last queen is on one of these `sides` of a row. The
+    /// sides must have the same columns.
+    #[inline(always)]
+    fn append_queens<S: Simd, const SIDES: usize>(&mut self, simd: S, set: u32, sides: [&Side; SIDES]) {
+        for column in members(set & sides[0].columns) {
+            let parent = self.list_of_set[(set ^ 1 << column) as usize];
+            let queens = sides.map(|side| side.diagonals[column as usize]);
+            self.lists.extend(simd, parent, queens, self.mask_bits);
+        }
+    }
+
+    /// Lists the `last_listed_row` for a few sets of columns at a time, and counts the `suffix` on those. If
     /// there is no such row, the suffix is all that the search has. Returns `None` if cancelled.
-    fn count_last_rows<S: Simd>(
+    fn count_last_rows<S: Simd, const SIDES: usize>(
         &mut self,
         simd: S,
         last_listed_row: Option<&FoldedRow>,
-        suffix: &mut Suffix,
+        suffix: &mut Suffix<S, SIDES>,
         cancel: &Cancel,
     ) -> Option<()> {
+        /// The suffix is counted once the lists have this many chunks, so that few of its lanes are empty.
+        const CHUNKS_AT_ONCE: usize = 64;
         let sets = last_listed_row.map_or_else(|| vec![0], |row| self.sets_after(row));
         simd.enter(
             #[inline(always)]
             || {
                 let kept_len = self.lists.len;
-                let mut free: FreeDiagonals = [0; _];
+                // Without a listed row, the only list is that of no queens, which comes first.
+                let first_chunk = if last_listed_row.is_some() { kept_len } else { 0 };
+                let mut taken_by_chunk = Vec::new();
                 let mut longest = 0;
-                for &set in &sets {
-                    cancel.check()?;
-                    // Each list takes the space of the one before it.
-                    self.lists.len = kept_len;
-                    let mut list = self.list_of_set[0].indices();
+                for (index, &set) in sets.iter().enumerate() {
+                    let start = first_chunk + taken_by_chunk.len() * Lists::CHUNK;
                     if let Some(row) = last_listed_row {
                         self.append_list(simd, row, set);
-                        list = self.lists.since(kept_len).indices();
                     }
-                    longest = longest.max(list.len());
-                    for at in list.clone().step_by(Lists::CHUNK) {
-                        self.lists.slice(simd, at, self.mask_bits, &mut free);
-                        let placements = Lists::CHUNK.min(list.end - at) as u32;
-                        suffix.count(set, placements, &free, &mut self.counts);
+                    let placements = self.lists.len - start;
+                    longest = longest.max(placements);
+                    suffix.count_without_queens(set, placements, &mut self.counts);
+                    self.lists.pad(start);
+                    taken_by_chunk.extend(repeat_n(set, placements.div_ceil(Lists::CHUNK)));
+                    if taken_by_chunk.len() >= CHUNKS_AT_ONCE || index + 1 == sets.len() {
+                        cancel.check()?;
+                        suffix.count(simd, &self.lists, first_chunk, &taken_by_chunk, &mut self.counts);
+                        taken_by_chunk.clear();
+                        // The next lists take the space of these.
+                        self.lists.len = kept_len;
                     }
                 }
                 self.counts.longest_list += longest;

@@ -7,7 +7,7 @@
 
 use std::{array::from_fn, ops::Range};
 
-use crate::platform::simd::{MAX_WORDS, Simd, transpose_bytes};
+use crate::platform::simd::{MAX_BYTES, MAX_WORDS, Simd, transpose_bytes};
 
 /// Where one list lies in its [`Lists`].
 #[derive(Clone, Copy, Default)]
@@ -24,9 +24,15 @@ impl ListRange {
     }
 }
 
-/// A chunk of a list, turned on its side by [`Lists::slice`]. Each diagonal has a word, with a bit for each
-/// placement that leaves the diagonal free.
-pub(super) type FreeDiagonals = [u64; 64];
+/// The bytes in a *lane*, which is the part of a vector that has a bit for each placement of one chunk.
+pub(super) const LANE_BYTES: usize = Lists::CHUNK / 8;
+/// The most lanes in a vector of any instruction set.
+pub(super) const MAX_LANES: usize = MAX_BYTES / LANE_BYTES;
+
+/// Some chunks of lists, turned on their sides by [`Lists::slice`]. Each diagonal has a lane for each chunk,
+/// with a bit for each placement that leaves the diagonal free.
+#[repr(align(64))]
+pub(super) struct FreeDiagonals(pub [[u64; MAX_LANES]; 64]);
 
 /// Some lists of placements, end to end.
 #[derive(Default)]
@@ -69,33 +75,41 @@ impl Lists {
         ListRange { start: start as u32, end: self.len as u32 }
     }
 
-    /// Tries a queen who takes these `diagonals` on each placement of the list `from`. Those that leave her
-    /// diagonals free are appended, with her.
+    /// Tries each of these `queens`, given as the mask of her diagonals, on each placement of the list `from`.
+    /// A placement that leaves a queen's diagonals free is appended, with her.
     ///
-    /// The caller promises that she and all later queens use only the lowest `mask_bits` bits of the masks.
+    /// The caller promises that these and all later queens use only the lowest `mask_bits` bits of the masks.
     /// If those fit the low halves, the high halves are neither read nor written.
     #[inline(always)]
-    pub fn extend<S: Simd>(&mut self, simd: S, from: ListRange, diagonals: u64, mask_bits: u32) {
+    pub fn extend<S: Simd, const QUEENS: usize>(
+        &mut self,
+        simd: S,
+        from: ListRange,
+        queens: [u64; QUEENS],
+        mask_bits: u32,
+    ) {
         let Range { start: mut at, end } = from.indices();
-        if self.halves[0].len() < self.len + (end - at) + Self::CHUNK {
-            self.grow(end - at);
+        let most_added = QUEENS * (end - at);
+        if self.halves[0].len() < self.len + most_added + Self::CHUNK {
+            self.grow(most_added);
         }
         let mut len = self.len;
         let [low, high] = &mut self.halves;
         let low = &mut low[..];
-        let high = &mut high[..];
-        let queen_low = simd.splat(diagonals as u32);
-        let queen_high = simd.splat((diagonals >> 32) as u32);
+        let high = &mut high[..low.len()];
         if mask_bits <= u32::BITS {
             // Most lists are short, and a loop over just their vectors would be mispredicted. So each turn
             // takes `MAX_WORDS` placements, even if that goes past the list's end.
             loop {
                 for _ in 0..MAX_WORDS / S::WORDS {
                     let taken = simd.load(low, at);
-                    let kept =
-                        simd.zeros(simd.and(taken, queen_low)) & simd.first_words(end.saturating_sub(at));
-                    simd.store(low, len, simd.pack(simd.packing(kept), simd.or(taken, queen_low)));
-                    len += kept.count_ones() as usize;
+                    for queen in queens {
+                        let queen = simd.splat(queen as u32);
+                        let kept =
+                            simd.zeros(simd.and(taken, queen)) & simd.first_words(end.saturating_sub(at));
+                        simd.store(low, len, simd.pack(simd.packing(kept), simd.or(taken, queen)));
+                        len += kept.count_ones() as usize;
+                    }
                     at += S::WORDS;
                 }
                 if at >= end {
@@ -107,38 +121,64 @@ impl Lists {
         while at < end {
             let taken_low = simd.load(low, at);
             let taken_high = simd.load(high, at);
-            let clashes = simd.or(simd.and(taken_low, queen_low), simd.and(taken_high, queen_high));
-            let kept = simd.zeros(clashes) & simd.first_words(end - at);
-            simd.store(low, len, simd.pack(simd.packing(kept), simd.or(taken_low, queen_low)));
-            simd.store(high, len, simd.pack(simd.packing(kept), simd.or(taken_high, queen_high)));
-            len += kept.count_ones() as usize;
+            for queen in queens {
+                let queen_low = simd.splat(queen as u32);
+                let queen_high = simd.splat((queen >> 32) as u32);
+                let clashes = simd.or(simd.and(taken_low, queen_low), simd.and(taken_high, queen_high));
+                let kept = simd.zeros(clashes) & simd.first_words(end - at);
+                simd.store(low, len, simd.pack(simd.packing(kept), simd.or(taken_low, queen_low)));
+                simd.store(high, len, simd.pack(simd.packing(kept), simd.or(taken_high, queen_high)));
+                len += kept.count_ones() as usize;
+            }
             at += S::WORDS;
         }
         self.len = len;
     }
 
-    /// Turns up to [`Lists::CHUNK`] placements of the last list, from index `start`, on their side. Each of
-    /// the first `mask_bits` words of `free` gets a bit for each placement that leaves that diagonal free.
-    /// The placements are not in the list's order, but each has the same bit in every word.
+    /// Fills up the last list, which begins at `start`, to a whole number of chunks. What is added takes every
+    /// diagonal, so that it is never counted.
     #[inline(always)]
-    pub fn slice<S: Simd>(&mut self, simd: S, start: usize, mask_bits: u32, free: &mut FreeDiagonals) {
-        let free_by_half = free[..mask_bits.next_multiple_of(8) as usize].chunks_mut(32);
-        for (half, free_in_half) in self.halves.iter_mut().zip(free_by_half) {
-            // What follows the list takes every diagonal, so that it is never counted.
-            half[self.len..][..S::BYTES].fill(u32::MAX);
+    pub fn pad(&mut self, start: usize) {
+        if self.halves[0].len() < self.len + Self::CHUNK {
+            self.grow(0);
+        }
+        for half in &mut self.halves {
+            half[self.len..][..Self::CHUNK].fill(u32::MAX);
+        }
+        self.len = start + (self.len - start).next_multiple_of(Self::CHUNK);
+    }
+
+    /// Turns the [`Lists::CHUNK`] placements from index `start` on their side. In each
+    /// of the first `mask_bits` diagonals of `free`, this `lane` gets a bit for each placement that leaves the
+    /// diagonal free. The placements are not in the list's order, but each has the same bit in every diagonal.
+    #[inline(always)]
+    pub fn slice<S: Simd>(
+        &self,
+        simd: S,
+        start: usize,
+        mask_bits: u32,
+        free: &mut FreeDiagonals,
+        lane: usize,
+    ) {
+        let free_by_half = free.0[..mask_bits.next_multiple_of(8) as usize].chunks_mut(32);
+        for (half, free_in_half) in self.halves.iter().zip(free_by_half) {
             // Four vectors hold as many placements as one vector has bytes.
-            for at in (start..self.len.min(start + Self::CHUNK)).step_by(S::BYTES) {
+            for part in 0..Self::CHUNK / S::BYTES {
+                let at = start + part * S::BYTES;
                 let complements =
                     from_fn(|index| simd.xor(simd.load(half, at + index * S::WORDS), simd.splat(u32::MAX)));
                 // After this, vector i has byte i of each of those placements, which stands for eight
                 // diagonals.
                 let by_byte = transpose_bytes(simd, complements);
-                for (mut bytes, eight_words) in by_byte.into_iter().zip(free_in_half.as_chunks_mut::<8>().0) {
+                for (mut bytes, eight_diagonals) in
+                    by_byte.into_iter().zip(free_in_half.as_chunks_mut::<8>().0)
+                {
                     // The top bits are those of the highest of the eight. Doubling each byte brings up the
                     // next.
-                    for word in eight_words.iter_mut().rev() {
-                        let earlier = if at == start { 0 } else { *word };
-                        *word = earlier | simd.top_bits(bytes) << (at - start);
+                    for lanes in eight_diagonals.iter_mut().rev() {
+                        let word = &mut lanes[lane];
+                        let earlier = if part == 0 { 0 } else { *word };
+                        *word = earlier | simd.top_bits(bytes) << (part * S::BYTES);
                         bytes = simd.add_bytes(bytes, bytes);
                     }
                 }

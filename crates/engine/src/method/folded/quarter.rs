@@ -211,7 +211,7 @@ impl<S: Simd> QuarterTurnCounter<'_, S> {
                         // Neither this pair nor a later one has a diagonal further out than the outer line
                         // could.
                         let mask_bits = 2 * line_of_rank[usize::from(outer)] + 2;
-                        lists.extend(*simd, list_of_set[from as usize], diagonals, mask_bits);
+                        lists.extend(*simd, list_of_set[from as usize], [diagonals], mask_bits);
                     }
                     list_of_set.push(lists.since(start));
                 }

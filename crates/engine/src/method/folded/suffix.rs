@@ -1,19 +1,23 @@
-//! Counts the ways to add the *suffix*, the last two rows of a colour, to a list of placements.
+//! Counts the ways to add the *suffix*, the last two rows of a colour, to lists of placements.
 //!
 //! This is the last step of [`colour`](super::colour), whose rows and columns are those of the board as a
 //! half turn folds it. A list has the placements of the earlier rows' queens that take one set of columns.
 //!
-//! The longer placements are only counted, and never listed. Each square of the two rows gets a word, with a
-//! bit for each of up to 64 placements that leaves the square free. For two squares that do not attack each
-//! other, the bits of the AND of their words are the placements that can take both.
+//! The longer placements are only counted, and never listed. A list is cut into *chunks* of up to 64
+//! placements, and each chunk gets a 64-bit *lane* of a vector. The chunks in one vector may be of different
+//! lists, so short lists fill it as well as long ones. Each square of the two rows gets a vector, with a bit
+//! for each placement that leaves the square free. For two squares that do not attack each other, the bits of
+//! the AND of their vectors are the placements that can take both.
 
-use std::hint::select_unpredictable;
+use std::array::from_fn;
+
+use bytemuck::{Zeroable, bytes_of, cast_slice, pod_read_unaligned};
 
 use super::{
-    lists::FreeDiagonals,
-    row::{FoldedRow, MAX_LINES},
+    lists::{FreeDiagonals, LANE_BYTES, Lists, MAX_LANES},
+    row::{BARRED, FoldedRow, MAX_LINES},
 };
-use crate::board::members;
+use crate::{board::members, platform::simd::Simd};
 
 /// The numbers of placements of one colour, indexed by their sets of columns.
 ///
@@ -32,7 +36,8 @@ pub(super) struct Counts {
 impl Counts {
     /// Returns counts of zero for every set of this many `lines` of columns.
     pub fn new(lines: u32) -> Counts {
-        Counts { usual: vec![0; 1 << lines], only_last: vec![0; 1 << lines], longest_list: 0 }
+        // The tables are twice as long as the sets need, because `add_lanes` may add zeros past the last set.
+        Counts { usual: vec![0; 2 << lines], only_last: vec![0; 2 << lines], longest_list: 0 }
     }
 
     /// Returns whether it is certain that no count has overflowed.
@@ -52,158 +57,184 @@ impl Counts {
     }
 }
 
-/// A square of the suffix, as it is prepared once for a whole search.
-#[derive(Clone, Copy, Default)]
-struct SuffixSquare {
-    /// The square's diagonals in the low bits, and its column counted down from the top bit. Squares of the
-    /// two rows attack each other just if these masks share a bit.
-    attacks: u64,
-    /// The bit numbers of the square's two diagonals in the mask of a placement.
-    diagonals: [u8; 2],
-}
-
-impl SuffixSquare {
-    /// Prepares the square in this `column` whose mask is `diagonals`.
-    fn new(diagonals: u64, column: usize) -> SuffixSquare {
-        let lowest = diagonals.trailing_zeros();
-        let highest = diagonals.checked_ilog2().unwrap_or(0);
-        // Bit 0 is the barred diagonal, which no queen takes. Without it the rest fit beside the columns.
-        SuffixSquare {
-            attacks: diagonals >> 1 | 1 << (63 - column),
-            diagonals: [lowest as u8, highest as u8],
-        }
-    }
-}
-
-/// A square of the suffix, as it stands to one chunk of placements.
-#[derive(Clone, Copy, Default)]
-struct Candidate {
-    /// The square's column, as a set of one.
-    column: usize,
-    /// The square's [`SuffixSquare::attacks`].
-    attacks: u64,
-    /// A bit for each placement that leaves the square free.
-    fits: u64,
-}
-
-impl Candidate {
-    /// Counts the placements that can take both this square and the `other`.
-    #[inline(always)]
-    fn count_with(&self, other: &Candidate) -> u32 {
-        select_unpredictable(self.attacks & other.attacks == 0, self.fits & other.fits, 0).count_ones()
-    }
-}
-
-/// The prepared squares of one [`Side`](super::row::Side) of a row.
-#[derive(Default)]
-struct SuffixSide {
-    /// The columns that have a square.
-    columns: u32,
-    /// The square in each column.
-    squares: [SuffixSquare; MAX_LINES],
-}
-
-/// One row of the suffix. The default has no squares, and stands in for a row that is missing.
-#[derive(Default)]
-struct SuffixRow {
-    sides: [SuffixSide; 2],
-    /// The space for [`SuffixRow::candidates`]. A row has at most one square more than there are lines.
-    buffer: [Candidate; MAX_LINES + 1],
-}
-
-impl SuffixRow {
-    fn new(row: &FoldedRow) -> SuffixRow {
-        let sides = row.sides.each_ref().map(|side| SuffixSide {
-            columns: side.columns,
-            squares: std::array::from_fn(|column| SuffixSquare::new(side.diagonals[column], column)),
-        });
-        SuffixRow { sides, ..SuffixRow::default() }
-    }
-
-    /// Returns the row's squares outside the `taken` columns, each with the placements that leave it `free`.
-    /// The first side's squares come first, and each side's are in the order of their columns.
-    #[inline(always)]
-    fn candidates(&mut self, taken: u32, free: &FreeDiagonals) -> &[Candidate] {
-        let mut len = 0;
-        for SuffixSide { columns, squares } in &self.sides {
-            for column in members(columns & !taken) {
-                let SuffixSquare { attacks, diagonals: [a, b] } = squares[column as usize];
-                // The remainders change nothing, but leave no bounds to check.
-                let fits = free[usize::from(a) % 64] & free[usize::from(b) % 64];
-                self.buffer[len] = Candidate { column: 1 << column, attacks, fits };
-                len += 1;
-            }
-        }
-        &self.buffer[..len]
-    }
-}
+/// Something for each square that the suffix has in one column, by its row and then its side.
+type InColumn<T, const SIDES: usize> = [[T; SIDES]; 2];
 
 /// The last two rows of a colour's search, or fewer if it has no more.
-pub(super) struct Suffix {
-    rows: [SuffixRow; 2],
+///
+/// A row has `SIDES` squares in a column: one on an even board, and two on an odd one. A square that is
+/// missing is put on the [`BARRED`] diagonal, so that no placement leaves it free.
+pub(super) struct Suffix<S: Simd, const SIDES: usize> {
+    /// The columns in which either row has a square.
+    reach: u32,
+    /// The bit numbers of each square's two diagonals in the mask of a placement.
+    diagonals: [InColumn<[u8; 2], SIDES>; MAX_LINES],
+    /// For a column of the first row and one of the second, and then for a side of each, this is all ones if
+    /// the two squares have no diagonal in common, and otherwise zero.
+    are_at_peace: [[[[u32; SIDES]; SIDES]; MAX_LINES]; MAX_LINES],
     /// Whether to count the placements as they are, with no queen of the suffix.
     counts_no_queen: bool,
     /// Whether to count the placements with a queen in just one row of the suffix.
     counts_one_queen: bool,
-    /// Whether both rows have the same columns, with one square in each, as on an even board.
-    rows_are_alike: bool,
+    /// The number of bits that a placement's mask of diagonals needs on this board.
+    mask_bits: u32,
+    /// The diagonals that each lane's placements leave free.
+    free: FreeDiagonals,
+    /// Working space for the vector of each square.
+    fits: [InColumn<S::Vector, SIDES>; MAX_LINES],
 }
 
-impl Suffix {
+impl<S: Simd, const SIDES: usize> Suffix<S, SIDES> {
+    const LANES: usize = S::BYTES / LANE_BYTES;
+
     /// Prepares a suffix of up to two `rows`. If it `is_optional`, the placements that leave out some of
     /// those rows are counted too.
-    pub fn new(rows: &[FoldedRow], is_optional: bool) -> Suffix {
-        let prepared = [0, 1].map(|index| rows.get(index).map(SuffixRow::new).unwrap_or_default());
-        let columns_by_side = |row: &SuffixRow| row.sides.each_ref().map(|side| side.columns);
-        let [first, second] = prepared.each_ref().map(columns_by_side);
+    pub fn new(rows: &[FoldedRow], is_optional: bool, mask_bits: u32) -> Self {
+        let mask_of = |column: usize, row: usize, side: usize| match rows.get(row).map(|row| &row.sides[side])
+        {
+            Some(side) if side.columns >> column & 1 == 1 => side.diagonals[column],
+            _ => BARRED,
+        };
+        let masks: [InColumn<u64, SIDES>; MAX_LINES] =
+            from_fn(|column| from_fn(|row| from_fn(|side| mask_of(column, row, side))));
+        let bit_numbers = |mask: u64| [mask.trailing_zeros() as u8, mask.ilog2() as u8];
+        let are_at_peace = |first: u64, second: u64| if first & second == 0 { u32::MAX } else { 0 };
         Suffix {
-            rows: prepared,
+            reach: rows.iter().fold(0, |reach, row| reach | row.reach),
+            diagonals: masks.map(|in_column| in_column.map(|in_row| in_row.map(bit_numbers))),
+            are_at_peace: masks.map(|[firsts, _]| {
+                masks
+                    .map(|[_, seconds]| firsts.map(|first| seconds.map(|second| are_at_peace(first, second))))
+            }),
             counts_no_queen: is_optional || rows.is_empty(),
             counts_one_queen: is_optional || rows.len() == 1,
-            rows_are_alike: first == second && first[1] == 0,
+            mask_bits,
+            free: FreeDiagonals([[0; MAX_LANES]; 64]),
+            fits: [[[S::Vector::zeroed(); SIDES]; 2]; MAX_LINES],
         }
     }
 
-    /// Adds to `counts` the ways to put the suffix on a chunk of this many `placements`, which have all
-    /// `taken` the same columns. `free` says which of them leave each diagonal free.
+    /// Adds to `counts` the placements of a list as they are, if those are wanted. They have all `taken` the
+    /// same columns.
     #[inline(always)]
-    pub fn count(&mut self, taken: u32, placements: u32, free: &FreeDiagonals, counts: &mut Counts) {
-        let [first_row, second_row] = &mut self.rows;
-        let firsts = first_row.candidates(taken, free);
-        let seconds = second_row.candidates(taken, free);
-        let taken = taken as usize;
-        // `Counts::are_exact` tells afterwards whether a sum may have wrapped.
-        let add = |table: &mut [u32], columns: usize, count: u32| {
-            table[columns] = table[columns].wrapping_add(count);
-        };
-        let usual = &mut counts.usual[..];
-        let only_last = &mut counts.only_last[..];
+    pub fn count_without_queens(&self, taken: u32, placements: usize, counts: &mut Counts) {
         if self.counts_no_queen {
-            add(usual, taken, placements);
+            add_to_cell(&mut counts.usual, taken as usize, placements as u32);
         }
-        if self.counts_one_queen {
-            for first in firsts {
-                add(usual, taken | first.column, first.fits.count_ones());
+    }
+
+    /// Adds to `counts` the ways to put a queen in one or both rows, for the chunks of `lists` from the index
+    /// `start`. `taken_by_chunk` has the columns of each.
+    #[inline(always)]
+    pub fn count(
+        &mut self,
+        simd: S,
+        lists: &Lists,
+        start: usize,
+        taken_by_chunk: &[u32],
+        counts: &mut Counts,
+    ) {
+        let mut at = start;
+        for taken_by_lane in taken_by_chunk.chunks(Self::LANES) {
+            // A lane without a chunk has taken all the columns, so that it counts nothing.
+            let mut taken = [self.reach; MAX_LANES];
+            for (lane, &columns) in taken_by_lane.iter().enumerate() {
+                lists.slice(simd, at, self.mask_bits, &mut self.free, lane);
+                taken[lane] = columns;
+                at += Lists::CHUNK;
             }
-            for second in seconds {
-                add(only_last, taken | second.column, second.fits.count_ones());
-            }
+            self.count_lanes(simd, taken, counts);
         }
-        for (index, &first) in firsts.iter().enumerate() {
-            let with_first = taken | first.column;
-            if self.rows_are_alike {
-                // An index means the same column in both rows. So each pair of columns is visited once, and
-                // both ways to give them to the two rows go into one addition.
-                let swapped_second = seconds[index];
-                for (swapped_first, second) in firsts[..index].iter().zip(seconds) {
-                    let both_ways = first.count_with(second) + swapped_second.count_with(swapped_first);
-                    add(usual, with_first | second.column, both_ways);
+    }
+
+    /// Counts the chunks that are in `self.free`, whose lanes have `taken` these columns.
+    #[inline(always)]
+    fn count_lanes(&mut self, simd: S, taken: [u32; MAX_LANES], counts: &mut Counts) {
+        let taken_in_each_word = simd.load(taken.map(|columns| [columns; 2]).as_flattened(), 0);
+        let taken = &taken[..Self::LANES];
+        let [usual, only_last] = [&mut counts.usual[..], &mut counts.only_last[..]];
+        let every_line = usual.len() / 2 - 1;
+        let open_in_some_lane = taken.iter().fold(0, |open, columns| open | !columns) & self.reach;
+
+        for column in members(open_in_some_lane) {
+            let one = simd.splat(1);
+            // The column's bit is 0 or 1. Subtracting 1 from that gives all ones, or zero.
+            let is_open = simd.sub(simd.and(simd.shr(taken_in_each_word, column), one), one);
+            self.find_fits(simd, column as usize, is_open);
+            if self.counts_one_queen {
+                for (row, table) in [&mut *usual, &mut *only_last].into_iter().enumerate() {
+                    let mut in_bytes = simd.splat(0);
+                    for fits in self.fits[column as usize][row] {
+                        in_bytes = simd.add_bytes(in_bytes, simd.count_byte_bits(fits));
+                    }
+                    add_lanes(simd, table, every_line, taken, 1 << column, in_bytes);
                 }
-            } else {
-                for second in seconds {
-                    add(usual, with_first | second.column, first.count_with(second));
-                }
+            }
+            for earlier in members(open_in_some_lane & ((1 << column) - 1)) {
+                let one_way = self.count_pairs(simd, column as usize, earlier as usize);
+                let other_way = self.count_pairs(simd, earlier as usize, column as usize);
+                let in_bytes = simd.add_bytes(one_way, other_way);
+                add_lanes(simd, usual, every_line, taken, 1 << column | 1 << earlier, in_bytes);
             }
         }
     }
+
+    /// Gives each square in this `column` its vector. `is_open` has the lanes that have not taken the column.
+    #[inline(always)]
+    fn find_fits(&mut self, simd: S, column: usize, is_open: S::Vector) {
+        let squares = self.diagonals[column].as_flattened();
+        for (fits, diagonals) in self.fits[column].as_flattened_mut().iter_mut().zip(squares) {
+            *fits = is_open;
+            for &diagonal in diagonals {
+                // The remainder changes nothing, but leaves no bound to check.
+                let lanes = &self.free.0[usize::from(diagonal) % 64][..Self::LANES];
+                *fits = simd.and(*fits, pod_read_unaligned(cast_slice(lanes)));
+            }
+        }
+    }
+
+    /// Counts, in each byte, the ways for its placements to take the column `first` in the suffix's first
+    /// row, and the column `second` in its second.
+    #[inline(always)]
+    fn count_pairs(&self, simd: S, first: usize, second: usize) -> S::Vector {
+        let mut in_bytes = simd.splat(0);
+        for (first_fits, are_at_peace) in
+            self.fits[first][0].into_iter().zip(self.are_at_peace[first][second])
+        {
+            for (second_fits, at_peace) in self.fits[second][1].into_iter().zip(are_at_peace) {
+                let fit_both = simd.and(simd.and(first_fits, second_fits), simd.splat(at_peace));
+                in_bytes = simd.add_bytes(in_bytes, simd.count_byte_bits(fit_both));
+            }
+        }
+        in_bytes
+    }
+}
+
+/// Adds each lane's counts, which are `in_bytes`, to the cell for the columns that it has `taken` and these
+/// `more`. The table's sets go up to `every_line`.
+///
+/// A cell's index is the sum of the two sets, since a CPU adds up an address for free. That is a tenth faster
+/// than their union. If a lane has taken one of the columns already, the cell is wrong, but its count is zero.
+#[inline(always)]
+fn add_lanes<S: Simd>(
+    simd: S,
+    table: &mut [u32],
+    every_line: usize,
+    taken: &[u32],
+    more: u32,
+    in_bytes: S::Vector,
+) {
+    let sums = simd.sum_bytes_by_eights(in_bytes);
+    let cells = &mut table[more as usize..][..=every_line];
+    for (&columns, &sum) in taken.iter().zip(bytes_of(&sums).as_chunks().0) {
+        // The mask changes nothing, but leaves no bound to check.
+        add_to_cell(cells, columns as usize & every_line, u64::from_ne_bytes(sum) as u32);
+    }
+}
+
+/// Adds a `count` to the cell for a set of `columns`. [`Counts::are_exact`] tells afterwards whether a sum may
+/// have wrapped.
+#[inline(always)]
+fn add_to_cell(table: &mut [u32], columns: usize, count: u32) {
+    table[columns] = table[columns].wrapping_add(count);
 }

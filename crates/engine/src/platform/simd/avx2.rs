@@ -102,6 +102,12 @@ impl Simd for Avx2 {
     }
 
     #[inline(always)]
+    fn sum_bytes_by_eights(self, a: __m256i) -> __m256i {
+        // SAFETY: `self` proves that the CPU has AVX2.
+        unsafe { _mm256_sad_epu8(a, self.splat(0)) }
+    }
+
+    #[inline(always)]
     fn packing(self, mask: u32) -> __m256i {
         PACKINGS[(mask & Self::EVERY_WORD) as usize]
     }

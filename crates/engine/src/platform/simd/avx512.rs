@@ -97,6 +97,12 @@ impl Simd for Avx512 {
     }
 
     #[inline(always)]
+    fn sum_bytes_by_eights(self, a: __m512i) -> __m512i {
+        // SAFETY: `self` proves that the CPU has AVX-512BW.
+        unsafe { _mm512_sad_epu8(a, self.splat(0)) }
+    }
+
+    #[inline(always)]
     fn packing(self, mask: u32) -> __mmask16 {
         mask as __mmask16
     }
@@ -104,8 +110,8 @@ impl Simd for Avx512 {
     #[inline(always)]
     fn pack(self, packing: __mmask16, a: __m512i) -> __m512i {
         // On Zen 5 the form that zeroes the other words waits for its destination's old value, so its speed
-        // depends on which register the compiler chose. This form
-        // takes those words from `a`, which it needs anyway.
+        // depends on which register the compiler chose. This form takes those words from `a`, which it needs
+        // anyway.
         // SAFETY: `self` proves that the CPU has AVX-512F.
         unsafe { _mm512_mask_compress_epi32(a, packing, a) }
     }

@@ -127,6 +127,20 @@ pub(crate) trait Simd: Copy + Send + Sync + 'static {
         groups_of_eight.iter().rfold(0, |bits, bytes| bits << 8 | gather(bytes))
     }
 
+    /// Replaces each run of eight bytes by their sum, as a 64-bit integer.
+    #[inline(always)]
+    fn sum_bytes_by_eights(self, mut a: Self::Vector) -> Self::Vector {
+        const EVEN_BYTES: u64 = 0x00ff_00ff_00ff_00ff;
+        /// Multiplying by this adds up four 16-bit integers in the top 16 bits.
+        const ADD_UP: u64 = 0x0001_0001_0001_0001;
+        for eight in bytemuck::bytes_of_mut(&mut a).as_chunks_mut().0 {
+            let bytes = u64::from_ne_bytes(*eight);
+            let pairs = (bytes & EVEN_BYTES) + (bytes >> 8 & EVEN_BYTES);
+            *eight = (pairs.wrapping_mul(ADD_UP) >> 48).to_ne_bytes();
+        }
+        a
+    }
+
     /// Asks the CPU to fetch the cache line at `address`, which need not be valid. It does nothing except on
     /// x86-64.
     #[inline(always)]

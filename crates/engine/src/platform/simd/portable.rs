@@ -110,14 +110,18 @@ impl Simd for Portable {
 
     #[inline(always)]
     fn add_bytes(self, a: PortableWords, b: PortableWords) -> PortableWords {
-        let a: [u8; 16] = cast(a);
-        let b: [u8; 16] = cast(b);
-        cast::<[u8; 16], _>(from_fn(|i| a[i].wrapping_add(b[i])))
+        // The top bit of each byte is added apart, so that nothing carries into the next byte.
+        const TOP_BITS: u32 = 0x8080_8080;
+        from_fn(|i| ((a[i] & !TOP_BITS) + (b[i] & !TOP_BITS)) ^ ((a[i] ^ b[i]) & TOP_BITS))
     }
 
     #[inline(always)]
     fn count_byte_bits(self, a: PortableWords) -> PortableWords {
-        let bytes: [u8; 16] = cast(a);
-        cast::<[u8; 16], _>(from_fn(|i| bytes[i].count_ones() as u8))
+        // Neighbouring counts are added in place, for all the bytes of a word at once.
+        from_fn(|i| {
+            let in_pairs = a[i] - (a[i] >> 1 & 0x5555_5555);
+            let in_nibbles = (in_pairs & 0x3333_3333) + (in_pairs >> 2 & 0x3333_3333);
+            (in_nibbles + (in_nibbles >> 4)) & 0x0f0f_0f0f
+        })
     }
 }

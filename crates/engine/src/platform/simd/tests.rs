@@ -122,6 +122,22 @@ fn bytes_are_shuffled_within_their_span() {
 }
 
 #[test]
+fn bytes_are_summed_by_eights() {
+    let mut random = fastrand::Rng::with_seed(8);
+    for isa in Isa::available() {
+        for _ in 0..100 {
+            let words = random_words(&mut random, MAX_WORDS);
+            let sums =
+                with_simd!(isa, simd => bytes_of(&simd.sum_bytes_by_eights(simd.load(&words, 0))).to_vec());
+            for (&sum, bytes) in sums.as_chunks().0.iter().zip(cast_slice::<u32, u8>(&words).chunks(8)) {
+                let expected: u64 = bytes.iter().copied().map(u64::from).sum();
+                assert_eq!(u64::from_ne_bytes(sum), expected, "{isa:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn bits_are_transposed() {
     fn check<S: Simd>(simd: S) {
         let before = random_words(&mut fastrand::Rng::with_seed(8), 32 * S::WORDS);
