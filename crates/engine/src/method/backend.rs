@@ -148,8 +148,8 @@ pub trait Counter {
     }
 }
 
-/// A back end that shares no counting code with any back end that writes checkpoints. An audit recounts recorded units with it, so that one bug cannot spoil both
-/// counts.
+/// A back end that shares no counting code with any back end that writes checkpoints. An audit recounts
+/// recorded units with it, so that one bug cannot spoil both counts.
 pub trait SecondRoute: Backend {
     /// Returns the words by which an audit's report names this route.
     fn description(&self) -> &'static str;

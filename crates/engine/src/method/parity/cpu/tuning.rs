@@ -64,6 +64,10 @@ impl Tuning {
     /// Returns the fastest tuning for vectors of this many `lanes`, with tasks that take at most about
     /// `longest_task` seconds.
     pub fn fastest(part: &Part, lanes: usize, longest_task: f64) -> Tuning {
+        /// The most `u` and `v` in a task. The units of boards up to N = 23 have more, but their tables would
+        /// then outgrow the caches, which costs 3 to 18% from N = 19 on.
+        const MOST_US: usize = 16;
+        const MOST_VS: usize = 32;
         /// We balance the threads with smaller tasks only down to this many row sets. Below it, slicing costs
         /// more than a better balance gains.
         const LEAST_ROW_SETS: usize = 16;
@@ -77,9 +81,8 @@ impl Tuning {
         /// take over single row sets from each other.
         const LEAST_N_FOR_TEAMS: u32 = 23;
 
-        // A task starts with all the rows of a unit: 16 x 16 row sets, and more on small boards. Its streamed
-        // row sets share the work of slicing. Halving them costs only 2% at N = 28, so doubling them would
-        // gain less.
+        // A task's streamed row sets share the work of slicing. A unit of a large board has 16 x 16 row sets,
+        // and a task takes them all. Halving them costs only 2% at N = 28, so doubling them would gain less.
         let [us, vs, _] = tile_sizes(part.n);
         let mut tuning = Tuning {
             // From an imbalance of seven, too few sliced placements survive to fill the lanes. At five the
@@ -91,8 +94,8 @@ impl Tuning {
             // Neighbouring row sets share slots, so it pays to put many in one program.
             slot_limit: MAX_SLOTS,
             team: if part.n >= LEAST_N_FOR_TEAMS { TEAM } else { 1 },
-            us: us.min(part.us.len()),
-            vs: vs.min(part.vs.len()),
+            us: us.min(MOST_US).min(part.us.len()),
+            vs: vs.min(MOST_VS).min(part.vs.len()),
             ys: part.ys.len(),
             stretches: [1; 2],
             only_stretch: None,

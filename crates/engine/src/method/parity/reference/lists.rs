@@ -29,11 +29,6 @@ const PLACEMENTS_PER_LEVEL: usize = 1 << 20;
 /// The length of the first chunk that a thread takes.
 const FIRST_CHUNK: usize = 64;
 
-/// Returns the number of placements that are tested at a time.
-pub(super) fn words<S: Simd>(_: S) -> usize {
-    S::WORDS
-}
-
 /// The diagonals that some queens of one colour take, as masks. A colour has only every other diagonal of the
 /// board, so they fit 32 bits.
 #[derive(Clone, Copy, Default)]

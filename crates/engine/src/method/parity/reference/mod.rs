@@ -38,7 +38,7 @@ use crate::{
         cancel::Cancel,
         simd::{Isa, with_simd},
     },
-    units::parity::{LineSet, RowPlace, Shapes, Tile, Tiles},
+    units::parity::{LineSet, RowPlace, Shapes, Tile, Tiles, pieces},
 };
 
 /// The number of triples (`u`, `v`, `x`) that a task takes, unless a single `x` has more. That is enough work to
@@ -67,7 +67,7 @@ impl Way {
         match self {
             Way::Search => scalar_seconds,
             // The lists gain about as much as the number of placements that they test at a time.
-            Way::Lists(isa) => scalar_seconds / with_simd!(isa, simd => lists::words(simd)) as f64,
+            Way::Lists(isa) => scalar_seconds / (isa.bytes() / size_of::<u32>()) as f64,
         }
     }
 
@@ -87,8 +87,8 @@ fn task_count(tile: &Tile) -> usize {
 
 /// Returns the piece of `tile` that is the task with this number.
 fn task_tile(tile: &Tile, task: usize) -> Tile {
-    let start = tile.xs.start + task * xs_per_task(tile);
-    Tile { xs: start..tile.xs.end.min(start + xs_per_task(tile)), ..tile.clone() }
+    let xs = pieces(&tile.xs, xs_per_task(tile)).nth(task).expect("a task of the tile");
+    Tile { xs, ..tile.clone() }
 }
 
 fn xs_per_task(tile: &Tile) -> usize {
