@@ -122,10 +122,14 @@ fn run_pass<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
             let loans = arrangement.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
             let loans_in_use = arrangement.loans_in_use;
             let mut pass = Pass::<S, C, OWN, SPILL> { simd, slots, loans, loans_in_use, table };
-            // Groups come sorted by length. Most have two to five entries, so a loop whose length changed at
-            // random would be mispredicted on most of them.
-            for (length, cells, entries) in program.groups() {
-                pass.count_groups(length, cells, entries);
+            // With the number of loans known, the loop keeps just their shuffles in registers. That gains 2 to 4% on
+            // AVX2, which has few.
+            if SPILL == 0 || loans_in_use <= 2 {
+                pass.count_program::<2>(program);
+            } else if loans_in_use <= 4 {
+                pass.count_program::<4>(program);
+            } else {
+                pass.count_program::<MAX_LOANS>(program);
             }
         },
     );
@@ -142,15 +146,25 @@ struct Pass<'a, S: Simd, C, const OWN: usize, const SPILL: usize> {
 }
 
 impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN, SPILL> {
+    /// Counts all the groups of `program`. No lane may have more than `LOANS` loans, which is an even number.
+    #[inline(always)]
+    fn count_program<const LOANS: usize>(&mut self, program: &Program) {
+        // Groups come sorted by length. Most have two to five entries, so a loop whose length changed at random
+        // would be mispredicted on most of them.
+        for (length, cells, entries) in program.groups() {
+            self.count_groups::<LOANS>(length, cells, entries);
+        }
+    }
+
     /// Counts all the groups that have `length` entries each.
     ///
     /// `cells` says which vector of the table each group adds to. It goes on for at least [`LOOK_AHEAD`]
     /// more, for prefetching.
     #[inline(always)]
-    fn count_groups(&mut self, length: usize, cells: &[u32], entries: &[Entry]) {
+    fn count_groups<const LOANS: usize>(&mut self, length: usize, cells: &[u32], entries: &[Entry]) {
         let simd = self.simd;
-        let loans_in_use = self.loans_in_use;
-        let always_fits_a_byte = length * TIER_BITS * (OWN + SPILL * loans_in_use) <= usize::from(u8::MAX);
+        let always_fits_a_byte =
+            length * TIER_BITS * (OWN + SPILL * self.loans_in_use) <= usize::from(u8::MAX);
         for ((&cell, &later_cell), group) in
             cells.iter().zip(&cells[LOOK_AHEAD..]).zip(entries.chunks_exact(length))
         {
@@ -177,15 +191,12 @@ impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN,
                 let large = simd.splat(u32::from_ne_bytes([LARGE_COUNT_BITS; 4]));
                 if !always_fits_a_byte && simd.nonzeros(simd.and(simd.or(own, spilt), large)) != 0 {
                     // A lane's total might not fit a byte, so each loan goes to the table by itself.
-                    for &shuffle in &self.loans {
+                    for &shuffle in &self.loans[..LOANS] {
                         add_to_cells::<S, C>(lanes, simd.shuffle_bytes(spilt, shuffle));
                     }
                 } else {
                     // The loans are added in bytes, two at a time. A shuffle that is not in use gives zeros.
-                    for (pair, &[one, other]) in self.loans.as_chunks().0.iter().enumerate() {
-                        if pair > 0 && 2 * pair >= loans_in_use {
-                            break;
-                        }
+                    for &[one, other] in self.loans[..LOANS].as_chunks().0 {
                         let both =
                             simd.add_bytes(simd.shuffle_bytes(spilt, one), simd.shuffle_bytes(spilt, other));
                         own = simd.add_bytes(own, both);

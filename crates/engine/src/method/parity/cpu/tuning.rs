@@ -64,10 +64,11 @@ impl Tuning {
     /// Returns the fastest tuning for vectors of this many `lanes`, with tasks that take at most about
     /// `longest_task` seconds.
     pub fn fastest(part: &Part, lanes: usize, longest_task: f64) -> Tuning {
-        /// The most `u` and `v` in a task. The units of boards up to N = 23 have more, but their tables would
-        /// then outgrow the caches, which costs 3 to 18% from N = 19 on.
-        const MOST_US: usize = 16;
-        const MOST_VS: usize = 32;
+        /// A table with more cells than this outgrows a core's share of the caches. Cutting its task in two then
+        /// gains 3 to 15%, as measured from N = 19 to 23.
+        const CACHED_CELLS: usize = 9 << 20;
+        /// That cutting pays only down to this many pairs of `u` and `v`.
+        const LEAST_PAIRS_FOR_CACHE: usize = 16 * 32;
         /// We balance the threads with smaller tasks only down to this many row sets. Below it, slicing costs
         /// more than a better balance gains.
         const LEAST_ROW_SETS: usize = 16;
@@ -81,8 +82,9 @@ impl Tuning {
         /// take over single row sets from each other.
         const LEAST_N_FOR_TEAMS: u32 = 23;
 
-        // A task's streamed row sets share the work of slicing. A unit of a large board has 16 x 16 row sets,
-        // and a task takes them all. Halving them costs only 2% at N = 28, so doubling them would gain less.
+        // A task starts with all the rows of a unit: 16 x 16 row sets, and more on small boards. Its streamed
+        // row sets share the work of slicing. Halving them costs only 2% at N = 28, so doubling them would
+        // gain less.
         let [us, vs, _] = tile_sizes(part.n);
         let mut tuning = Tuning {
             // From an imbalance of seven, too few sliced placements survive to fill the lanes. At five the
@@ -94,8 +96,8 @@ impl Tuning {
             // Neighbouring row sets share slots, so it pays to put many in one program.
             slot_limit: MAX_SLOTS,
             team: if part.n >= LEAST_N_FOR_TEAMS { TEAM } else { 1 },
-            us: us.min(MOST_US).min(part.us.len()),
-            vs: vs.min(MOST_VS).min(part.vs.len()),
+            us: us.min(part.us.len()),
+            vs: vs.min(part.vs.len()),
             ys: part.ys.len(),
             stretches: [1; 2],
             only_stretch: None,
@@ -106,6 +108,12 @@ impl Tuning {
         let us_stand_for_two = part.us.len() < part.xs.len();
         if part.has_keys() && us_stand_for_two && part.us.len() < SHORT_LIST {
             tuning.us = tuning.us.min(US_IN_SHORT_LIST);
+        }
+
+        while tuning.us * tuning.vs > LEAST_PAIRS_FOR_CACHE
+            && tuning.us * tuning.vs * tuning.ys * lanes > CACHED_CELLS
+        {
+            tuning.shrink_tasks();
         }
 
         let seconds_per_vector = lanes as f64 * cost::seconds_per_tuple(part);

@@ -257,15 +257,18 @@ impl Builder {
     fn add_row_set<S: Simd>(&mut self, simd: S, context: &Context, prefix: Prefix, row_set: &RowSet) {
         let rows = &row_set.rows[prefix.queens..];
         let free_columns = context.streamed.columns.all() & !prefix.columns;
-        let slot_tables =
-            prefix.halves(row_set).map(|half| self.list_slots(half, free_columns, prefix.diagonals));
+        let [first_half, second_half] = prefix.halves(row_set);
         let first_cell = (row_set.index * context.stride) as u32;
 
         // `simd.enter` compiles its closure for the CPU's full instruction set. Even code without vectors
         // gains from that, by the instructions that count and find bits.
-        let possible = simd.enter(
+        let (slot_tables, possible) = simd.enter(
             #[inline(always)]
-            || Orders::new(rows, prefix.diagonals),
+            || {
+                let first_table = self.list_slots(first_half, free_columns, prefix.diagonals);
+                let second_table = self.list_slots(second_half, free_columns, prefix.diagonals);
+                ([first_table, second_table], Orders::new(rows, prefix.diagonals))
+            },
         );
         // This stays outside `simd.enter`, where its look-ups would be compiled into a gather, which is
         // slower.
@@ -294,6 +297,7 @@ impl Builder {
 
     /// Gives a slot to each placement on the rows of `half`, unless an earlier row set has done so, and returns
     /// the index of their table in `self.slot_tables`.
+    #[inline(always)]
     fn list_slots(&mut self, half: Half, free_columns: u32, taken: Diagonals) -> u16 {
         if let Some(table) = self.listed_halves.iter().position(|listed| *listed == half) {
             return table as u16;
@@ -327,6 +331,7 @@ impl Builder {
 
     /// Lists the squares of `row` in the `safe` columns, unless that is done already, and returns the index
     /// of the first.
+    #[inline(always)]
     fn list_squares(&mut self, row: QuarterRow, safe: u32) -> u8 {
         if let Some(&(_, first)) = self.listed_rows.iter().find(|(listed, _)| *listed == row) {
             return first;

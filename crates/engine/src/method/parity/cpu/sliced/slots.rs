@@ -55,9 +55,9 @@ impl<S: Simd> Slots<S> {
             }
         }
         for (first_slot, half) in [0, MAX_HALF_SLOTS].into_iter().zip(program.slots()) {
-            for (slot, &[a, b]) in (first_slot..MAX_SLOTS).zip(half) {
+            for (index, &[a, b]) in half[..half.len().min(MAX_HALF_SLOTS)].iter().enumerate() {
                 for layer in 0..layers.len() {
-                    slots[layer][slot] =
+                    slots[layer][first_slot + index] =
                         simd.and(squares[layer][usize::from(a)], squares[layer][usize::from(b)]);
                 }
             }
