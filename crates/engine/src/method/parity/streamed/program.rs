@@ -15,6 +15,8 @@
 //!
 //! `builder` makes programs, and has a worked example. The back ends run them.
 
+use crate::platform::simd::{CACHE_LINE, Simd};
+
 /// The most queens that a program places.
 pub(crate) const MAX_SUFFIX: usize = 4;
 
@@ -63,6 +65,23 @@ impl Program {
     /// and that of a single queen has her square twice.
     pub fn slots(&self) -> [&[[u8; 2]]; 2] {
         self.slots.split_at(self.first_half_slots.into()).into()
+    }
+
+    /// Asks the CPU to fetch what a join reads first: the squares, the slots, and the start of the groups. Each
+    /// is a block of memory of its own, so the CPU would not see them coming.
+    #[inline(always)]
+    pub fn prefetch<S: Simd>(&self, simd: S) {
+        /// Once it has read this many bytes of a block, the CPU fetches the rest by itself.
+        const START: usize = 4 * CACHE_LINE;
+        let cells: &[u8] = bytemuck::cast_slice(&self.cells);
+        let entries = self.entries.as_flattened();
+        let [cells, entries] = [cells, entries].map(|block| &block[..block.len().min(START)]);
+        for block in [self.squares.as_flattened(), self.slots.as_flattened(), cells, entries] {
+            // A block need not begin with a cache line, so it may reach into one more.
+            for at in (0..block.len() + CACHE_LINE - 1).step_by(CACHE_LINE) {
+                simd.prefetch(block.as_ptr().wrapping_add(at));
+            }
+        }
     }
 
     /// Returns the greatest cell of any group.
