@@ -165,7 +165,10 @@ impl Coverage {
         let verdict = if self.is_exact() {
             format!("{claim}: {found} in all")
         } else {
-            format!("not {claim}: {found} different {}", if found == 1 { "one is" } else { "ones are" })
+            format!(
+                "not {claim}: the boards have {found} different {}",
+                if found == 1 { "one" } else { "ones" }
+            )
         };
 
         let mut sentences = vec![verdict];
