@@ -133,7 +133,8 @@ pub trait Backend: Send + Sync {
 /// The part of a back end that belongs to one worker thread, and counts its tasks.
 ///
 /// Once `stop` is raised, its methods fail with [`ErrorKind::Cancelled`](crate::error::ErrorKind::Cancelled).
-/// Any other error is a failure of the back end.
+/// Any other error is a failure of the back end. After an error of either kind the counter may hold partial
+/// results, so it must be dropped.
 pub trait Counter {
     /// Counts one `task` of `batch`. Returns the task's share of each unit's subtotal, in the order of
     /// [`Batch::units`].

@@ -91,7 +91,7 @@ enum Interruption {
 
 impl ColourSearch {
     /// The bytes that a search needs for each set of columns, beside the lists: its entry in `list_of_set`,
-    /// two cells in each table of counts, and the set itself in a [`KeptRow`].
+    /// the two cells that [`Counts::new`] gives it in each table, and the set itself in a [`KeptRow`].
     pub const BYTES_PER_SET: usize = size_of::<ListRange>() + 5 * size_of::<u32>();
 
     /// Makes the working space for an `n` x `n` board, which keeps about `max_placements` placements at most.

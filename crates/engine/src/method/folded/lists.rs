@@ -24,7 +24,8 @@ impl ListRange {
     }
 }
 
-/// The bytes in a *lane*, which is the part of a vector that has a bit for each placement of one chunk.
+/// The bytes in a *lane*. The last rows are counted on *chunks* of 64 placements, and a lane is the part of a
+/// vector that has a bit for each placement of one chunk. It is wider than a lane of the parity method.
 pub(super) const LANE_BYTES: usize = Lists::CHUNK / 8;
 /// The most lanes in a vector of any instruction set.
 pub(super) const MAX_LANES: usize = MAX_BYTES / LANE_BYTES;
@@ -46,7 +47,7 @@ pub(super) struct Lists {
 
 impl Lists {
     pub const BYTES_PER_PLACEMENT: usize = size_of::<u64>();
-    /// The most placements that [`Lists::slice`] takes at once: one for each bit of a word.
+    /// The number of placements in a chunk, which is what [`Lists::slice`] takes at once.
     pub const CHUNK: usize = 64;
 
     /// Replaces all the lists by one, whose only placement has taken these `diagonals`.
@@ -148,9 +149,11 @@ impl Lists {
         self.len = start + (self.len - start).next_multiple_of(Self::CHUNK);
     }
 
-    /// Turns the [`Lists::CHUNK`] placements from index `start` on their side. In each
-    /// of the first `mask_bits` diagonals of `free`, this `lane` gets a bit for each placement that leaves the
-    /// diagonal free. The placements are not in the list's order, but each has the same bit in every diagonal.
+    /// Turns the chunk that begins at the index `start` on its side. Its list must have been padded by
+    /// [`Lists::pad`].
+    ///
+    /// In each of the first `mask_bits` diagonals of `free`, this `lane` gets a bit for each placement that leaves
+    /// the diagonal free. The placements are not in the list's order, but each has the same bit in every diagonal.
     #[inline(always)]
     pub fn slice<S: Simd>(
         &self,

@@ -33,7 +33,8 @@ pub(super) struct FoldedRow {
     /// The columns in which the row has a square of its colour. Two rows of one search must reach the same
     /// columns or share none, and those that reach the same must follow each other.
     pub reach: u32,
-    /// The squares on the two sides of the centre. An even board uses only the first.
+    /// The squares on the two sides of the centre. An even board uses only the first. The second must have
+    /// the same columns as the first, or none.
     pub sides: [Side; 2],
     /// The least set of columns that the row [wants](FoldedRow::wants).
     pub least_wanted: u32,

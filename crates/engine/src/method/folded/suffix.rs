@@ -62,7 +62,7 @@ type InColumn<T, const SIDES: usize> = [[T; SIDES]; 2];
 
 /// The last two rows of a colour's search, or fewer if it has no more.
 ///
-/// A row has `SIDES` squares in a column: one on an even board, and two on an odd one. A square that is
+/// A row has up to `SIDES` squares in a column, which is two only on an odd board. A square that is
 /// missing is put on the [`BARRED`] diagonal, so that no placement leaves it free.
 pub(super) struct Suffix<S: Simd, const SIDES: usize> {
     /// The columns in which either row has a square.
@@ -150,9 +150,11 @@ impl<S: Simd, const SIDES: usize> Suffix<S, SIDES> {
     /// Counts the chunks that are in `self.free`, whose lanes have `taken` these columns.
     #[inline(always)]
     fn count_lanes(&mut self, simd: S, taken: [u32; MAX_LANES], counts: &mut Counts) {
+        // A lane is two words, and both get its columns.
         let taken_in_each_word = simd.load(taken.map(|columns| [columns; 2]).as_flattened(), 0);
         let taken = &taken[..Self::LANES];
         let [usual, only_last] = [&mut counts.usual[..], &mut counts.only_last[..]];
+        // `Counts::new` has made the tables twice as long as the sets need.
         let every_line = usual.len() / 2 - 1;
         let open_in_some_lane = taken.iter().fold(0, |open, columns| open | !columns) & self.reach;
 
@@ -173,6 +175,7 @@ impl<S: Simd, const SIDES: usize> Suffix<S, SIDES> {
             for earlier in members(open_in_some_lane & ((1 << column) - 1)) {
                 let one_way = self.count_pairs(simd, column as usize, earlier as usize);
                 let other_way = self.count_pairs(simd, earlier as usize, column as usize);
+                // A byte has eight placements, and each takes two columns in at most eight ways, so this fits.
                 let in_bytes = simd.add_bytes(one_way, other_way);
                 add_lanes(simd, usual, every_line, taken, 1 << column | 1 << earlier, in_bytes);
             }
@@ -213,8 +216,9 @@ impl<S: Simd, const SIDES: usize> Suffix<S, SIDES> {
 /// Adds each lane's counts, which are `in_bytes`, to the cell for the columns that it has `taken` and these
 /// `more`. The table's sets go up to `every_line`.
 ///
-/// A cell's index is the sum of the two sets, since a CPU adds up an address for free. That is a tenth faster
-/// than their union. If a lane has taken one of the columns already, the cell is wrong, but its count is zero.
+/// The cell's index is found by adding the two sets, as an offset and an index, which is a tenth faster than taking
+/// their union. The two agree unless a lane has taken one of the columns already. The cell is then the wrong one,
+/// perhaps past the last set, but the count that is added to it is zero.
 #[inline(always)]
 fn add_lanes<S: Simd>(
     simd: S,

@@ -127,8 +127,8 @@ fn run_pass<S: Simd, C: Cell, const OWN: usize, const SPILL: usize>(
             let loans = arrangement.loans.map(|shuffle| pod_read_unaligned(&shuffle[..S::BYTES]));
             let loans_in_use = arrangement.loans_in_use;
             let mut pass = Pass::<S, C, OWN, SPILL> { simd, slots, loans, loans_in_use, table };
-            // With the number of loans known, the loop keeps just their shuffles in registers. That gains 2 to 4% on
-            // AVX2, which has few.
+            // With a bound on the loans, the loop keeps only that many shuffles in registers. That gains up to
+            // 4% on AVX2, which has few.
             if SPILL == 0 || loans_in_use <= 2 {
                 pass.count_program::<2>(program);
             } else if loans_in_use <= 4 {
@@ -151,7 +151,8 @@ struct Pass<'a, S: Simd, C, const OWN: usize, const SPILL: usize> {
 }
 
 impl<S: Simd, C: Cell, const OWN: usize, const SPILL: usize> Pass<'_, S, C, OWN, SPILL> {
-    /// Counts all the groups of `program`. No lane may have more than `LOANS` loans, which is an even number.
+    /// Counts all the groups of `program`. If the pass has a spill, no lane may have more than `LOANS`
+    /// loans, which is an even number.
     #[inline(always)]
     fn count_program<const LOANS: usize>(&mut self, program: &Program) {
         // Groups come sorted by length. Most have two to five entries, so a loop whose length changed at random

@@ -110,6 +110,7 @@ impl Tuning {
             tuning.us = tuning.us.min(US_IN_SHORT_LIST);
         }
 
+        // The wide units of small boards are cut until their tables fit the caches.
         while tuning.us * tuning.vs > LEAST_PAIRS_FOR_CACHE
             && tuning.us * tuning.vs * tuning.ys * lanes > CACHED_CELLS
         {
