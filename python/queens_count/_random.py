@@ -78,6 +78,8 @@ def sample(
 ) -> list[Solution]:
     """Returns `k` independent, uniformly random solutions, among which some may be the same.
 
+    `unique` is about the board's symmetries, and does not prevent repeats.
+
     A board of plain queens may have up to 128 rows. One that has no solution is a `ValueError`.
     """
     position = board_of(n, board=board, queens=queens, blocked=blocked, variant=variant)

@@ -27,7 +27,7 @@ pub struct CountOptions {
     sizes: Option<Sizes>,
     #[command(flatten)]
     pub rules: VariantOption,
-    /// How to count; auto is the fastest that fits the request
+    /// How to count; auto is normally the fastest that fits the request
     #[arg(long, default_value = "auto", ignore_case = true, value_parser = parse::choice::<Method>())]
     method: Method,
     /// The instruction set; auto is the widest that this CPU has

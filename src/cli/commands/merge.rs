@@ -185,7 +185,7 @@ fn tell_what_is_missing(checkpoints: &Checkpoints) {
     }
     tell(message);
     tell(
-        "note: to deal what is left afresh, merge with --output FILE, and count new shards with --skip FILE",
+        "note: to divide what is left among new shards, merge with --output FILE, and count them with --skip FILE",
     );
 }
 
@@ -264,7 +264,7 @@ impl Printout for Merge<'_> {
         facts.extend([
             ("method", checkpoints.method().to_string()),
             ("units", format!("{} of {}", checkpoints.units_done(), checkpoints.units())),
-            ("counted twice", format!("{twice} of the units, and {apart} on different hosts or back ends")),
+            ("counted twice", format!("{twice} of the units, and {apart} on different hardware")),
             ("core-hours", format!("{:.3} ({}, over all runs)", cpu_seconds / 3600.0, span(cpu_seconds))),
             ("digest", checkpoints.digest()),
         ]);

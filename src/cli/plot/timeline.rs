@@ -12,8 +12,11 @@ use crate::cli::output::words::printable;
 
 /// The entries of the legend. Neighbouring tasks take the first two colours in turn, so that they can be told
 /// apart.
-const LEGEND: [(&str, RGBColor); 3] =
-    [("a task, or several short ones", COLOURS[0]), ("the next one", COLOURS[5]), ("no task", WHITE)];
+const LEGEND: [(&str, RGBColor); 3] = [
+    ("a task, or several short ones", COLOURS[0]),
+    ("the same (shades alternate)", COLOURS[5]),
+    ("no task", WHITE),
+];
 
 /// Returns the SVG. `algorithm` names the method and the kernel in the title, and the `notes` go below that.
 pub fn draw(timeline: &Timeline, algorithm: &str, notes: &[String]) -> anyhow::Result<String> {

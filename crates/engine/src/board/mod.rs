@@ -239,7 +239,8 @@ fn insert_square(
 pub fn check_searchable(n: u32) -> Result<(), Error> {
     if n > MAX_N {
         return Err(Error::invalid(format!(
-            "N runs from 0 to {MAX_N}, not {n}; up to {MAX_POSITION_N}, a position can still be solved, listed or plainly counted"
+            "N runs from 0 to {MAX_N}, not {n}; a board with given queens or blocked squares may have N up to \
+             {MAX_POSITION_N}, to be solved, listed or counted in total"
         )));
     }
     Ok(())

@@ -54,10 +54,10 @@ impl Checkpoints {
         let scheme = self.units.subject.scheme;
         match goal {
             Goal::Branches(split) if !scheme.has_branches(split) => {
-                lack("branches: the count was not started with a split at that many rows")
+                lack("branches at that many rows: a table must be asked for when the count is started")
             }
             Goal::Squares if !scheme.has_squares() => {
-                lack("table of squares: the count was not started for one")
+                lack("table of squares: it must be asked for when the count is started")
             }
             Goal::Symmetric | Goal::Turn(_) | Goal::Levels | Goal::RowSet(_) => {
                 lack("symmetric counts, levels or row sets")

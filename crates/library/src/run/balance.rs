@@ -64,7 +64,7 @@ impl ShardBalance {
             format!("the largest has {ratio_to_mean:.1} times the mean work")
         };
         Some(format!(
-            "N = {n} has too few units for {shards} shards ({lots} to deal), so {outcome}; use fewer shards with more \
+            "N = {n} has too few units for {shards} shards (only {lots} to share out), so {outcome}; use fewer shards with more \
              threads"
         ))
     }

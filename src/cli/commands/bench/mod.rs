@@ -286,5 +286,8 @@ fn save(folder: &Folder, benchmark: &Benchmark) -> anyhow::Result<()> {
         files.extend(plots.iter().cloned());
     }
     folder.save(files)?;
+    if plots.is_ok() {
+        tell(format_args!("the report and its plots are in {}", folder.path.display()));
+    }
     plots.map(drop)
 }
