@@ -2,7 +2,7 @@
 //! show. The Rust examples of those pages are doc tests.
 //!
 //! An example must end with status 0, unless it says otherwise with a comment such as `# status 3`.
-//! In one marked `# timed`, every figure with a decimal point may differ, and so may the warnings.
+//! In one marked `# Your times will differ.`, every figure with a decimal point may differ, and so may the warnings.
 #![cfg(all(feature = "cli", unix))]
 
 use std::{
@@ -24,7 +24,7 @@ impl Example<'_> {
     }
 
     fn is_timed(&self) -> bool {
-        self.command.ends_with("# timed")
+        self.command.ends_with("# Your times will differ.")
     }
 
     /// Runs the command in bash, with stderr merged into stdout, as a reader would see them.
