@@ -358,7 +358,7 @@ mod program {
 /// Past N = 32 only a position can be counted. A refusal should suggest one only if that would help.
 #[test]
 fn a_position_is_advised_only_where_it_would_be_taken() {
-    let advises = |count: Count| count.run().unwrap_err().to_string().contains("position");
+    let advises = |count: Count| count.run().unwrap_err().to_string().contains("given queens");
     assert!(advises(Count::new(35)));
     assert!(!advises(Count::new(35).squares()) && !advises(Count::new(35).checkpoint("never made")));
     for variant in [Variant::Toroidal, Variant::Superqueens] {
