@@ -2,7 +2,7 @@
 
     python bad_workers.py [RUNS] [CASE...]
 
-The tests have a quick form of each case. This gives the figures of docs/performance.md.
+The tests have a quick form of each case. This repeats them, and times them.
 """
 
 import logging

@@ -57,7 +57,8 @@ pub(crate) fn usual_method(board: &Board, goal: Goal, is_saved: bool) -> Method 
         _ => 14,
     };
     // Backtracking gains more than the parity method from each square that is attacked or blocked. This bound
-    // on the open squares was fitted to measurements, and docs/performance.md says how well it chooses.
+    // on the open squares was fitted to measurements. `cargo bench --bench positions` shows how well it
+    // chooses.
     let open_rows = position.open_rows.count_ones();
     let has_enough_open_squares = 3 * position.open_squares() >= open_rows * (21 + open_rows);
     if open_rows >= least_open_rows && has_enough_open_squares { Method::Parity } else { Method::Backtrack }
